@@ -1,0 +1,3 @@
+"""GapFill: fill gaps in protein scaffolds and classify CATH architectures."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""CATH architecture classifiers and their training."""

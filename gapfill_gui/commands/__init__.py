@@ -1,0 +1,1 @@
+"""The subcommands of `gapfill`, one a module."""

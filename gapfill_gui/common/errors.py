@@ -1,0 +1,24 @@
+"""Errors whose message is written for the user."""
+
+
+class GapFillError(Exception):
+    """A failure that the user can act on: shown as it is, with no traceback."""
+
+
+class InputError(GapFillError, ValueError):
+    """Unusable input. The message names the cause and its place, and says what to do next."""
+
+
+class LimitError(InputError):
+    """Input past a limit that the manual states."""
+
+    def __init__(self, what: str, limit: int, unit: str) -> None:
+        super().__init__(what, limit, unit)
+        self.what, self.limit, self.unit = what, limit, unit
+
+    def __str__(self) -> str:
+        return f"{self.what} is past the limit of {self.limit:,} {self.unit}."
+
+
+class Cancelled(Exception):
+    """The user stopped a job."""

@@ -1,0 +1,79 @@
+"""Reading users' files and writing ours without losing the last good version."""
+
+import gzip
+import io
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from gapfill_gui.common.errors import GapFillError, InputError, LimitError
+
+MAX_UNPACKED_MB = 1024
+_MAX_BYTES = MAX_UNPACKED_MB * 2**20
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def unpack(data: bytes, name: str) -> bytes:
+    """The bytes themselves or, if they are gzipped whatever their name, what they hold."""
+    if not data.startswith(GZIP_MAGIC):
+        return data
+    unpacked = io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            while chunk := stream.read(2**22):
+                unpacked.write(chunk)
+                if unpacked.tell() > _MAX_BYTES:
+                    raise LimitError(f"{name}, unpacked,", MAX_UNPACKED_MB, "MB")
+    except (EOFError, OSError, zlib.error) as error:
+        raise InputError(
+            f"{name} is a truncated or damaged gzip file. Download or copy it again."
+        ) from error
+    return unpacked.getvalue()
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content, gzipped or not."""
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise LimitError(path.name, MAX_UNPACKED_MB, "MB")
+        return unpack(path.read_bytes(), path.name)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def decode(data: bytes, name: str) -> str:
+    """A user's bytes as text."""
+    # Left to guess among all code pages, the library reads Word's dashes as Japanese.
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{name} is not a text file. Save it as plain text.")
+    return str(text)
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path.name)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only once the block has succeeded."""
+    target = path.resolve()
+    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        raise GapFillError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()

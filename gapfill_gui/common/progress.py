@@ -1,0 +1,36 @@
+"""The progress-and-cancel object that every long job takes."""
+
+import threading
+from collections.abc import Callable
+
+from gapfill_gui.common.errors import Cancelled
+
+
+class Progress:
+    """Carries a job's progress out and a request to stop in. Safe across threads."""
+
+    def __init__(self, listener: Callable[[int, int, str], None] | None = None) -> None:
+        self._listener = listener
+        self._stop = threading.Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the job should stop."""
+        if self.cancelled:
+            raise Cancelled
+
+    def report(self, done: int, total: int, message: str = "") -> None:
+        """Tell the listener how far the job is (`total` 0: unknown), then `check`."""
+        if self._listener:
+            self._listener(done, total, message)
+        self.check()
+
+
+# The default of jobs that nobody watches; never cancel it.
+UNWATCHED = Progress()

@@ -1,0 +1,1 @@
+"""The published 11-mer method of filling gaps."""

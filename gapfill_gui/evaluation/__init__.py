@@ -1,0 +1,1 @@
+"""Metrics, simulated gaps and splits."""

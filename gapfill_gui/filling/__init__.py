@@ -1,0 +1,1 @@
+"""The default filler: homologs, mass, reads and spectra in one probability."""

@@ -1,0 +1,111 @@
+"""What a filler returns, and the protocol that every filler meets."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.modifications import PlacedModification
+from gapfill_gui.sequences.types import Scaffold
+
+
+class Source(StrEnum):
+    """What a filled residue rests on."""
+
+    READS = "reads"
+    SPECTRA = "spectra"
+    HOMOLOGS = "homologs"
+    MASS = "mass alone"
+    GUESS = "guess"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One fill. A method gives either a `probability`, or a `score` made of named `terms`.
+
+    `mass` is on the gap's own scale, `error` is that less the gap's mass in Da, and `support`
+    counts the distinct homologs that hold the fill between the gap's flanks.
+    """
+
+    sequence: str
+    mass: float
+    error: float | None = None
+    support: int = 0
+    probability: float | None = None
+    residue_probabilities: tuple[float, ...] = ()
+    sources: tuple[Source, ...] = ()
+    modifications: tuple[PlacedModification, ...] = ()
+    reads: int = 0
+    spectra: int = 0
+    score: float | None = None
+    terms: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class HomologRow:
+    """A homolog as it lies under a gap, with dashes where it has no residue."""
+
+    name: str
+    identity: float
+    weight: float
+    left: str
+    fill: str
+    right: str
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Another reading of a gap's mass that fits far better: a `mass` or a `chemistry` to try."""
+
+    message: str
+    mass: float | None = None
+    chemistry: Chemistry | None = None
+
+
+@dataclass(frozen=True)
+class GapResult:
+    """A gap's fills, best first. `note` says why there are none, or why they are guesses.
+
+    `remainder` is the probability of "something else". `left` and `right` are the scaffold's
+    residues above the flanks of `homologs`.
+    """
+
+    candidates: tuple[Candidate, ...] = ()
+    remainder: float | None = None
+    guess: bool = False
+    note: str = ""
+    hints: tuple[Hint, ...] = ()
+    homologs: tuple[HomologRow, ...] = ()
+    left: str = ""
+    right: str = ""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A suggestion to write the known residues from `start` to before `stop` as `replacement`."""
+
+    start: int
+    stop: int
+    replacement: str
+    probability: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class ScaffoldResult:
+    """One result a gap. `conservation` (0 to 1) and `read_depth` have a value a known residue."""
+
+    scaffold: Scaffold
+    gaps: tuple[GapResult, ...]
+    conservation: tuple[float, ...] = ()
+    read_depth: tuple[int, ...] = ()
+
+
+class Filler(Protocol):
+    """Built once from homologs and settings, then asked about any number of scaffolds."""
+
+    def fill(self, scaffold: Scaffold, progress: Progress = UNWATCHED) -> ScaffoldResult: ...
+
+    def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
+        """A fill that the user typed, on the same footing as those of `fill`."""

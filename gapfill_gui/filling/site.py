@@ -1,0 +1,54 @@
+"""How measurements of the sample itself, reads and spectra, enter a fill's probability."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.filling.results import Source
+from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.types import Scaffold
+
+
+@dataclass(frozen=True)
+class GapSite:
+    """A gap as evidence sees it.
+
+    `left` and `right` run to the chain's ends, with the other gaps' likeliest fills in lower case.
+    `fills` are the finalists so far, best first. `log_prior` gives the log-probability of any
+    fills from homologs, length and mass: minus infinity for one that the gap rules out.
+    """
+
+    scaffold: Scaffold
+    gap_index: int
+    chemistry: Chemistry
+    left: str
+    right: str
+    fills: Sequence[str]
+    log_prior: Callable[[Sequence[str]], NDArray[np.float64]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What one kind of evidence says of each of some fills.
+
+    `log_ratio` is its log-likelihood under the fill, against that under a fill that nobody
+    listed. `witnesses` counts agreeing reads or spectra; `covered` marks the residues they show.
+    """
+
+    log_ratio: NDArray[np.float64]
+    witnesses: Sequence[int]
+    covered: Sequence[Sequence[bool]]
+
+
+class Evidence(Protocol):
+    """Posterior = prior x likelihood ratios, over the model's finalists and all proposals."""
+
+    @property
+    def source(self) -> Source: ...
+
+    def propose(self, site: GapSite) -> Sequence[str]: ...
+
+    def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict: ...

@@ -1,0 +1,1 @@
+"""The user's document, the jobs run on it, and its exports."""

@@ -1,0 +1,1 @@
+"""Residues, masses, scaffold notation, and sequence and peptide files."""

@@ -1,0 +1,77 @@
+"""How residues are weighed, and how closely a fill must meet a gap's mass."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gapfill_gui.sequences.modifications import Modification, PlacedModification
+from gapfill_gui.sequences.residues import AVERAGE_MASS, MONOISOTOPIC_MASS, NOMINAL_MASS
+from gapfill_gui.sequences.types import GapMass
+
+
+@dataclass(frozen=True)
+class MassScale:
+    """One way to weigh: "monoisotopic", "average" or "nominal", with a cysteine chemistry."""
+
+    kind: str = "monoisotopic"
+    cysteine: Modification | None = None
+
+    def shift(self, modification: Modification) -> float:
+        if self.kind == "nominal":
+            return round(modification.mass)
+        if self.kind == "average" and modification.average_mass is not None:
+            return modification.average_mass
+        return modification.mass
+
+    def residue_masses(self) -> dict[str, float]:
+        masses = {"nominal": NOMINAL_MASS, "average": AVERAGE_MASS}.get(
+            self.kind, MONOISOTOPIC_MASS
+        )
+        return {**masses, "C": masses["C"] + self.shift(self.cysteine)} if self.cysteine else masses
+
+    def weigh(self, residues: str, modifications: Iterable[PlacedModification] = ()) -> float:
+        """Sum of residue masses and modifications, without water, in Da.
+
+        A nominal mass is not the rounded exact one: the fractions add up in long peptides.
+
+        >>> MassScale("nominal").weigh("KYGDFGKAVQQP"), round(MassScale().weigh("KYGDFGKAVQQP"), 3)
+        (1318.0, 1318.667)
+        """
+        masses = self.residue_masses()
+        shifts = sum(self.shift(placed.modification) for placed in modifications)
+        return sum(map(masses.__getitem__, residues)) + shifts
+
+
+@dataclass(frozen=True)
+class Chemistry:
+    """The user's mass settings.
+
+    `tolerance` is in Da or, with `ppm`, in parts per million of `parent_mass`: the fragment whose
+    measurement gave the gap's mass, and so sets its error.
+    """
+
+    cysteine: Modification | None = None
+    variable: tuple[Modification, ...] = ()
+    average: bool = False
+    tolerance: float = 0.02
+    ppm: bool = False
+    parent_mass: float = 2000.0
+
+    def scale(self, mass: GapMass | None = None) -> MassScale:
+        """The scale on which a gap's mass is read, or the chain's if none is given."""
+        if self.average:
+            return MassScale("average", self.cysteine)
+        return MassScale("nominal" if mass and not mass.decimals else "monoisotopic", self.cysteine)
+
+    def window(self, mass: GapMass) -> float:
+        """How far, in Da, a fill weighed on `scale(mass)` may be from `mass`.
+
+        >>> Chemistry().window(GapMass(420.18, 2)), Chemistry().window(GapMass(420.2, 1))
+        (0.02, 0.07)
+        """
+        parent = max(self.parent_mass, mass.value)
+        tolerance = self.tolerance * parent * 1e-6 if self.ppm else self.tolerance
+        if self.scale(mass).kind == "nominal":
+            return max(tolerance, 0.5)
+        # Rounding adds to the instrument's error; from two decimals on, the tolerance covers it.
+        rounding = 0.5 * 10.0**-mass.decimals
+        return tolerance + rounding if mass.decimals < 2 else max(tolerance, rounding)

@@ -1,0 +1,1 @@
+"""Structure files, backbone geometry, Protein Blocks and domain cutting."""

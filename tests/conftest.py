@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data that is not part of the repository."""
+    folder = os.environ.get("GAPFILL_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("GAPFILL_DATA does not name the data folder")
+    return Path(folder).resolve()
