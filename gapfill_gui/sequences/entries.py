@@ -1,0 +1,199 @@
+"""Where one sequence ends and the next begins, in FASTA and in text without headers."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from gapfill_gui.sequences.pasted import THREE_LETTER, is_prose, without_brackets
+from gapfill_gui.sequences.residues import merge_isoleucine
+
+# No program wraps sequences wider than this, or narrower than ten residues.
+_WIDEST_WRAP = 120
+_HEADER = re.compile(r'\n[^\S\n]*"?[>›＞]')
+_COMMENT = re.compile(r"\s*(?:[#;]|//|```)")
+
+
+class Entry(NamedTuple):
+    """A header without its >, and the text of its sequence, which starts on `line` (from 1).
+
+    `fault` says why the text cannot be trusted to be one sequence.
+    """
+
+    header: str
+    body: str
+    line: int
+    fault: str = ""
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
+def split_entries(text: str, notes: list[str]) -> Iterator[Entry]:
+    """The sequences of tidied text, in order. One without a header has an empty one."""
+    before, *chunks = _HEADER.split(f"\n{text}")
+    yield from _headerless(_lines(before, 0), notes, above_header=bool(chunks))
+    line = before.count("\n") + 1
+    double_spaced = "\n\n" in text and not re.search(r"\S[^\S\n]*\n[^\S\n]*\S", text)
+    for chunk in chunks:
+        header, _, body = chunk.partition("\n")
+        header = header.strip().removesuffix('"')
+        if _is_plain(body):
+            yield Entry(header, body, line + 1)
+        else:
+            yield from _under_header(header, _lines(body, line + 1), double_spaced, notes)
+        line += chunk.count("\n") + 1
+
+
+def _is_plain(body: str) -> bool:
+    """Whether a body is, like nearly all, one evenly wrapped block with no words in it."""
+    *full, last = body.rstrip().split("\n")
+    if " " in body or "\t" in body or (last.istitle() and len(last) > 3):
+        return False
+    if not full:
+        return not _COMMENT.match(last)
+    widths = set(map(len, full))
+    return len(widths) == 1 and len(last) <= min(widths) <= _WIDEST_WRAP and last[0] not in "#;/`"
+
+
+def _lines(text: str, first: int) -> list[_Line]:
+    numbered = enumerate(text.split("\n"), first)
+    return [_Line(number, line) for number, line in numbered if line.strip()]
+
+
+def _entry(header: str, lines: list[_Line], fault: str = "") -> Entry:
+    """Lines as one entry, with those between them left blank so that line numbers hold."""
+    if not lines:
+        return Entry(header, "", 0)
+    texts = dict(lines)
+    span = range(lines[0].number, lines[-1].number + 1)
+    return Entry(header, "\n".join(texts.get(number, "") for number in span), span[0], fault)
+
+
+def _under_header(
+    header: str, lines: list[_Line], double_spaced: bool, notes: list[str]
+) -> Iterator[Entry]:
+    blocks = _blocks(lines, step=2 if double_spaced else 1)
+    lines = [line for block in blocks for line in block]
+    if prose := next((line for line in lines if is_prose(line.text)), None):
+        fault = (
+            f'Line {prose.number} ("{prose.text.strip()[:30]}") is text, not residues. '
+            "Delete it, or start it with > if it names a sequence."
+        )
+        yield _entry(header, lines, fault)
+        return
+    if len(blocks) > 1 and _is_wrapped(lines):
+        blocks = [lines]
+    blocks = [part for block in blocks for part in _split_at_restarts(block)]
+    for before, block in pairwise(blocks):
+        if not _alike(before, block):
+            yield _entry(header, lines, _missing_header(block[0]))
+            return
+    yield _entry(header, blocks[0] if blocks else [])
+    for block in blocks[1:]:
+        notes.append(f"Line {block[0].number} starts another sequence, which has no >name line.")
+        yield _entry("", block)
+
+
+def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Iterator[Entry]:
+    """Sequences with at most a title above each."""
+    sections: list[tuple[str, list[_Line]]] = [("", [])]
+    for line in lines:
+        if not _COMMENT.match(line.text) and is_prose(line.text):
+            sections.append((line.text.strip().rstrip(":"), []))
+        else:
+            sections[-1][1].append(line)
+    for title, section in sections:
+        blocks = _blocks(section)
+        section = [line for block in blocks for line in block]
+        # A few letters above a FASTA file are its title, however they are spelled.
+        if not section or (above_header and len(_letters(section)) < 20):
+            if skipped := title or (section and section[0].text):
+                notes.append(f'Skipped the text "{skipped.strip()[:40]}".')
+            continue
+        if all(len(block) == 1 for block in blocks) or _is_wrapped(section):
+            blocks = [section]
+        entries = [entry for block in blocks for entry in _bare_block(block, notes, len(blocks))]
+        if len(entries) > 1:
+            notes.append(f"Read {len(entries):,} separate sequences that have no >name lines.")
+        yield entries[0]._replace(header="_".join(title.split()))
+        yield from entries[1:]
+
+
+def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[Entry]:
+    """Lines with nothing between them: one wrapped sequence, or one sequence each."""
+    if len(lines) == 1 or _is_numbered(lines):
+        return [_entry("", lines)]
+    if _is_wrapped(lines) or (block_count > 1 and not _alike(lines[:1], lines[1:2])):
+        notes.append(
+            f"Lines {lines[0].number} to {lines[-1].number} were joined into one sequence. "
+            "If they are several, put a >name line above each."
+        )
+        return [_entry("", lines)]
+    if _alike(lines[:1], lines[1:20]) or all(len(_letters([line])) > 100 for line in lines):
+        return [_entry("", [line]) for line in lines]
+    return [_entry("", lines, _missing_header(lines[1]))]
+
+
+def _missing_header(line: _Line) -> str:
+    return (
+        f"Line {line.number} could continue the sequence above it or start another. Put a "
+        ">name line above each sequence, and leave no blank line inside one."
+    )
+
+
+def _blocks(lines: list[_Line], step: int = 1) -> list[list[_Line]]:
+    """Runs of lines between blank lines, without comments."""
+    blocks: list[list[_Line]] = [[]]
+    for before, line in pairwise([*lines[:1], *lines]):
+        if line.number - before.number > step:
+            blocks.append([])
+        if not _COMMENT.match(line.text):
+            blocks[-1].append(line)
+    return [block for block in blocks if block]
+
+
+def _split_at_restarts(lines: list[_Line]) -> list[list[_Line]]:
+    """Split where a line opens as the first did, unless even wrapping shows it to be a repeat."""
+    opening = _letters(lines[:1])[:10]
+    if len(opening) < 10 or _is_even(lines):
+        return [lines]
+    starts = [index for index, line in enumerate(lines) if _letters([line]).startswith(opening)]
+    return [lines[start:stop] for start, stop in pairwise([*starts, len(lines)])]
+
+
+def _is_numbered(lines: list[_Line]) -> bool:
+    """Whether position numbers or three-letter codes show the lines to be one sequence."""
+    bare = without_brackets("\n".join(line.text for line in lines))
+    return bool(THREE_LETTER.match(bare.lstrip()) or len(re.findall(r"\b\d+\b", bare)) > 1)
+
+
+def _is_even(lines: list[_Line]) -> bool:
+    *widths, last = (len(line.text.strip()) for line in lines)
+    return len(set(widths)) == 1 and last <= widths[0] and 10 <= widths[0] <= _WIDEST_WRAP
+
+
+def _is_wrapped(lines: list[_Line]) -> bool:
+    """Whether lines are cut to one width, as a program wraps one sequence."""
+    if _is_numbered(lines):
+        return True
+    # One full line is thin evidence, unless its width is one that programs use.
+    usual = len(lines) > 2 or len("".join(lines[0].text.split())) in (50, 60, 70, 72, 75, 80, 100)
+    return usual and _is_even(lines) and not _alike(lines[:1], lines[1:2])
+
+
+def _letters(lines: list[_Line]) -> str:
+    text = without_brackets("\n".join(line.text for line in lines))
+    return merge_isoleucine(re.sub("[^A-WYZ]", "", text.upper()))
+
+
+def _alike(first: list[_Line], second: list[_Line]) -> bool:
+    """Whether two stretches share so many words that they are versions of one protein."""
+    words = [
+        {letters[start : start + 4] for start in range(len(letters) - 3)}
+        for letters in (_letters(first), _letters(second))
+    ]
+    fewest = min(map(len, words))
+    return fewest >= 10 and len(words[0] & words[1]) >= max(0.15 * fewest, 5)

@@ -1,0 +1,387 @@
+"""Scaffolds as text: every notation in docs/notation.md is read, and ProForma is written."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.sequences.gap_text import check_gap, read_lengths, read_mass, squeeze, write_mass
+from gapfill_gui.sequences.limits import MAX_GAPS, MAX_RESIDUES
+from gapfill_gui.sequences.modifications import (
+    BRACKETED,
+    Modification,
+    PlacedModification,
+    read_modification,
+    unsigned_modification,
+)
+from gapfill_gui.sequences.pasted import HYPHENS, LONG_DASHES, plain_letters, tidy
+from gapfill_gui.sequences.residues import NOMINAL_MASS
+from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
+
+_MARK = f"[{HYPHENS}{LONG_DASHES}Xx?._…BbZz]"
+_TOKEN = re.compile(
+    rf"(?P<residues>[AC-WYac-wy]+)|(?P<marks>{_MARK}(?:\s*+{_MARK})*+)|(?P<bracket>{BRACKETED})"
+    r"|(?P<mass>\d[\d.,]*+\s*(?:k?Da|Daltons?)\b)|(?P<number>\d[\d.,]*)|(?P<other>\S)"
+)
+# Notation, spaces and numbering may make a text this many times longer than its residues.
+_MAX_CHARACTERS = 20 * MAX_RESIDUES
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+    @property
+    def inside(self) -> str:
+        return self.text[1:-1] if self.kind == "bracket" else self.text
+
+    @property
+    def is_hyphen(self) -> bool:
+        return self.kind == "marks" and self.text in set(HYPHENS)
+
+
+_END = _Token("end", "", 0)
+
+
+@dataclass
+class NotationError(InputError):
+    """A fault in a scaffold's text, at `character` of `line`, both counted from 1."""
+
+    cause: str
+    line: int
+    character: int
+
+    def __str__(self) -> str:
+        return f"Line {self.line}, character {self.character}: {self.cause}"
+
+
+def parse_scaffold(
+    text: str, name: str = "scaffold", notes: list[str] | None = None, first_line: int = 1
+) -> Scaffold:
+    """One scaffold, without a header. What had to be interpreted is appended to `notes`.
+
+    >>> scaffold = parse_scaffold("MQIF---LTGK[420.18]EVE")
+    >>> scaffold.residues, [gap.position for gap in scaffold.gaps]
+    ('MQIFLTGKEVE', [4, 8])
+    """
+    if len(text) > _MAX_CHARACTERS:
+        raise LimitError("The sequence", MAX_RESIDUES, "residues")
+    notes = [] if notes is None else notes
+    return _Reader(plain_letters(tidy(text), notes), notes, first_line).read(name)
+
+
+def write_scaffold(scaffold: Scaffold) -> str:
+    """Text that `parse_scaffold` reads back as the same scaffold.
+
+    It is ProForma 2.0, but for `X{3,8}` and `X{?}`, which that standard cannot say.
+
+    >>> write_scaffold(parse_scaffold("M(+15.99)QIF---LTGK{420,18 Da}EVE"))
+    'M[Oxidation]QIFXXXLTGKX[+420.18]EVE'
+    """
+    cells = [*scaffold.residues, ""]
+    ends = {"N": "", "C": ""}
+    for placed in scaffold.modifications:
+        spelling = f"[{placed.modification.name}]"
+        if placed.terminus:
+            ends[placed.terminus] += spelling
+        else:
+            cells[placed.position] += spelling
+    for start, stop in scaffold.unordered:
+        cells[start] = f"(?{cells[start]}"
+        cells[stop - 1] += ")"
+    for gap in reversed(scaffold.gaps):
+        cells[gap.position] = _gap_notation(gap) + cells[gap.position]
+    prefix, suffix = ends["N"] and f"{ends['N']}-", ends["C"] and f"-{ends['C']}"
+    return prefix + "".join(cells) + suffix
+
+
+def _gap_notation(gap: Gap) -> str:
+    mass = f"[+{write_mass(gap.mass)}]" if gap.mass else ""
+    if gap.length:
+        return f"({'X' * gap.length}){mass}" if mass else "X" * gap.length
+    if gap.lengths:
+        return f"X{{{gap.lengths[0]},{gap.lengths[1]}}}{mass}"
+    return f"X{mass}" if mass else "X{?}"
+
+
+class _Reader:
+    """Reads tokens left to right. Each `_read_` method consumes one thing with its suffixes."""
+
+    def __init__(self, text: str, notes: list[str], first_line: int) -> None:
+        self.text, self.notes, self.first_line = text, notes, first_line
+        self.residues: list[str] = []
+        self.gaps: list[Gap] = []
+        self.modifications: list[PlacedModification] = []
+        self.unordered: list[tuple[int, int]] = []
+        self.tokens = self._tokens(0, len(text.rstrip().removesuffix("*")))
+        self.current = _END
+
+    def read(self, name: str) -> Scaffold:
+        try:
+            self._read_n_terminus()
+            self._read_c_terminus()
+            while self.tokens:
+                self._read_next()
+        except LimitError:
+            raise
+        except InputError as error:
+            start = self.current.start
+            line = self.first_line + self.text.count("\n", 0, start)
+            raise NotationError(str(error), line, start - self.text.rfind("\n", 0, start)) from None
+        if not self.residues:
+            raise InputError("There are no known residues. A gap needs some beside it.")
+        if len(self.residues) > MAX_RESIDUES:
+            raise LimitError(f"A sequence of {len(self.residues):,}", MAX_RESIDUES, "residues")
+        last = len(self.residues) - 1
+        placed = [replace(m, position=last) if m.terminus == "C" else m for m in self.modifications]
+        placed.sort(key=lambda m: m.terminus == "C")
+        return Scaffold(
+            name, "".join(self.residues), tuple(self.gaps), tuple(placed), tuple(self.unordered)
+        )
+
+    def _tokens(self, start: int, stop: int) -> list[_Token]:
+        """The tokens of a span, last first, so that the next one is popped."""
+        tokens = []
+        for match in _TOKEN.finditer(self.text, start, stop):
+            tokens.append(_Token(str(match.lastgroup), match[0], match.start()))
+            if match.lastgroup == "other":  # Reading ends there, with an error.
+                break
+        return tokens[::-1]
+
+    def _peek(self, ahead: int = 0) -> _Token:
+        return self.tokens[-1 - ahead] if ahead < len(self.tokens) else _END
+
+    def _take(self) -> _Token:
+        self.current = self.tokens.pop()
+        return self.current
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    @property
+    def _after_gap(self) -> bool:
+        return bool(self.gaps) and self.gaps[-1].position == len(self.residues)
+
+    def _read_n_terminus(self) -> None:
+        first = next((t.text[0].upper() for t in self.tokens[::-1] if t.kind == "residues"), "")
+        found = len(self.modifications)
+        while modification := self._terminal(self._peek(), first, "N"):
+            self._take()
+            self.modifications.append(PlacedModification(0, modification, "N"))
+        marks = self._peek()
+        if len(self.modifications) > found and marks.kind == "marks" and marks.text[0] in HYPHENS:
+            rest = self._take().text[1:].lstrip()
+            if rest and rest[0] in HYPHENS:
+                raise InputError(
+                    "One of these dashes may belong to the modification before them. "
+                    "Write the gap with X, as in [Acetyl]-XXX."
+                )
+            if rest:
+                self.tokens.append(_Token("marks", rest, marks.start + 1))
+
+    def _read_c_terminus(self) -> None:
+        found = []
+        for token in self.tokens:
+            if not (modification := self._terminal(token, "", "C")):
+                break
+            found.append(PlacedModification(0, modification, "C"))
+        if not found or len(found) == len(self.tokens):
+            return
+        marks = self.tokens[len(found)]
+        rest = marks.text[:-1].rstrip()
+        # In PEP---[+285.1] the mass is the gap's; only a single hyphen ties it to the terminus.
+        if marks.kind == "marks" and marks.text[-1] in HYPHENS and rest[-1:] not in set(HYPHENS):
+            self.tokens[: len(found) + 1] = [marks._replace(text=rest)] if rest else []
+            self.modifications += found[::-1]
+
+    @staticmethod
+    def _terminal(token: _Token, residue: str, terminus: str) -> Modification | None:
+        if token.kind != "bracket":
+            return None
+        return read_modification(token.inside, residue, terminus)
+
+    def _read_next(self) -> None:
+        token = self._take()
+        if token.kind == "residues":
+            self.residues += token.text.upper()
+        elif token.kind == "marks":
+            self._read_marks(token.text)
+        elif token.kind in ("bracket", "mass"):
+            self._read_bracket(token)
+        else:
+            raise InputError(self._complaint(token))
+
+    def _read_marks(self, text: str) -> None:
+        marks = "".join(text.split())
+        if marks == "…" or marks.strip("-Xx?._"):
+            self._note_conversions(marks)
+        marks = marks.replace("…", "...")
+        lengths: tuple[int, int] | None
+        lengths = len(marks), len(marks) + 2 * sum(map(marks.count, LONG_DASHES))
+        repeat = self._peek()
+        if repeat.text.startswith("{") and squeeze(repeat.inside) == "?":
+            self._take()
+            lengths = None
+        elif repeat.text.startswith("{") and marks[-1] in "Xx" and read_lengths(repeat.inside):
+            least, most = read_lengths(self._take().inside) or (0, 0)
+            lengths = lengths[0] - 1 + least, lengths[1] - 1 + most
+        elif lengths == (1, 1) and self._mass_follows():
+            lengths = None
+        self._read_gap(lengths, joined=marks in set(HYPHENS))
+
+    def _note_conversions(self, marks: str) -> None:
+        if "…" in marks:
+            self._note("An ellipsis (…) was read as three dots, so as three residues.")
+        if set(marks) & set(HYPHENS[1:]):
+            self._note("En dashes and minus signs were converted to hyphens, one residue each.")
+        if set(marks) & set("BbZz"):
+            self._note("B (D or N) and Z (E or Q) have no single mass and were read as gaps.")
+        if set(marks) & set(LONG_DASHES):
+            self._note(
+                f"The gap after residue {len(self.residues)} has em dashes (—), which a word "
+                "processor makes of one to three hyphens, so its length is uncertain and was "
+                "read as a range. How many residues are missing? Set its length if you know."
+            )
+
+    def _mass_follows(self) -> bool:
+        token = self._peek()
+        return token.kind in ("bracket", "mass") and read_mass(token.inside) is not None
+
+    def _read_gap(self, lengths: tuple[int, int] | None, joined: bool = False) -> None:
+        """Add a gap of these lengths, with the mass that may follow."""
+        mass = read_mass(self._take().inside, self.notes) if self._mass_follows() else None
+        self._add_gap(lengths, mass)
+        # In PEP-[420.18]-TIDE the hyphens only join the parts.
+        if mass and joined and self._peek().is_hyphen:
+            self._take()
+
+    def _add_gap(self, lengths: tuple[int, int] | None, mass: GapMass | None) -> None:
+        gap = Gap(len(self.residues), lengths, mass)
+        if self._after_gap:
+            gap = _merged(self.gaps.pop(), gap)
+            self._note(f"The gaps that touch after residue {gap.position} were read as one.")
+        self.gaps.append(check_gap(gap))
+        if len(self.gaps) > MAX_GAPS:
+            raise LimitError("The scaffold", MAX_GAPS, "gaps")
+
+    def _read_bracket(self, token: _Token) -> None:
+        inside = squeeze(token.inside)
+        residue = "" if self._after_gap or not self.residues else self.residues[-1]
+        if re.fullmatch(r"[-x?.]+", inside) and (inside != "?" or token.text[0] == "("):
+            self._read_gap((len(inside), len(inside)))
+        elif inside == "?":
+            self._add_gap(None, None)
+        elif token.text.startswith("(") and inside.startswith("?"):
+            self._read_unordered(token)
+        elif residue and (modification := read_modification(token.inside, residue)):
+            if token.text.startswith("{") and inside.startswith("+"):
+                raise InputError(_both_spellings(token, residue, inside.strip("+da"), modification))
+            self._modify(modification)
+        elif mass := read_mass(inside, self.notes):
+            self._read_mass(token, mass, residue)
+        elif read_modification(token.inside, ""):
+            raise InputError(
+                f"{token.text} modifies a gap. Leave it out, and allow it under Chemistry instead."
+            )
+        else:
+            raise InputError(
+                f"{_shown(token.text)} is neither a mass nor a known modification. Write a "
+                "modification by its signed mass, as in S[+79.966], and residues of unknown "
+                "order as (?DQ)."
+            )
+
+    def _modify(self, modification: Modification) -> None:
+        self.modifications.append(PlacedModification(len(self.residues) - 1, modification))
+        if not modification.residues and modification.mass >= NOMINAL_MASS["G"]:
+            self._note(
+                f"[{modification.name}] was read as a modification of residue "
+                f"{len(self.residues)}. If it is a gap, write X[{modification.name}]."
+            )
+
+    def _read_mass(self, token: _Token, mass: GapMass, residue: str) -> None:
+        could_modify = token.text[0] in "[("
+        modification = could_modify and unsigned_modification(mass.value, mass.decimals, residue)
+        if not modification:
+            opens_chain = not self.residues and not self.gaps
+            self._add_gap(None, mass)
+            if opens_chain and self._peek().is_hyphen:
+                self._take()
+        elif mass.value >= NOMINAL_MASS["G"]:
+            raise InputError(_both_spellings(token, residue, write_mass(mass), modification))
+        else:
+            self._modify(modification)
+            self._note(
+                f"{residue}{token.text} was read as {modification.name}: no gap is so light."
+            )
+
+    def _read_unordered(self, token: _Token) -> None:
+        start, gap_count = len(self.residues), len(self.gaps)
+        outer = self.tokens
+        opening = token.start + token.text.index("?") + 1
+        self.tokens = self._tokens(opening, token.start + len(token.text) - 1)
+        while self.tokens:
+            if self._peek().text.startswith("(?"):
+                raise InputError("Residues of unknown order cannot be nested.")
+            self._read_next()
+        self.tokens = outer
+        if len(self.gaps) > gap_count:
+            raise InputError("Residues of unknown order cannot hold a gap. Put it beside them.")
+        if len(self.residues) > start + 1:
+            self.unordered.append((start, len(self.residues)))
+
+    def _complaint(self, token: _Token) -> str:
+        if token.kind == "number":
+            number = _shown(token.text)
+            return (
+                f"{number} is not the position of a residue here. For a gap of that mass write "
+                f"[{number}], for one of that length X{{{number}}}; otherwise delete it."
+            )
+        if token.text in "[({":
+            return f"This {token.text} is unclosed. Close it after the mass or the name."
+        if token.text in "])}":
+            return f"This {token.text} closes a bracket that was never opened."
+        if token.text == "*":
+            position = len(self.residues) + sum(gap.length or 0 for gap in self.gaps) + 1
+            return (
+                f"There is a stop sign (*) at position {position}, inside the sequence. "
+                "Delete what follows it, or give each side a >name line of its own."
+            )
+        if token.text == "¿":
+            return "The sequence is in three-letter codes, but this is not one of them."
+        if token.text == "<":
+            return "Rules in <...> are not read. Set the cysteine chemistry under Chemistry."
+        if token.text.isalpha():
+            return f"{token.text} (U+{ord(token.text):04X}) is not a Latin letter. Type it again."
+        return f"{token.text!r} is neither a residue nor a gap. Delete it."
+
+
+def _merged(first: Gap, second: Gap) -> Gap:
+    """Two gaps with no residue between them, as one."""
+    if bool(first.mass) != bool(second.mass):
+        raise InputError(
+            "A gap with a mass touches one without. For one gap of known length and mass write "
+            "(XXXXX)[+513.24]; otherwise remove one of them."
+        )
+    lengths = mass = None
+    if first.lengths and second.lengths:
+        lengths = first.lengths[0] + second.lengths[0], first.lengths[1] + second.lengths[1]
+    if first.mass and second.mass:
+        decimals = min(first.mass.decimals, second.mass.decimals)
+        if not decimals and first.mass.decimals + second.mass.decimals:
+            raise InputError("A nominal mass touches an exact one. Write them as one gap.")
+        mass = GapMass(round(first.mass.value + second.mass.value, decimals), decimals)
+    return Gap(first.position, lengths, mass)
+
+
+def _both_spellings(token: _Token, residue: str, mass: str, modification: Modification) -> str:
+    return (
+        f"{residue}{token.text} could be a modified residue or a gap. Write "
+        f"{residue}[{modification.name}] for the modification, or {residue}X[+{mass}] for a gap."
+    )
+
+
+def _shown(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 40 else f"{text[:37]}..."

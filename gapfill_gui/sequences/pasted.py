@@ -1,0 +1,137 @@
+"""What word processors, web pages and databases add to a sequence, and how to see through it."""
+
+import re
+from itertools import pairwise
+
+from gapfill_gui.sequences.modifications import BRACKETED
+
+HYPHENS = "-‐‑‒–−﹣－"
+LONG_DASHES = "—―"
+
+_THREE_LETTER_CODES = {
+    "ALA": "A", "ARG": "R", "ASN": "N", "ASP": "D", "CYS": "C", "GLN": "Q", "GLU": "E",
+    "GLY": "G", "HIS": "H", "ILE": "I", "LEU": "L", "LYS": "K", "MET": "M", "PHE": "F",
+    "PRO": "P", "SER": "S", "THR": "T", "TRP": "W", "TYR": "Y", "VAL": "V", "SEC": "U",
+    "PYL": "O", "ASX": "B", "GLX": "Z", "XLE": "J", "XAA": "X", "UNK": "X", "MSE": "M",
+    "TER": "*",
+}  # fmt: skip
+_CODE = "|".join(_THREE_LETTER_CODES)
+# Upper-case codes run together need a longer run: ALASERMET could be nine residues.
+THREE_LETTER = re.compile(
+    rf"(?:H-|H2N-|NH2-)?[\s\d]*(?:(?i:(?:(?:{_CODE})[-\s,.]+){{2}}(?:{_CODE})(?![A-Z]))"
+    rf"|(?:{_CODE.title()}){{3}}|(?i:(?:{_CODE}){{5}}))"
+)
+_INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\u00ad\u202a-\u202e\x00\x1a]")
+_LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_REGION_LABEL = re.compile(r"\((?:CDR|FR|Conserved|Glycosylation)\w*[ \t]+([A-Z\s]+)\)")
+_BRACKETS_OR_MASS = re.compile(rf"{BRACKETED}|(?<![\d.,])\d[\d.,]*+\s*(?:k?Da|Daltons?)\b")
+_POSITION = re.compile(r"(?<!\S)\d{1,6}(?!\S)|^\d{1,6}(?=[A-Za-z]{10})", re.MULTILINE)
+_LABEL_WORD = re.compile(r"(?i)\b(?:chains?|heavy|light|proteins?|sequences?|scaffolds?)\b")
+_NUCLEOTIDES = re.compile(r"[ACGTN]{30,}|[ACGUN]{30,}")
+
+
+def tidy(text: str) -> str:
+    """The text with plain line ends and without invisible characters."""
+    if not text.isascii() or any(mark in text for mark in "\r\x0b\x0c\x00\x1a"):
+        return _LINE_END.sub("\n", _INVISIBLE.sub("", text.replace("\r\n", "\n")))
+    return text
+
+
+def without_brackets(text: str) -> str:
+    """The text with masses and modifications blanked out, each character in its place."""
+    return _BRACKETS_OR_MASS.sub(lambda match: re.sub(r"\S", " ", match[0]), text)
+
+
+def is_nucleotide(letters: str) -> bool:
+    """Whether upper-case letters are DNA or RNA. A short peptide may be spelled with ACGT."""
+    if not _NUCLEOTIDES.search(letters, 0, 100):
+        return False
+    return sum(map(letters.count, "ACGTUN")) >= 0.95 * len(letters) and len(set(letters)) > 2
+
+
+def is_prose(line: str) -> bool:
+    """Whether a line is a title or a remark, whose letters must not become residues.
+
+    >>> [is_prose(line) for line in ("Light chain", "mAb1_LC", "1 mqifvktltg ktitl")]
+    [True, True, False]
+    """
+    if THREE_LETTER.match(line) or re.search("[A-Z]{25}", line):
+        return False
+    bare = without_brackets(re.split(r"[\[{(](?![^\])}]*[\])}])", line)[0]).strip()
+    if re.match(r"[^\[{(]*[\])}]", bare):  # The rest of a bracket that the line above opened.
+        return False
+    words = re.findall(r"[A-Za-z]+", re.sub(r"[Xx]{2,}", "", bare))
+    if not words or max(map(len, words)) >= 25:
+        return False
+    spaced = re.findall(r"(?<!\S)[a-z]+(?= [a-z])", bare)
+    return bool(
+        bare.endswith(":")
+        or _LABEL_WORD.search(bare.replace("_", " "))
+        or any(word.istitle() and len(word) > 3 for word in words)
+        or (spaced and any(len(word) % 5 for word in spaced))
+        or (re.search(r"[A-Za-z][-_]?\d", bare) and max(map(len, words)) < 10)
+    )
+
+
+def plain_letters(text: str, notes: list[str]) -> str:
+    """A sequence without position numbers and region labels, in one-letter codes.
+
+    What goes is blanked out, so that an error can still name its line and character.
+    """
+    if _REGION_LABEL.search(text):
+        notes.append("Region labels such as (CDR1 ...) were dropped and their residues kept.")
+        text = _REGION_LABEL.sub(lambda label: f"{label[1]} ".rjust(len(label[0])), text)
+    if THREE_LETTER.match(text.lstrip()):
+        notes.append("Three-letter codes were read as one residue each.")
+        return _one_letter(text)
+    return _without_positions(text)
+
+
+def _one_letter(text: str) -> str:
+    def convert(match: re.Match[str]) -> str:
+        if match["code"]:
+            return _THREE_LETTER_CODES[match["code"].upper()].ljust(len(match[0]))
+        # A word that is no code is marked, so that it is refused rather than read letter by letter.
+        return match["kept"] or ("¿" if match["word"] else "").ljust(len(match[0]))
+
+    return re.sub(
+        rf"(?P<kept>{_BRACKETS_OR_MASS.pattern})|^\s*(?:H|H2N|NH2)-|-?(?:OH|COOH)\s*$|\d+"
+        rf"|(?P<code>(?i:{_CODE}))(?:[{HYPHENS},.](?![{HYPHENS}.]))?|(?P<word>[A-WYZa-wyz]+)"
+        rf"|(?<=[\])}}])[{HYPHENS}](?=[A-Za-z])(?<!^)",
+        convert,
+        text,
+    )
+
+
+def _without_positions(text: str) -> str:
+    """Blank out numbers that count residues. Any other number stays, to be refused by name."""
+    bare = without_brackets(text)
+    matches = list(_POSITION.finditer(bare))
+    if not matches:
+        return text
+    numbers = [int(match[0]) for match in matches]
+    pieces = _POSITION.split(bare)
+    if not (_is_ruler(numbers) or _counts_residues(numbers, pieces)):
+        return text
+    characters = list(text)
+    for match in matches:
+        characters[match.start() : match.end()] = " " * len(match[0])
+    return "".join(characters)
+
+
+def _is_ruler(numbers: list[int]) -> bool:
+    steps = {after - before for before, after in pairwise(numbers)}
+    return len(steps) == 1 and min(steps) in range(10, 101, 10) and numbers[0] in (1, *steps)
+
+
+def _counts_residues(numbers: list[int], pieces: list[str]) -> bool:
+    for counted in (r"[^A-Za-z]", r"\s"):  # Some count gap marks as positions, some do not.
+        offsets, seen = [], 0
+        for number, piece in zip(numbers, pieces, strict=False):
+            seen += len(re.sub(counted, "", piece))
+            offsets.append(number - seen)
+        # An excerpt may start anywhere, if it opens with its first position.
+        first = offsets[0] if len(numbers) > 1 and not pieces[0].strip() else 1
+        if set(offsets) <= {first - 1, first}:
+            return True
+    return False
