@@ -50,7 +50,9 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes, name: str) -> str:
     """A user's bytes as text."""
     # Left to guess among all code pages, the library reads Word's dashes as Japanese.
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # Nearly any bytes are valid cp1252, so it says the least.
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None:
         raise InputError(f"{name} is not a text file. Save it as plain text.")
     return str(text)
@@ -63,6 +65,9 @@ def read_text(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only once the block has succeeded."""
+    if path.is_char_device() or path.is_fifo():
+        yield path
+        return
     target = path.resolve()
     scratch = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
     try:

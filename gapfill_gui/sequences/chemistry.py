@@ -37,8 +37,13 @@ class MassScale:
         (1318.0, 1318.667)
         """
         masses = self.residue_masses()
-        shifts = sum(self.shift(placed.modification) for placed in modifications)
-        return sum(map(masses.__getitem__, residues)) + shifts
+        total = sum(map(masses.__getitem__, residues))
+        for placed in modifications:
+            total += self.shift(placed.modification)
+            # A cysteine written with a modification of its own does not carry the setting's too.
+            if self.cysteine and not placed.terminus and residues[placed.position] == "C":
+                total -= self.shift(self.cysteine)
+        return total
 
 
 @dataclass(frozen=True)
@@ -75,3 +80,11 @@ class Chemistry:
         # Rounding adds to the instrument's error; from two decimals on, the tolerance covers it.
         rounding = 0.5 * 10.0**-mass.decimals
         return tolerance + rounding if mass.decimals < 2 else max(tolerance, rounding)
+
+
+# `tolerance`, `ppm` and `parent_mass`. A gap's mass is the difference of two fragments' masses.
+TOLERANCE_PRESETS = {
+    "bottom-up": (0.02, False, 2000.0),
+    "top-down": (10.0, True, 10000.0),
+    "ion trap": (0.5, False, 2000.0),
+}
