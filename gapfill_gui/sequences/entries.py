@@ -108,8 +108,9 @@ def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Ite
     for title, section in sections:
         blocks = _blocks(section)
         section = [line for block in blocks for line in block]
-        # A few letters above a FASTA file are its title, however they are spelled.
-        if not section or (above_header and len(_letters(section)) < 20):
+        # A few letters above a FASTA file or amid prose are words, however they are spelled.
+        is_stray = (above_header or len(sections) > 2) and len(_letters(section)) < 20
+        if not section or is_stray:
             if skipped := title or (section and section[0].text):
                 notes.append(f'Skipped the text "{skipped.strip()[:40]}".')
             continue

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from gapfill_gui.common.errors import InputError, LimitError
-from gapfill_gui.common.files import read_text
-from gapfill_gui.sequences.entries import Entry, split_entries
+from gapfill_gui.common.files import decode, read_bytes
+from gapfill_gui.sequences.entries import Entry
+from gapfill_gui.sequences.formats import READERS
+from gapfill_gui.sequences.kinds import ALIGNED_FASTA, Kind, identify_bytes, identify_text
 from gapfill_gui.sequences.limits import MAX_RECORDS, MAX_RESIDUES, MAX_SCAFFOLDS
 from gapfill_gui.sequences.notation import parse_scaffold
 from gapfill_gui.sequences.pasted import (
@@ -23,6 +25,7 @@ from gapfill_gui.sequences.pasted import (
 from gapfill_gui.sequences.types import Record, Scaffold
 
 Item = TypeVar("Item", Record, Scaffold)
+_Build = Callable[[Entry, str, str, list[str]], Item]
 
 PASTED = "pasted text"
 _MAX_NOTES = 20
@@ -43,11 +46,11 @@ class Parsed(Generic[Item]):
 
 
 def read_scaffolds(path: Path) -> Parsed[Scaffold]:
-    return parse_scaffolds(read_text(path), path.name)
+    return parse_scaffolds(_read(path), path.name)
 
 
 def read_records(path: Path) -> Parsed[Record]:
-    return parse_records(read_text(path), path.name)
+    return parse_records(_read(path), path.name)
 
 
 def parse_scaffolds(text: str, name: str = PASTED) -> Parsed[Scaffold]:
@@ -60,16 +63,36 @@ def parse_records(text: str, name: str = PASTED) -> Parsed[Record]:
     return _parse(text, name, _record, MAX_RECORDS)
 
 
-def _parse(
-    text: str, source: str, build: Callable[[Entry, str, str, list[str]], Item], limit: int
-) -> Parsed[Item]:
+def _read(path: Path) -> str:
+    data = read_bytes(path)
+    identity = identify_bytes(data, path.name)
+    if not identity.reader:
+        raise identity.refusal(path.name)
+    return decode(data, path.name)
+
+
+def _entries(text: str, source: str, build: _Build, notes: list[str]) -> Iterator[Entry]:
+    identity = identify_text(text, source)
+    if not identity.reader:
+        raise identity.refusal(source)
+    if identity.kind is Kind.SCAFFOLDS and build is _record:
+        notes.append(f"{source} looks like scaffolds, but any dashes were dropped as padding.")
+    if identity is ALIGNED_FASTA and build is _scaffold:
+        notes.append(f"{source} looks like aligned homologs, but its dashes were read as gaps.")
+    try:
+        yield from READERS[identity.reader](tidy(text), notes)
+    except InputError as error:
+        raise InputError(f"{source} is {identity.label}. {error}") from error
+
+
+def _parse(text: str, source: str, build: _Build[Item], limit: int) -> Parsed[Item]:
     if text.count("\n>") >= limit:
         raise LimitError(source, limit, "sequences")
     notes: list[str] = []
     items: list[Item] = []
     faults: list[tuple[str, InputError]] = []
     names = _Names(re.sub(r"\W+", "_", source.partition(".")[0]) or "sequence")
-    for entry in _chains(split_entries(tidy(text), notes), notes):
+    for entry in _chains(_entries(text, source, build, notes), notes):
         name, description = names.claim(entry.header)
         if not entry.body.strip():
             notes.append(f'Skipped "{name}", which has no sequence.')
