@@ -77,6 +77,7 @@ _AS_FASTA = "Download or export the sequences as FASTA."
 
 _EMPTY = _other("an empty file", "Check that it was saved or downloaded in full.")
 _BINARY = _other("not a text file", "Export its content as plain text.")
+_NO_SEQUENCE = _other("text with no sequence in it", "")
 _NUCLEOTIDES = Identity(Kind.OTHER, "a nucleotide sequence", "Translate it first.", "text")
 _SCAFFOLDS = Identity(Kind.SCAFFOLDS, "a scaffold with gaps", "Open it as a scaffold.", "text")
 _PLAIN_SEQUENCES = _sequences("a sequence file", "text")
@@ -148,6 +149,7 @@ _PEPTIDE_HEADING = re.compile(r"(?i)peptide|de ?novo|predict|\bpreds\b|\bALC\b|\
 _HIT_ROW = re.compile(r"(?m)^\S+[,\t]\S+[,\t][\d.]+(?:[,\t]\d+){7}[,\t][\d.e+-]+[,\t]|Query Cover")
 _MASS_GAP = re.compile(r"[Xx)]\[\+?\d|[Xx]\{|[\[{(]\s*\d{2}[\d.,\s]*(?:[\]})]|k?Da)|\[\d,|\d ?Da\b")
 _BLOCKS = re.compile(r"[\s\d]*(?:[-A-Za-z]{10}\s+)*[-A-Za-z]*[\s\d]*")
+_SENTENCE = re.compile(r"\b(?:the|and|of|for|with|is|to) [a-z]")
 _GAP_MARKS = re.compile(rf"[{HYPHENS}{LONG_DASHES}…?]|\.\.|[Xx]{{2}}")
 
 
@@ -204,6 +206,8 @@ def identify_text(text: str, name: str = "") -> Identity:
             return _identify_table(head, rows, is_whole)
         if _is_peptide_list(head.split("\n")):
             return _peptides("a list of peptides", "text")
+        if len(_SENTENCE.findall(head)) > 2 and not re.search("[A-Z]{25}|[a-z]{30}", head):
+            return _NO_SEQUENCE
     return _identify_sequences(head, "text", name, is_whole)
 
 
@@ -214,12 +218,13 @@ def _table_rows(head: str) -> list[str]:
     bare = [re.sub(r'"[^"]*"|[\[{(][^\])}]*[\])}]', "", line).strip(" ") for line in lines]
     if THREE_LETTER.match(head) or all(_BLOCKS.fullmatch(line) for line in bare):
         return []
-    for separator in "\t;,":
-        counts = [line.count(separator) for line in bare]
-        usual, rows = Counter(filter(None, counts)).most_common(1)[0] if any(counts) else (0, 0)
-        if 2 * rows > len(lines) or (rows >= 2 and usual >= 3):
-            return [line for line, count in zip(lines, counts, strict=True) if count]
-    return []
+    shapes = Counter((mark, line.count(mark)) for mark in "\t;," for line in bare if mark in line)
+    if not shapes:
+        return []
+    (separator, width), rows = max(shapes.items(), key=lambda shape: (shape[1], shape[0][1]))
+    if 2 * rows <= len(lines) and (rows < 2 or width < 3):
+        return []
+    return [line for line in lines if separator in line]
 
 
 def _identify_table(head: str, rows: list[str], is_whole: bool) -> Identity:
@@ -239,7 +244,7 @@ def _identify_sequences(head: str, reader: str, name: str, is_whole: bool) -> Id
         bodies.pop()
     bodies = [body for body in bodies if body]
     if not bodies:
-        return Identity(Kind.OTHER, "text with no sequence in it", reader="text")
+        return replace(_NO_SEQUENCE, reader=reader)
     if all(is_nucleotide(re.sub("[^A-Z]", "", body.upper())) for body in bodies[:5]):
         return _NUCLEOTIDES
     if (
