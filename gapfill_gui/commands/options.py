@@ -12,6 +12,7 @@ from pathlib import Path
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell, Table
+from gapfill_gui.project.batch_journal import journal_path
 from gapfill_gui.project.batches import Batching
 from gapfill_gui.project.table_files import SEPARATORS, refuse_overwriting, write_csv, write_table
 
@@ -59,7 +60,12 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
 
 def batching(arguments: argparse.Namespace) -> Batching:
     """Where to run, from both groups of flags. A run with `--output` can be resumed."""
-    return Batching(arguments.jobs, arguments.cluster, resume_beside=arguments.output)
+    output = arguments.output
+    if output and output.exists() and not output.is_file():
+        output = None
+    if output and journal_path(output).exists():
+        note(f"Resuming: results of unchanged inputs are taken from {journal_path(output)}.")
+    return Batching(arguments.jobs, arguments.cluster, resume_beside=output)
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:

@@ -1,0 +1,148 @@
+"""The processes that run a batch's chunks: our own, or those of a Dask cluster."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from gapfill_gui import __version__
+from gapfill_gui.common.errors import GapFillError
+from gapfill_gui.common.progress import Progress
+
+CONNECT_TIMEOUT_S = 10
+WORKER_TIMEOUT_S = 300
+_POLL_S = 0.05
+
+Outcome = tuple[list[Any], float]
+
+# A Dask worker has several threads, and the work need not be safe across them.
+_this_thread = threading.local()
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`submit` takes pickled items, and its future gives their results and the seconds taken."""
+
+    submit: Callable[[list[bytes]], Future[Outcome]]
+    count: Callable[[], int]
+
+    def wait(self, future: Future[Outcome], progress: Progress) -> Outcome:
+        while not future.done():
+            progress.check()
+            # A cluster that has no worker left raises here.
+            self.count()
+            wait([future], _POLL_S)
+        return future.result()
+
+
+def _run_chunk(packed_items: list[bytes]) -> Outcome:
+    start = time.perf_counter()
+    results = [_this_thread.work(pickle.loads(item)) for item in packed_items]
+    return results, time.perf_counter() - start
+
+
+def _exit_when_closed(lifeline: Connection) -> None:
+    try:
+        lifeline.recv_bytes()
+    finally:
+        os._exit(0)
+
+
+def _start_process(packed_work: bytes, lifeline: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
+    # The variable reaches the libraries that load later, the call those already loaded.
+    os.environ["OMP_NUM_THREADS"] = "1"
+    threadpool_limits(1)
+    _this_thread.work = pickle.loads(packed_work)
+
+
+@contextmanager
+def local_workers(packed_work: bytes, jobs: int) -> Iterator[Workers]:
+    """Processes that stop at once when the block fails, or when this process is killed."""
+    # Forking is unsafe beside Qt's threads, and joblib's own processes fail in a frozen bundle.
+    context = multiprocessing.get_context("spawn")
+    lifeline, our_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, context, _start_process, (packed_work, lifeline))
+    try:
+        with lifeline, our_end:
+            yield Workers(lambda chunk: pool.submit(_run_chunk, chunk), lambda: jobs)
+            pool.shutdown()
+    except BrokenExecutor as error:
+        raise GapFillError(
+            "A worker process died, perhaps for lack of memory. Run again with fewer jobs."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_cluster_chunk(version: str, run: str, packed_work: bytes, items: list[bytes]) -> Outcome:
+    if version != __version__:
+        raise GapFillError(
+            f"A worker of the cluster has GapFill {__version__}, and this is {version}. "
+            "Install the same version on every worker."
+        )
+    if getattr(_this_thread, "run", None) != run:
+        _this_thread.work, _this_thread.run = pickle.loads(packed_work), run
+    return _run_chunk(items)
+
+
+class _ThreadCount:
+    """The cluster's threads, asked for once a second. Raises after long with none."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._threads, self._asked, self._seen = 0, float("-inf"), time.monotonic()
+
+    def __call__(self) -> int:
+        now = time.monotonic()
+        if now - self._asked > 1:
+            self._threads, self._asked = sum(self._client.nthreads().values()), now
+        if self._threads:
+            self._seen = now
+        elif now - self._seen > WORKER_TIMEOUT_S:
+            raise GapFillError(f"The cluster at {self._address} has no workers. Start some.")
+        return max(1, self._threads)
+
+
+@contextmanager
+def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
+    """The workers of the Dask scheduler at `address`, which reruns the chunks of any that die."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise GapFillError(
+            "A cluster needs Dask, which is not installed. Install GapFill with its `cluster` "
+            'extra: pip install ".[cluster]" in its source folder.'
+        ) from error
+    try:
+        client = distributed.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        raise GapFillError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    # Not through joblib's Dask back end, which waits for ever once the scheduler gives up a task.
+    with client:
+        executor, run = client.get_executor(pure=False), uuid.uuid4().hex
+        # A task rather than scattered data, so that it can be made again if its holder dies.
+        shared = client.submit(bytes, packed_work, pure=False)
+        try:
+            yield Workers(
+                lambda chunk: executor.submit(_run_cluster_chunk, __version__, run, shared, chunk),
+                _ThreadCount(client, address),
+            )
+        except distributed.KilledWorker as error:
+            raise GapFillError(
+                "One input killed several of the cluster's workers, perhaps for lack of memory."
+            ) from error
+        except (CancelledError, ConnectionError, distributed.comm.CommClosedError) as error:
+            raise GapFillError(f"The connection to the cluster at {address} was lost.") from error
