@@ -1,0 +1,1 @@
+"""De novo reads: the peptides that sequencing tools report for a sample."""

@@ -1,0 +1,1 @@
+"""Fragment spectra, from MGF and mzML files."""
