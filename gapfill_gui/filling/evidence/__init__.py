@@ -1,0 +1,1 @@
+"""Measurements of the sample itself, as evidence for fills."""

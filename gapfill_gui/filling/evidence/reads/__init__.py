@@ -1,0 +1,1 @@
+"""De novo reads as evidence."""

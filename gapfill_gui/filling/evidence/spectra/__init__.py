@@ -1,0 +1,1 @@
+"""Fragment spectra as evidence."""
