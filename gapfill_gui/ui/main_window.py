@@ -1,0 +1,205 @@
+"""The window: three workspaces, each built when it is first needed, and the way into them."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QGuiApplication,
+    QUndoGroup,
+)
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from gapfill_gui.sequences.kinds import Kind, identify_text
+from gapfill_gui.ui import preferences, theme
+from gapfill_gui.ui.header import Header
+from gapfill_gui.ui.menus import Menus
+from gapfill_gui.ui.routing import Place, Sorted, home_of, sort_paths
+from gapfill_gui.ui.runner import Runner
+from gapfill_gui.ui.status_bar import StatusBar
+from gapfill_gui.ui.widgets import dialogs
+from gapfill_gui.ui.widgets.controls import column
+from gapfill_gui.ui.widgets.text import counted, label
+from gapfill_gui.ui.workspace import Workspace
+
+_REFUSALS_NAMED = 3
+
+
+def _workspace_class(place: Place) -> type[Workspace]:
+    if place is Place.FILL:
+        from gapfill_gui.ui.fill.workspace import FillWorkspace
+
+        return FillWorkspace
+    if place is Place.CLASSIFY:
+        from gapfill_gui.ui.classify.workspace import ClassifyWorkspace
+
+        return ClassifyWorkspace
+    from gapfill_gui.ui.models.workspace import ModelsWorkspace
+
+    return ModelsWorkspace
+
+
+def _local_paths(content: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, scheme: theme.Scheme | None = None) -> None:
+        """Without a `scheme`, the one chosen under View > Appearance."""
+        super().__init__(acceptDrops=True, windowTitle="GapFill")
+        theme.apply(scheme or theme.preferred_scheme())
+        self.runner = Runner(self)
+        self.undo_group = QUndoGroup(self)
+        self.workspaces: dict[Place, Workspace] = {}
+        self.help_window: Any = None
+        self._openings = count()
+        self._pages = QStackedWidget()
+        self.status_bar = StatusBar(self.runner)
+        self.menus = Menus(self)
+        self.header = Header(self.menus)
+        self.header.tabs.currentChanged.connect(lambda index: self.show_place(list(Place)[index]))
+        centre = QWidget()
+        centre.setLayout(column(self.header, self._pages, spacing=0))
+        self.setCentralWidget(centre)
+        self.setStatusBar(self.status_bar)
+        self._drop_hint = label("Drop to open")
+        self._drop_hint.setObjectName("dropHint")
+        self._drop_hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._drop_hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._drop_hint.setParent(centre)
+        self._drop_hint.hide()
+        if not self.restoreGeometry(preferences.state("geometry")):
+            room = self.screen().availableSize()
+            self.resize(min(1360, room.width()), min(860, room.height()))
+
+    def start(self, files: Sequence[Path] = ()) -> None:
+        """Fill the window, which is on screen by now."""
+        last = preferences.text("workspace")
+        self.show_place(Place[last] if last in Place.__members__ and not files else Place.FILL)
+        if files:
+            self.open_paths(files)
+
+    @property
+    def place(self) -> Place:
+        return list(Place)[self.header.tabs.currentIndex()]
+
+    @property
+    def current(self) -> Workspace:
+        return self.workspace(self.place)
+
+    def workspace(self, place: Place) -> Any:
+        if place not in self.workspaces:
+            workspace = self.workspaces[place] = _workspace_class(place)(self)
+            self._pages.addWidget(workspace)
+            self.undo_group.addStack(workspace.undo_stack)
+            workspace.chrome_changed.connect(self._refresh_chrome)
+        return self.workspaces[place]
+
+    def show_place(self, place: Place) -> Any:
+        workspace = self.workspace(place)
+        self.header.tabs.setCurrentIndex(list(Place).index(place))
+        self._pages.setCurrentWidget(workspace)
+        self.undo_group.setActiveStack(workspace.undo_stack)
+        self._refresh_chrome()
+        return workspace
+
+    def show_error(self, message: str) -> None:
+        if isinstance(workspace := self._pages.currentWidget(), Workspace):
+            workspace.messages.error(message, "window")
+
+    def show_help(self, page: str = "index.md") -> None:
+        from gapfill_gui.ui.help import HelpWindow
+
+        self.help_window = self.help_window or HelpWindow(self)
+        self.help_window.show_page(page)
+
+    def ask_and_open(self) -> None:
+        self.open_paths(dialogs.ask_open_paths(self, "Open"))
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        if paths:
+            job = partial(sort_paths, [path.absolute() for path in paths])
+            self.current.messages.clear("window")
+            self.current.run(f"drop {next(self._openings)}", "Opening", job, self._distribute)
+
+    def paste(self) -> None:
+        self._take(QGuiApplication.clipboard().mimeData())
+
+    def classify_sequences(self, sequences: Sequence[tuple[str, str]]) -> None:
+        self.show_place(Place.CLASSIFY).add_sequences(sequences)
+
+    def classify_with(self, model: Path) -> None:
+        self.show_place(Place.CLASSIFY).use_model(model)
+
+    def fill_document(self) -> Any:
+        return self.workspace(Place.FILL).document()
+
+    def input_paths(self) -> list[Path]:
+        return [path for each in self.workspaces.values() for path in each.input_paths()]
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
+            # Never a move: the file manager would delete what was dropped.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self._drop_hint.setGeometry(self._pages.geometry().adjusted(10, 10, -10, -10))
+            self._drop_hint.raise_()
+            self._drop_hint.show()
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._drop_hint.hide()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._drop_hint.hide()
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self._take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences.store("geometry", self.saveGeometry())
+        preferences.store("workspace", self.place.name)
+        self.runner.shut_down()
+
+    def _refresh_chrome(self) -> None:
+        if self.place in self.workspaces:
+            self.menus.show_actions_of(self.current)
+            self.status_bar.text.setText(self.current.status)
+
+    def _place_for(self, kind: Kind) -> Place:
+        return self.place if self.current.accepts(kind) else home_of(kind)
+
+    def _take(self, content: QMimeData | None) -> None:
+        if content and (paths := _local_paths(content)):
+            self.open_paths(paths)
+        elif content and content.hasUrls():
+            self.show_error("That is a link. GapFill works offline: download the file and drop it.")
+        elif not content or not content.text().strip():
+            self.show_error("There is nothing to paste. Copy a sequence or a file first.")
+        else:
+            self.current.messages.clear("window")
+            identity = identify_text(content.text())
+            if identity.kind is Kind.OTHER:
+                self.show_error(str(identity.refusal("The pasted text")))
+            else:
+                workspace = self.show_place(self._place_for(identity.kind))
+                workspace.open_text(content.text(), identity.kind)
+
+    def _distribute(self, found: Sorted) -> None:
+        places = {kind: self._place_for(kind) for kind in found.files}
+        if Kind.SCAFFOLDS in places and Kind.SEQUENCES in places:
+            # Sequences that come with a scaffold are its homologs.
+            places[Kind.SEQUENCES] = places[Kind.SCAFFOLDS]
+        for place in dict.fromkeys(places.values()):
+            files = {kind: found.files[kind] for kind in places if places[kind] is place}
+            self.show_place(place).open_files(files)
+        if found.refusals:
+            more = len(found.refusals[_REFUSALS_NAMED:])
+            rest = [f"{counted(more, 'more file')} could not be opened."] if more else []
+            self.show_error("\n".join(found.refusals[:_REFUSALS_NAMED] + rest))

@@ -1,0 +1,237 @@
+"""A sortable, filterable view of a `Table`. Rows are always named by their place in the table."""
+
+import io
+from collections.abc import Iterable
+
+from PySide6.QtCore import QItemSelectionModel, QLocale, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from gapfill_gui.common.tables import Table
+from gapfill_gui.project.table_files import write_csv
+from gapfill_gui.ui import theme
+from gapfill_gui.ui.runner import Runner, Task
+from gapfill_gui.ui.widgets.icons import icon
+from gapfill_gui.ui.widgets.table_model import (
+    VALUE_ROLE,
+    Index,
+    Row,
+    TableModel,
+    arrange,
+    cell_text,
+)
+from gapfill_gui.ui.workspace import workspace_of
+
+_ROWS_SORTED_AT_ONCE = 1000
+_ROWS_MEASURED = 40
+_WIDEST_COLUMN = 260
+
+
+class _BarDelegate(QStyledItemDelegate):
+    """Draws a fraction as a bar after its figure."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        value = index.data(VALUE_ROLE)
+        cell = QRectF(option.rect)
+        start = option.fontMetrics.horizontalAdvance("0.0000") + 6
+        track = QRectF(cell.left() + start, cell.center().y() - 3, cell.width() - start - 10, 6)
+        if isinstance(value, float) and track.width() > 0:
+            colors = theme.colors()
+            painter.fillRect(track, colors.tint(colors.text, 0.1))
+            track.setWidth(track.width() * min(max(value, 0.0), 1.0))
+            painter.fillRect(track, colors.accent)
+
+
+class TableView(QTableView):
+    # Each carries a row; -1 is none.
+    current_row_changed = Signal(int)
+    row_activated = Signal(int)
+    # The rows shown, or their order, have changed.
+    arranged = Signal()
+
+    def __init__(self, name: str = "table") -> None:
+        """`name` is for screen readers and the file that the table is exported to."""
+        super().__init__(accessibleName=name)
+        self._model = TableModel()
+        self._runner = Runner(self)
+        self._words: list[str] = []
+        self._stale = False
+        self._bar_columns: tuple[str, ...] = ()
+        self._bars = _BarDelegate(self)
+        self.setModel(self._model)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        rows = self.verticalHeader()
+        rows.hide()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + 10)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        # With the view's own, the header asks about every selected row each time it is painted.
+        header.setSelectionModel(QItemSelectionModel(self._model, self))
+        header.sortIndicatorChanged.connect(self._rearrange)
+        header.sectionPressed.disconnect()
+        self.selectionModel().currentRowChanged.connect(self._announce_current)
+        self.activated.connect(self._announce_activated)
+
+    @property
+    def rows(self) -> list[Row]:
+        return self._model.rows
+
+    @property
+    def shown_rows(self) -> list[int]:
+        return self._model.order
+
+    def set_table(self, table: Table) -> None:
+        """The sort and the filter stay, and so do the widths if the columns are the same."""
+        fresh = not self.rows or tuple(table.columns) != tuple(self._model.columns)
+        self._runner.discard("arrange")
+        self._model.reset(table.columns, list(table.rows))
+        if fresh:
+            self.fit_columns()
+        self._rearrange()
+
+    def append_rows(self, rows: Iterable[Row]) -> None:
+        start = len(self.rows)
+        self.rows.extend(rows)
+        if len(self.rows) == start:
+            return
+        if not self._words:
+            self._model.show_more(range(start, len(self.rows)))
+        if start < _ROWS_MEASURED:
+            self.fit_columns()
+        if not self._words and self._sort_column() < 0:
+            self.arranged.emit()
+        elif self._runner.idle:
+            self._rearrange()
+        else:
+            # Restarting for each arrival could keep a long sort from ever ending.
+            self._stale = True
+
+    def show_bars(self, *names: str) -> None:
+        """Draw these columns' fractions as bars too."""
+        self._bar_columns = names
+        self.fit_columns()
+
+    def fit_columns(self) -> None:
+        measure = self.fontMetrics().horizontalAdvance
+        for place, column in enumerate(self._model.columns):
+            texts = [cell_text(row[place], column) for row in self.rows[:_ROWS_MEASURED]]
+            title = measure(column.title or column.name) * 1.08 + 26
+            width = max([title, *(measure(text[:80]) + 18 for text in texts)])
+            barred = column.name in self._bar_columns
+            self.setItemDelegateForColumn(place, self._bars if barred else self.itemDelegate())
+            self.setColumnWidth(place, round(min(max(width, 110 * barred), _WIDEST_COLUMN)))
+
+    def set_filter(self, text: str) -> None:
+        self._words = text.casefold().split()
+        self._rearrange()
+
+    def filter_box(self) -> QLineEdit:
+        """A search field for this table, for the caller to place."""
+        box = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        box.setAccessibleName(f"Filter the {self.accessibleName()}")
+        box.addAction(icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+        box.textChanged.connect(self.set_filter)
+        return box
+
+    def current_row(self) -> int:
+        index = self.currentIndex()
+        return self.shown_rows[index.row()] if index.isValid() else -1
+
+    def select_row(self, row: int) -> None:
+        if row in self.shown_rows:
+            place = max(self.currentIndex().column(), 0)
+            self.selectionModel().setCurrentIndex(
+                self._model.index(self.shown_rows.index(row), place),
+                QItemSelectionModel.SelectionFlag.ClearAndSelect
+                | QItemSelectionModel.SelectionFlag.Rows,
+            )
+
+    def selected_rows(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
+        return [self.shown_rows[place] for place in sorted(places)]
+
+    def shown_table(self) -> Table:
+        """The rows that pass the filter, in the order shown."""
+        return Table(self._model.columns, [self.rows[row] for row in self.shown_rows])
+
+    def copy(self) -> None:
+        """The selected rows, or all, under their headings, for pasting into a spreadsheet."""
+        rows = [self.rows[row] for row in self.selected_rows() or self.shown_rows]
+        text = io.StringIO()
+        write_csv(Table(self._model.columns, rows), text, "\t", QLocale().decimalPoint())
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        menu.addSeparator()
+        menu.addAction("&Copy", self.copy)
+        if workspace := workspace_of(self):
+            menu.addAction(
+                "&Export these rows…",
+                lambda: workspace.export_table(self.shown_table(), self.accessibleName()),
+            )
+        place = max(self.columnAt(event.pos().x()), 0)
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            place = max(self.currentIndex().column(), 0)
+        menu.addSeparator()
+        menu.addAction(
+            "Sort &ascending", lambda: self.sortByColumn(place, Qt.SortOrder.AscendingOrder)
+        )
+        menu.addAction(
+            "Sort &descending", lambda: self.sortByColumn(place, Qt.SortOrder.DescendingOrder)
+        )
+        menu.popup(event.globalPos())
+
+    def _sort_column(self) -> int:
+        place = self.horizontalHeader().sortIndicatorSection()
+        return place if place < len(self._model.columns) else -1
+
+    def _rearrange(self) -> None:
+        self._stale = False
+        self._runner.discard("arrange")
+        descending = self.horizontalHeader().sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        rows, words, place = list(self.rows), self._words, self._sort_column()
+        if len(rows) <= _ROWS_SORTED_AT_ONCE or (place < 0 and not words):
+            self._show(arrange(rows, words, place, descending))
+        else:
+            task = Task("", lambda _: arrange(rows, words, place, descending), self._show)
+            self._runner.start("arrange", task)
+
+    def _show(self, order: list[int]) -> None:
+        if order != self.shown_rows:
+            self._model.reorder(order)
+        self.arranged.emit()
+        if self._stale:
+            self._rearrange()
+
+    def _announce_current(self) -> None:
+        self.current_row_changed.emit(self.current_row())
+
+    def _announce_activated(self) -> None:
+        self.row_activated.emit(self.current_row())
