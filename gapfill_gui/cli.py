@@ -26,7 +26,7 @@ def _run_command(name: str, argv: Sequence[str]) -> None:
     command.run(parser.parse_args(argv))
 
 
-def _has_display() -> bool:
+def has_display() -> bool:
     variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     return sys.platform != "linux" or any(map(os.environ.get, variables))
 
@@ -42,7 +42,7 @@ def _open_window(argv: Sequence[str]) -> int:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
     parser.add_argument("--version", action="version", version=f"GapFill {__version__}")
     files = parser.parse_args(argv).files
-    if not _has_display():
+    if not has_display():
         raise GapFillError(
             "There is no display to open the window on. Use the command line: "
             "gapfill fill SCAFFOLDS --homologs FILE, or gapfill classify PATH"

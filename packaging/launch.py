@@ -119,11 +119,11 @@ def become(*arguments):
 
 def run_gapfill(arguments):
     sys.path.insert(0, str(ROOT))
-    from gapfill_gui.cli import COMMANDS, _has_display
+    from gapfill_gui.cli import COMMANDS, has_display
 
     libraries = None
     if not arguments or arguments[0] not in {*COMMANDS, "-h", "--help", "--version"}:
-        if _has_display():
+        if has_display():
             offscreen = os.environ.get("QT_QPA_PLATFORM", "").startswith("offscreen")
             libraries = QT_LIBRARIES if offscreen else QT_LIBRARIES | X11_LIBRARIES
         else:
