@@ -1,0 +1,1 @@
+"""Antibody chains: recognising and numbering them, and germlines in place of homologs."""
