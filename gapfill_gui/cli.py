@@ -23,7 +23,10 @@ def _run_command(name: str, argv: Sequence[str]) -> None:
     command = importlib.import_module(f"gapfill_gui.commands.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"gapfill {name}", description=COMMANDS[name])
     command.add_arguments(parser)
-    command.run(parser.parse_args(argv))
+    try:
+        command.run(parser.parse_args(argv))
+    except argparse.ArgumentTypeError as error:
+        parser.error(str(error))
 
 
 def has_display() -> bool:

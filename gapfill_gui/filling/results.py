@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.filling.lengths import LONGEST_FILL
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import PlacedModification
+from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Scaffold
 
 
@@ -100,6 +103,27 @@ class ScaffoldResult:
     gaps: tuple[GapResult, ...]
     conservation: tuple[float, ...] = ()
     read_depth: tuple[int, ...] = ()
+
+    @property
+    def first_sequences(self) -> list[str]:
+        """The best fill of each gap, or nothing where it has none."""
+        return [gap.candidates[0].sequence if gap.candidates else "" for gap in self.gaps]
+
+
+def check_fill(typed: str) -> str:
+    """A typed fill in upper case, without spaces.
+
+    >>> check_fill(" asq")
+    'ASQ'
+    """
+    fill = "".join(typed.upper().split())
+    if strange := next((letter for letter in fill if letter not in ALPHABET), None):
+        raise InputError(f"{strange!r} is not one of the 20 residues. Type one-letter codes.")
+    if not fill:
+        raise InputError("Type at least one residue.")
+    if len(fill) > LONGEST_FILL:
+        raise LimitError("The fill", LONGEST_FILL, "residues")
+    return fill
 
 
 class Filler(Protocol):

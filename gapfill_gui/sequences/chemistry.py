@@ -75,6 +75,7 @@ class Chemistry:
         """
         parent = max(self.parent_mass, mass.value)
         tolerance = self.tolerance * parent * 1e-6 if self.ppm else self.tolerance
+        tolerance = max(tolerance, mass.uncertainty)
         if self.scale(mass).kind == "nominal":
             return max(tolerance, 0.5)
         # Rounding adds to the instrument's error; from two decimals on, the tolerance covers it.

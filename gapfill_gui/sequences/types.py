@@ -18,11 +18,13 @@ class Record:
 class GapMass:
     """A sum of residue masses in Da, without water, and the decimals it was typed with.
 
-    No decimals means a nominal mass.
+    No decimals means a nominal mass. `uncertainty`, in Da, widens the tolerance of a mass that was
+    worked out from a less exact measurement.
     """
 
     value: float
     decimals: int
+    uncertainty: float = 0.0
 
 
 @dataclass(frozen=True)

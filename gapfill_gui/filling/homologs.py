@@ -1,0 +1,140 @@
+"""Finding a scaffold's nearest homologs and aligning them to it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+import numpy as np
+import pyopal
+from numpy.typing import NDArray
+from scoring_matrices import ScoringMatrix
+
+from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN, encode, spell
+from gapfill_gui.sequences.types import Record
+
+Codes = NDArray[np.uint8]
+
+_ISOLEUCINE, _LEUCINE = ALPHABET.index("I"), ALPHABET.index("L")
+# De novo sequencing confuses I with L, so flanks are compared through this map.
+MERGED = np.arange(UNKNOWN + 1, dtype=np.uint8)
+MERGED[_ISOLEUCINE] = _LEUCINE
+
+# Karlin-Altschul constants of gapped BLOSUM62.
+_LAMBDA, _K = 0.267, 0.041
+_TILE = 130
+
+
+def _similarities() -> NDArray[np.float32]:
+    """BLOSUM62 with I and L as one residue, and the unknown residue as a neutral wildcard."""
+    scores = np.zeros((UNKNOWN + 1, UNKNOWN + 1), np.float32)
+    scores[:-1, :-1] = ScoringMatrix.from_name("BLOSUM62").shuffle(ALPHABET)
+    pair = [_ISOLEUCINE, _LEUCINE]
+    either = np.round(scores[pair].mean(axis=0))
+    either[pair] = scores[_LEUCINE, _LEUCINE]
+    scores[pair], scores[:, pair] = either, either[:, None]
+    return scores
+
+
+SIMILARITY = _similarities()
+_MATRIX = ScoringMatrix(SIMILARITY.tolist(), alphabet=f"{ALPHABET}X")
+_STANDARD = str.maketrans(ascii_uppercase, spell(encode(ascii_uppercase)))
+
+
+def _database(records: Iterable[Record]) -> pyopal.Database:
+    return pyopal.Database([r.residues.translate(_STANDARD) for r in records], _MATRIX.alphabet)
+
+
+class HomologSet:
+    """Distinct homologs: a repeated sequence is one witness."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        distinct: dict[str, Record] = {}
+        for record in records:
+            distinct.setdefault(record.residues, record)
+        distinct.pop("", None)
+        self.records = list(distinct.values())
+        self._database = _database(self.records)
+
+    def scores(self, query: Codes) -> NDArray[np.int_]:
+        """Each homolog's local alignment score."""
+        if not self.records:
+            return np.zeros(0, int)
+        hits = pyopal.Aligner(_MATRIX, 11, 1).align(spell(query), self._database, algorithm="sw")
+        return np.array([hit.score for hit in hits])
+
+    def nearest(self, query: Codes, count: int) -> list[Record]:
+        """The best homologs of the whole query and of each part, best first.
+
+        Ranking by parts keeps a homolog of one domain from being crowded out by longer ones.
+        """
+        tiles = np.array([self.scores(t) for t in np.array_split(query, -(-len(query) // _TILE))])
+        rankings = np.vstack([tiles.sum(axis=0), tiles])
+        ranks = np.argsort(np.argsort(-rankings, axis=1, kind="stable"), axis=1)
+        order = np.lexsort((ranks[0], ranks.min(axis=0)))
+        return [self.records[i] for i in order[:count] if rankings[0, i] > 0]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Homologs (rows) against a query's columns.
+
+    `index` is the homolog's position at a column or, where it has a deletion, the next one.
+    Beyond the local alignment, which `inside` marks, each row runs on along its diagonal.
+    `evidence` is minus the log of the alignments as good that chance would give one pair.
+    """
+
+    records: Sequence[Record]
+    index: NDArray[np.int32]
+    deleted: NDArray[np.bool_]
+    inside: NDArray[np.bool_]
+    evidence: NDArray[np.float64]
+    sizes: NDArray[np.int_]
+    pool: Codes
+
+    def residues_at(self, positions: NDArray[np.integer]) -> Codes:
+        """Each row's residues at its own positions, `UNKNOWN` past its ends."""
+        sizes = self.sizes[:, None]
+        starts = np.cumsum(sizes, axis=0) - sizes
+        return self.pool[np.where((positions >= 0) & (positions < sizes), starts + positions, -1)]
+
+    def columns(self) -> Codes:
+        return self.residues_at(np.where(self.deleted, -1, self.index))
+
+    def between(self, start: int, stop: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
+        """Each row's half-open span between the columns that flank `start` to `stop`."""
+        first = np.zeros_like(self.sizes)
+        if start:
+            first = first + self.index[:, start - 1] + ~self.deleted[:, start - 1]
+        last = self.sizes if stop == self.index.shape[1] else self.index[:, stop]
+        return first, np.asarray(last, int)
+
+
+def align(query: Codes, records: Sequence[Record], gap_open: int = 11) -> Alignment:
+    """Align records to a query, leaving out those that match it no better than chance."""
+    aligner, text = pyopal.Aligner(_MATRIX, gap_open, 1), spell(query)
+    # The library cannot trace an alignment that scores nothing.
+    letters = set(text) - {"X"}
+    records = [record for record in records if not letters.isdisjoint(record.residues)]
+    hits = aligner.align(text, _database(records), mode="full", algorithm="sw") if records else []
+    sizes = np.array([len(record.residues) for record in records], int)
+    scores = np.array([hit.score for hit in hits], float)
+    evidence = _LAMBDA * scores - np.log(_K * len(query) * sizes)
+    kept = np.flatnonzero(evidence > 2)
+    hits, records = [hits[i] for i in kept], [records[i] for i in kept]
+
+    ends = [(h.query_start, h.query_end, h.target_start, h.target_end) for h in hits]
+    query_start, query_end, start, end = np.array(ends, np.int32).reshape(-1, 4).T[:, :, None]
+    column = np.arange(len(query), dtype=np.int32)
+    inside = (column >= query_start) & (column <= query_end)
+    index = column + np.where(column < query_start, start - query_start, end - query_end)
+
+    steps = np.frombuffer("".join(hit.alignment for hit in hits).encode(), np.uint8)
+    uses_column, uses_residue = steps != ord("I"), steps != ord("D")
+    spans = end - start + 1
+    shifts = start - (np.cumsum(spans, axis=0) - spans)
+    used = np.cumsum(uses_residue) - uses_residue
+    index[inside] = used[uses_column] + np.repeat(shifts[:, 0], inside.sum(axis=1))
+    deleted = np.zeros_like(inside)
+    deleted[inside] = ~uses_residue[uses_column]
+    pool = encode("".join(record.residues for record in records) + "X")
+    return Alignment(records, index, deleted, inside, evidence[kept], sizes[kept], pool)
