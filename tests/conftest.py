@@ -17,3 +17,11 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("GAPFILL_DATA does not name the data folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GAPFILL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
