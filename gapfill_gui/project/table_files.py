@@ -34,7 +34,8 @@ def as_inert_text(text: str) -> str:
     >>> [as_inert_text(text) for text in ("=cmd", "sp|P68871", "-3.5")]
     ["'=cmd", 'sp|P68871', '-3.5']
     """
-    return text if _NUMBER.fullmatch(text) else _FORMULA_START.sub("'", text)
+    harmless = (text[:1].isalnum() and "=" not in text) or _NUMBER.fullmatch(text)
+    return text if harmless else _FORMULA_START.sub("'", text)
 
 
 def _plain_spec(column: Column) -> str:
@@ -52,9 +53,9 @@ def _csv_rows(table: Table, decimal_mark: str) -> Iterator[list[str]]:
             return as_inert_text(cell.replace("\r", " "))
         if cell is None or not math.isfinite(cell):
             return ""
-        return format(cell, f"z{spec}").replace(".", decimal_mark)
+        return format(cell, spec).replace(".", decimal_mark)
 
-    specs = [_plain_spec(column) for column in table.columns]
+    specs = [f"z{_plain_spec(column)}" for column in table.columns]
     yield [as_inert_text(column.name) for column in table.columns]
     for row in table.rows:
         yield [spell(cell, spec) for cell, spec in zip(row, specs, strict=True)]

@@ -1,0 +1,129 @@
+"""The PyInstaller recipe for Linux, Windows and macOS. build.py runs it."""
+
+import sys
+import tomllib
+from fnmatch import fnmatch
+from pathlib import Path
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.building.osx import BUNDLE
+from PyInstaller.config import CONF
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+HERE = Path(CONF["specpath"])
+ROOT = HERE.parents[1]
+WORK = Path(CONF["workpath"])
+sys.path[:0] = [str(HERE), str(ROOT)]
+
+from icon_files import write_icon
+from notices import write_notices
+from trimming import drop_orphans, strip_symbols
+
+from gapfill_gui import __version__
+from gapfill_gui.sequences.kinds import MODEL_SUFFIX, PROJECT_SUFFIX
+
+# Optional imports of our libraries, which a developer's environment may happen to satisfy.
+UNUSED_MODULES = [
+    *["dask", "distributed", "torch", "transformers", "pandas", "matplotlib", "IPython", "PIL"],
+    *["pytest", "hypothesis", "mypy", "setuptools", "pip", "tkinter", "readline", "curses"],
+    *["PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools", "pyqtgraph.opengl"],
+]
+UNUSED_FILES = [
+    "*/translations/*",
+    "*/plugins/egldeviceintegrations/*",
+    "*/plugins/generic/*",
+    "*/plugins/xcbglintegrations/*",
+    "*/plugins/wayland-graphics-integration-*",
+    "*/plugins/imageformats/*q[!s]*",
+    "*/plugins/platforms/*q[elmv]*",
+    "*virtualkeyboard*",
+    # It would bring all of GTK; the desktop portal gives the same dialogs and theme.
+    "*qgtk3*",
+    "sklearn/datasets/*",
+    "*.pyx",
+    "*.pxd",
+    "*.pyi",
+    "*.tp",
+]
+
+
+def is_used(entry):
+    return not any(fnmatch(Path(entry[0]).as_posix(), pattern) for pattern in UNUSED_FILES)
+
+
+def own_modules():
+    """All of them, because commands and workspaces are imported by name."""
+    paths = (path.relative_to(ROOT).with_suffix("") for path in ROOT.glob("gapfill_gui/**/*.py"))
+    return [".".join(path.parts) for path in paths if not path.name.startswith("__")]
+
+
+def shipped_folders():
+    """The folders that the wheel carries, in the same places."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    folders = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    return [(str(ROOT / source), target) for source, target in folders.items()]
+
+
+def without_tests(package):
+    return collect_submodules(package, filter=lambda name: ".tests" not in name)
+
+
+analysis = Analysis(
+    [str(ROOT / "gapfill_gui" / "__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[*shipped_folders(), *collect_data_files("Bio.Align"), *collect_data_files("archspec")],
+    hiddenimports=[*own_modules(), *without_tests("pyopal"), *without_tests("scoring_matrices")],
+    excludes=UNUSED_MODULES,
+)
+binaries = list(filter(is_used, analysis.binaries))
+datas = list(filter(is_used, analysis.datas))
+if sys.platform == "linux":
+    binaries, datas = drop_orphans(binaries, datas)
+notices = write_notices(WORK / "NOTICES.txt", [*analysis.pure, *binaries])
+datas.append((notices.name, str(notices), "DATA"))
+if sys.platform == "linux":
+    binaries = strip_symbols(binaries, WORK / "stripped")
+
+# Windows needs one program without a console for the window, and one with for the command line.
+consoles = {
+    "win32": {"GapFill": False, "gapfill-cli": True},
+    "darwin": {"gapfill": False},
+}.get(sys.platform, {"gapfill": True})
+icon_suffix = {"win32": "ico", "darwin": "icns"}.get(sys.platform)
+icon = str(write_icon(WORK / f"gapfill.{icon_suffix}")) if icon_suffix else None
+archive = PYZ(analysis.pure)
+programs = [
+    EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+    for name, console in consoles.items()
+]
+folder = COLLECT(*programs, binaries, datas, name="GapFill")
+
+if sys.platform == "darwin":
+    documents = {"GapFill project": PROJECT_SUFFIX, "GapFill model": MODEL_SUFFIX}
+    BUNDLE(
+        folder,
+        name="GapFill.app",
+        icon=icon,
+        version=__version__,
+        bundle_identifier="org.gapfill.GapFill",
+        info_plist={
+            "CFBundleDocumentTypes": [
+                *(
+                    {
+                        "CFBundleTypeName": name,
+                        "CFBundleTypeExtensions": [suffix[1:]],
+                        "CFBundleTypeRole": "Editor",
+                        "LSHandlerRank": "Owner",
+                    }
+                    for name, suffix in documents.items()
+                ),
+                {
+                    "CFBundleTypeName": "Sequences and structures",
+                    "CFBundleTypeExtensions": ["fasta", "fa", "faa", "pdb", "cif"],
+                    "CFBundleTypeRole": "Viewer",
+                    "LSHandlerRank": "Alternate",
+                },
+            ]
+        },
+    )
