@@ -1,0 +1,14 @@
+"""From scores to probabilities."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def log_softmax(logits: NDArray) -> NDArray:
+    """Along the last axis."""
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def softmax(logits: NDArray) -> NDArray:
+    return np.exp(log_softmax(logits))

@@ -1,0 +1,57 @@
+"""What every classifier takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.structures.types import Chain
+
+RANKS = 5
+# A CATH code, such as "3.40", and its probability.
+Guess = tuple[str, float]
+
+
+class Reads(Enum):
+    STRUCTURE = "structure"
+    SEQUENCE = "sequence"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The likeliest architectures, best first, and the superfamily if the classifier is sure.
+
+    `method` says in a word or two what the answer came from.
+    """
+
+    architectures: tuple[Guess, ...]
+    superfamily: Guess | None = None
+    method: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        codes: Sequence[str],
+        probabilities: NDArray[np.floating],
+        superfamily: Guess | None = None,
+        method: str = "",
+    ) -> Self:
+        best = np.argsort(-probabilities, kind="stable")[:RANKS]
+        return cls(
+            tuple((str(codes[i]), float(probabilities[i])) for i in best), superfamily, method
+        )
+
+
+class Classifier(Protocol):
+    @property
+    def reads(self) -> Reads:
+        """The kind of input that it is for. Chains from sequence files have no coordinates."""
+        ...
+
+    def predict(self, domains: Sequence[Chain], progress: Progress = UNWATCHED) -> list[Prediction]:
+        """One prediction for each domain of 30 residues or more, whatever the others are."""
+        ...
