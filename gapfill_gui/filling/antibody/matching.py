@@ -24,6 +24,8 @@ from gapfill_gui.sequences.types import Record, Scaffold
 _CYSTEINE_104, _FIRST_OF_J = CDRS["CDR3"][0] - 1, CDRS["CDR3"][1] + 1
 # Below this score a constant region is chance; below this identity, a relative such as MHC.
 _LEAST_CONSTANT_SCORE, _LEAST_CONSTANT_IDENTITY = 50, 0.5
+# Residues at each end of a loop whose numbers hold at any usual length: heavy, light.
+_SURE_ENDS = {"CDR1": (4, 3), "CDR2": (3, 1), "CDR3": (4, 4)}
 _LOOP_LENGTH_MISMATCH = 6.0
 
 
@@ -91,14 +93,13 @@ def _uncertain_spans(layout: Layout, start: int, stop: int) -> list[tuple[int, i
 def _numbers(layout: Layout, placement: Placement) -> dict[int, str]:
     numbers = {int(column): str(n) for n, column in enumerate(placement.columns) if column >= 0}
     for name, (start, stop) in placement.loops.items():
-        first, last = CDRS[name]
         labels = dict(zip(range(start, stop), loop_numbers(name, stop - start), strict=True))
         # A loop that is cut off, or of uncertain length, is sure only next to its frameworks.
         doubts = _uncertain_spans(layout, start, stop)
         doubts += [(start, start)] * (start == placement.start)
         doubts += [(stop, stop)] * (stop == placement.stop)
         if doubts:
-            reach = (last - first + 1) // 2
+            reach = _SURE_ENDS[name][placement.chain != "heavy"]
             left = range(start, min(min(doubts)[0], start + reach, (start + stop + 1) // 2))
             right = range(max(max(doubts)[1], stop - reach, (start + stop + 1) // 2), stop)
             labels = {column: labels[column] for column in (*left, *right)}

@@ -21,7 +21,9 @@ LAST_POSITION = 128
 
 _USUAL_CDR3 = {"heavy": 13, "kappa": 9, "lambda": 11}
 # Scores and costs are whole tenths of a BLOSUM62 unit, so that tracing back is exact.
-_FRAMEWORK_INDEL, _LOOP_INDEL, _GUESSED_INDEL, _RAGGED_END = 70, 4, 2, 60
+_FRAMEWORK_INDEL, _LOOP_INDEL, _RAGGED_END = 70, 4, 60
+# A mass gives a gap's length to within a residue or two; a range or "unknown" hardly at all.
+_WEIGHED_INDEL, _UNKNOWN_INDEL = 20, 8
 # A domain needs this score, and this share of the best that its positions allow. T-cell
 # receptors and other relatives of the fold stay below that share.
 _LEAST_SCORE, _LEAST_SHARE = 600, 0.55
@@ -87,31 +89,32 @@ def _profile(chain: str) -> _Profile:
     deletion = np.where(filled > 0.97, _FRAMEWORK_INDEL, np.where(filled > 0.5, 15, 0))
     scores[filled < 0.5] -= 1.5
     scores[filled == 0] = -_FRAMEWORK_INDEL
-    for name, (first, last) in CDRS.items():
-        usual = _USUAL_CDR3[chain] if name == "CDR3" else round(filled[first : last + 1].sum())
-        scores[first : last + 1] = 0
-        scores[first + usual : last + 1] = -_LOOP_INDEL / 10
-        deletion[first : last + 1] = 0
-        deletion[first : first + usual] = insertion[first : last + 1] = _LOOP_INDEL
+    first = CDRS["CDR3"][0]
+    filled[first : CDRS["CDR3"][1] + 1] = np.arange(13) < _USUAL_CDR3[chain]
+    for first, last in CDRS.values():
+        # A loop may hold anything, but germline residues still show where it starts.
+        loop, usual = slice(first, last + 1), filled[first : last + 1] > 0.3
+        scores[loop] = np.where(usual[:, None], 0.7 * scores[loop].clip(0), -_LOOP_INDEL / 10)
+        deletion[loop], insertion[loop] = _LOOP_INDEL * usual, _LOOP_INDEL
     return _Profile(np.rint(10 * scores[1:]).astype(int), deletion[1:], insertion[1:])
 
 
-def _guessed_columns(layout: Layout) -> NDArray[np.bool_]:
-    """Columns of gaps whose length is only an estimate."""
-    guessed = np.zeros(len(layout.codes), bool)
+def _indel_costs(layout: Layout) -> NDArray[np.int_]:
+    """The cost of an indel at each column: lower in gaps whose length is only an estimate."""
+    costs = np.full(len(layout.codes), _FRAMEWORK_INDEL)
     for gap, (start, stop) in zip(layout.gaps, layout.spans, strict=True):
-        guessed[start:stop] = gap.length is None
-    return guessed
+        if gap.length is None:
+            costs[start:stop] = _WEIGHED_INDEL if gap.mass else _UNKNOWN_INDEL
+    return costs
 
 
 def _align(
-    profile: _Profile, codes: Codes, guessed: NDArray[np.bool_]
+    profile: _Profile, codes: Codes, indels: NDArray[np.int_]
 ) -> tuple[int, NDArray[np.int_]]:
     """The best local score, and the column that each IMGT position takes in it (or -1)."""
     matches = profile.scores[:, codes]
-    cheap = np.where(guessed, _GUESSED_INDEL, _FRAMEWORK_INDEL)
-    deletions = np.minimum(profile.deletion[:, None], np.r_[_FRAMEWORK_INDEL, cheap])
-    insertions = np.minimum(profile.insertion[:, None], np.r_[0, cheap])
+    deletions = np.minimum(profile.deletion[:, None], np.r_[_FRAMEWORK_INDEL, indels])
+    insertions = np.minimum(profile.insertion[:, None], np.r_[0, indels])
     climbs = insertions.cumsum(axis=1)
     # Starting or ending is free at an end of the domain or of the sequence.
     fresh = np.r_[0, np.full(len(codes), -_RAGGED_END)]
@@ -136,9 +139,9 @@ def _align(
     return score, columns
 
 
-def _place(chain: str, codes: Codes, guessed: NDArray[np.bool_], offset: int) -> Placement | None:
+def _place(chain: str, codes: Codes, indels: NDArray[np.int_], offset: int) -> Placement | None:
     profile = _profile(chain)
-    score, columns = _align(profile, codes, guessed)
+    score, columns = _align(profile, codes, indels)
     placed = np.flatnonzero(columns >= 0)
     known = placed[codes[columns[placed]] != UNKNOWN]
     if score < max(_LEAST_SCORE, _LEAST_SHARE * profile.scores[known - 1].max(axis=1).sum()):
@@ -158,14 +161,14 @@ def _place(chain: str, codes: Codes, guessed: NDArray[np.bool_], offset: int) ->
 
 def place_domains(layout: Layout) -> list[Placement]:
     """The variable domains of a layout, left to right."""
-    codes, guessed = MERGED[layout.codes], _guessed_columns(layout)
+    codes, indels = MERGED[layout.codes], _indel_costs(layout)
     found: list[Placement] = []
     pending = [(0, len(codes))]
     while pending and len(found) < _MAX_DOMAINS:
         start, stop = pending.pop()
         if not resembles(spell(codes[start:stop]), "variable"):
             continue
-        tried = (_place(c, codes[start:stop], guessed[start:stop], start) for c in CHAINS.values())
+        tried = (_place(c, codes[start:stop], indels[start:stop], start) for c in CHAINS.values())
         if best := max(filter(None, tried), key=lambda domain: domain.score, default=None):
             found.append(best)
             pending += [(start, best.start), (best.stop, stop)]
