@@ -1,0 +1,180 @@
+"""How each model did, and the tables that say so."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gapfill_gui.common.tables import Cell, Column, Table
+from gapfill_gui.ensemble.settings import EXPLANATIONS, TITLES, ModelName, Split
+from gapfill_gui.evaluation.classification import Confusion
+
+ENSEMBLE = "Weighted ensemble"
+TOP_K = (1, 2, 3, 5)
+
+
+class CurvePoint(NamedTuple):
+    """After `step` trees, rounds or epochs. Loss is the mean cross-entropy in nats."""
+
+    step: int
+    training_accuracy: float
+    validation_accuracy: float
+    training_loss: float
+    validation_loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """On the validation samples, but for `training_accuracy`, which a plain fill skips."""
+
+    confusion: Confusion
+    top_k: tuple[float, ...]
+    training_accuracy: float | None = None
+    curve: tuple[CurvePoint, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """A model, or the ensemble if `name` is None, under one protocol.
+
+    It has `scores` once it has finished, and until then a `status`. `weight` is its part in the
+    ensemble.
+    """
+
+    split: Split
+    name: ModelName | None
+    scores: Scores | None = None
+    status: str = ""
+    weight: float | None = None
+
+    @property
+    def key(self) -> tuple[Split, ModelName | None]:
+        return self.split, self.name
+
+    @property
+    def title(self) -> str:
+        return str(self.name or ENSEMBLE)
+
+
+_MEASURES = (
+    Column("accuracy", "Accuracy", ".4f", "Of the validation samples, the share predicted rightly"),
+    Column("training_accuracy", "Training accuracy", ".4f"),
+    Column("error", "Error", ".4f", "One less the accuracy"),
+    Column("macro_precision", "Macro precision", ".4f", "Each of the 20 residues counts equally"),
+    Column("macro_recall", "Macro recall", ".4f"),
+    Column("macro_f1", "Macro F1", ".4f"),
+    Column("weighted_precision", "Weighted precision", ".4f", "Common residues count for more"),
+    Column("weighted_recall", "Weighted recall", ".4f"),
+    Column("weighted_f1", "Weighted F1", ".4f"),
+    *(
+        Column(f"top_{k}", f"Top {k}", ".4f", f"The true residue is among the likeliest {k}")
+        for k in TOP_K[1:]
+    ),
+    Column("weight", "Weight", ".4f", "Its part in the ensemble of the three best models"),
+)
+
+
+def _measures(standing: Standing | None) -> list[Cell]:
+    if standing is None or standing.scores is None:
+        return [None] * len(_MEASURES)
+    scores, confusion = standing.scores, standing.scores.confusion
+    return [
+        confusion.accuracy,
+        scores.training_accuracy,
+        1 - confusion.accuracy,
+        *confusion.macro,
+        *confusion.weighted,
+        *(scores.top_k[k - 1] for k in TOP_K[1:]),
+        standing.weight,
+    ]
+
+
+def splits_of(standings: Iterable[Standing]) -> list[Split]:
+    present = {standing.split for standing in standings}
+    return [split for split in Split if split in present]
+
+
+def names_of(standings: Iterable[Standing]) -> list[ModelName | None]:
+    """The rows of `leaderboard`: the ensemble first, if there is one."""
+    return sorted(dict.fromkeys(standing.name for standing in standings), key=bool)
+
+
+def _status(row: Sequence[Standing | None]) -> str:
+    said = {each.split: each.status for each in row if each and each.status}
+    if len(set(said.values())) == 1 and len(said) == len(row):
+        return next(iter(said.values()))
+    return " · ".join(f"{TITLES[split]}: {status}" for split, status in said.items())
+
+
+def leaderboard(standings: Sequence[Standing]) -> Table:
+    """The paper's Tables 7 to 9: a row a model, with the protocols' accuracies side by side."""
+    splits = splits_of(standings)
+    by_key = {standing.key: standing for standing in standings}
+    columns = [
+        Column("model", "Model"),
+        Column("features", "Features"),
+        *(
+            Column(f"{split}_accuracy", TITLES[split], ".4f", f"Accuracy. {EXPLANATIONS[split]}")
+            for split in splits
+        ),
+        Column("status", "Status"),
+        *(
+            Column(f"{split}_{name}", f"{title} ({split})", spec, f"{TITLES[split]}. {tip}")
+            for split in splits
+            for name, title, spec, tip in (vars(measure).values() for measure in _MEASURES[1:])
+        ),
+    ]
+    rows = []
+    for name in names_of(standings):
+        row = [by_key.get((split, name)) for split in splits]
+        measured = [_measures(standing) for standing in row]
+        rows.append(
+            [
+                TITLES[name.classifier] if name else ENSEMBLE,
+                TITLES[name.features] if name else None,
+                *(cells[0] for cells in measured),
+                _status(row),
+                *(cell for cells in measured for cell in cells[1:]),
+            ]
+        )
+    return Table(columns, rows)
+
+
+_WHOSE = (Column("model", "Model"), Column("protocol", "Protocol"))
+
+
+def top_k_table(standings: Iterable[Standing]) -> Table:
+    rows = [
+        (standing.title, TITLES[standing.split], k, accuracy)
+        for standing in standings
+        if standing.scores
+        for k, accuracy in enumerate(standing.scores.top_k[: TOP_K[-1]], 1)
+    ]
+    return Table((*_WHOSE, Column("k", "k"), Column("accuracy", "Accuracy", ".4f")), rows)
+
+
+def curve_table(standings: Iterable[Standing]) -> Table:
+    rows = [
+        (standing.title, TITLES[standing.split], *point)
+        for standing in standings
+        if standing.scores
+        for point in standing.scores.curve
+    ]
+    measures = (Column(name, spec=".4f") for name in CurvePoint._fields[1:])
+    return Table((*_WHOSE, Column("step", "Step"), *measures), rows)
+
+
+def _stacked(tables: Sequence[tuple[Standing, Table]]) -> Table:
+    rows = [(who.title, TITLES[who.split], *row) for who, table in tables for row in table.rows]
+    return Table((*_WHOSE, *tables[0][1].columns), rows)
+
+
+def report_tables(standings: Sequence[Standing]) -> dict[str, Table]:
+    """Every table of a finished training, by the name of its file."""
+    scored = [(each, each.scores.confusion) for each in standings if each.scores]
+    return {
+        "leaderboard": leaderboard(standings),
+        "classes": _stacked([(each, found.class_table("Residue")) for each, found in scored]),
+        "confusion": _stacked([(each, found.count_table()) for each, found in scored]),
+        "top-k": top_k_table(standings),
+        "curves": curve_table(standings),
+    }
