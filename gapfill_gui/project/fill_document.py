@@ -1,0 +1,154 @@
+"""Everything that the Fill gaps workspace holds, as an immutable snapshot."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from gapfill_gui.project.fill_entry import Entry
+from gapfill_gui.project.filling import METHODS, FillSettings
+from gapfill_gui.sequences.peptides.types import ReadSet
+from gapfill_gui.sequences.types import Record, Scaffold
+
+# The project file looks for these again if they have moved.
+_LINKED = "linked_files"
+
+
+@dataclass(frozen=True)
+class ScaffoldFile:
+    """Scaffolds as they were read, before any edit."""
+
+    path: str
+    scaffolds: tuple[Scaffold, ...]
+
+
+@dataclass(frozen=True)
+class HomologFile:
+    """`path` is empty for pasted text."""
+
+    name: str
+    records: tuple[Record, ...]
+    path: str = ""
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    """`column` is the peptides' column, if the user had to name it."""
+
+    reads: ReadSet
+    path: str = ""
+    column: str | None = None
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a scaffold's results depend on, but the scaffold. Spectra are kept by path."""
+
+    homologs: tuple[HomologFile, ...] = ()
+    reads: tuple[ReadFile, ...] = ()
+    spectra: tuple[str, ...] = ()
+    settings: FillSettings = field(default_factory=FillSettings)
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for file in self.homologs for record in file.records]
+
+
+@dataclass(frozen=True)
+class FillDocument:
+    entries: tuple[Entry, ...] = ()
+    inputs: Inputs = field(default_factory=Inputs)
+    scaffold_files: tuple[ScaffoldFile, ...] = ()
+    reference_paths: tuple[str, ...] = ()
+
+    @property
+    def scaffolds(self) -> tuple[Scaffold, ...]:
+        return tuple(entry.scaffold for entry in self.entries)
+
+    @property
+    def homologs(self) -> list[Record]:
+        return self.inputs.records
+
+    @property
+    def settings(self) -> FillSettings:
+        return self.inputs.settings
+
+    @property
+    def is_empty(self) -> bool:
+        return not (
+            self.entries or self.inputs.homologs or self.inputs.reads or self.inputs.spectra
+        )
+
+    def paths(self) -> list[Path]:
+        """The files that it was read from."""
+        inputs = self.inputs
+        names = [
+            *(file.path for file in self.scaffold_files),
+            *(file.path for file in inputs.homologs),
+            *(file.path for file in inputs.reads),
+            *inputs.spectra,
+            *self.reference_paths,
+            self.settings.model,
+        ]
+        return [Path(name) for name in names if name]
+
+    def with_entry(self, index: int, *entries: Entry) -> "FillDocument":
+        """With one entry replaced or, if none is given, removed."""
+        return replace(self, entries=(*self.entries[:index], *entries, *self.entries[index + 1 :]))
+
+    def with_inputs(self, **changes: Any) -> "FillDocument":
+        return replace(self, inputs=replace(self.inputs, **changes))
+
+    def with_settings(self, **changes: Any) -> "FillDocument":
+        return self.with_inputs(settings=replace(self.settings, **changes))
+
+    def with_scaffolds(self, scaffolds: Iterable[Scaffold], path: str = "") -> "FillDocument":
+        """Adds those that are not open already, numbering any whose name is taken."""
+        file = ScaffoldFile(path, tuple(scaffolds))
+        named = {entry.scaffold.name: entry for entry in self.entries}
+        for scaffold in file.scaffolds:
+            if scaffold.name in named and named[scaffold.name].scaffold == scaffold:
+                continue
+            names = (f"{scaffold.name}_{n}" if n > 1 else scaffold.name for n in count(1))
+            name = next(name for name in names if name not in named)
+            named[name] = Entry.of(replace(scaffold, name=name))
+        files = (*_others(self.scaffold_files, file), file) if path else self.scaffold_files
+        return replace(self, entries=tuple(named.values()), scaffold_files=files)
+
+    def with_homologs(self, file: HomologFile) -> "FillDocument":
+        return self.with_inputs(homologs=(*_others(self.inputs.homologs, file), file))
+
+    def with_reads(self, file: ReadFile) -> "FillDocument":
+        return self.with_inputs(reads=(*_others(self.inputs.reads, file), file))
+
+    def with_spectra(self, path: str) -> "FillDocument":
+        return self.with_inputs(spectra=tuple(dict.fromkeys((*self.inputs.spectra, path))))
+
+
+def _others(files: Iterable[Any], new: ScaffoldFile | HomologFile | ReadFile) -> list[Any]:
+    """A file that is opened again takes its own place, so that it does not count twice."""
+    return [file for file in files if file != new and not (new.path and file.path == new.path)]
+
+
+def to_json(document: FillDocument) -> dict[str, Any]:
+    import msgspec
+
+    model = document.settings.model
+    return {
+        **msgspec.to_builtins(document),
+        _LINKED: [*document.inputs.spectra, *([model] if model else [])],
+    }
+
+
+def from_json(stored: dict[str, Any]) -> FillDocument:
+    """Raises `KeyError` or `ValueError` if `stored` is no document."""
+    import msgspec
+
+    document = msgspec.convert(stored, FillDocument)
+    linked = msgspec.convert(stored[_LINKED], tuple[str, ...])
+    if document.settings.method not in METHODS:
+        raise ValueError(f"unknown method {document.settings.method}")
+    if document.settings.model:
+        document = document.with_settings(model=linked[-1] if linked else None)
+    return document.with_inputs(spectra=linked[: len(document.inputs.spectra)])

@@ -1,0 +1,1 @@
+"""The Fill gaps workspace."""

@@ -1,0 +1,152 @@
+"""What the user can do to the open scaffold, each as one step to undo."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.filling.results import Candidate, Correction, Hint
+from gapfill_gui.project import fill_entry
+from gapfill_gui.project.fill_entry import Accepted, Entry
+from gapfill_gui.project.fill_review import Review
+from gapfill_gui.project.fill_words import basis
+from gapfill_gui.sequences.gap_text import check_gap
+from gapfill_gui.sequences.limits import MAX_GAPS
+from gapfill_gui.sequences.types import Gap
+from gapfill_gui.ui.fill.session import Selection, Session
+
+
+class Edits:
+    """Each does nothing where it has nothing to act on. Refusals show in `messages`."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def proposed_gap(self, stretch: tuple[int, int] | None = None) -> Gap | None:
+        """The selected gap, or the one that the selected residues would become."""
+        session = self._session
+        entry, stretch = session.entry, stretch or session.selection.stretch
+        if entry and stretch:
+            return fill_entry.as_gap(entry.scaffold, *stretch, session.document.settings.chemistry)
+        gap = session.selection.gap
+        return entry.scaffold.gaps[gap] if entry and gap is not None else None
+
+    def set_gap(self, gap: Gap, stretch: tuple[int, int] | None = None) -> None:
+        """Mark a stretch, by default the selected one, or else edit the selected gap.
+
+        Raises `InputError` for a gap that cannot be.
+        """
+        session = self._session
+        entry, selection = session.entry, session.selection
+        check_gap(gap)
+        if entry and (stretch := stretch or selection.stretch):
+            marked = fill_entry.mark_gap(entry, gap, stretch[1])
+            if len(marked.states) > MAX_GAPS:
+                raise LimitError("One more gap", MAX_GAPS, "gaps")
+            index = [each.position for each in marked.scaffold.gaps].index(gap.position)
+            session.edit_entry("mark a gap", marked, Selection(selection.entry, index))
+        elif entry and selection.gap is not None:
+            edited = fill_entry.edit_gap(entry, selection.gap, gap)
+            session.edit_entry("edit a gap", edited, Selection(selection.entry, selection.gap))
+
+    def remove_gap(self) -> None:
+        session = self._session
+        entry, index = session.entry, session.selection.gap
+        if entry and index is not None:
+            removed = fill_entry.remove_gap(entry, index)
+            position = entry.scaffold.gaps[index].position
+            restored = len(removed.scaffold.residues) - len(entry.scaffold.residues)
+            after = Selection(session.selection.entry, index, (position, position + restored))
+            session.edit_entry("remove a gap", removed, after)
+
+    def accept(self, fill: Candidate | None = None) -> None:
+        session = self._session
+        fill, index = fill or session.fill(), session.selection.gap
+        if fill and index is not None and session.review:
+            accepted = self._accepting(session.review, {index: fill})
+            session.edit_entry("accept a fill", accepted)
+
+    def reopen(self) -> None:
+        entry, index = self._session.entry, self._session.selection.gap
+        if entry and index is not None:
+            self._session.edit_entry("reopen a gap", fill_entry.accept(entry, {index: None}))
+
+    def accept_together(self, fills: Sequence[Candidate | None]) -> None:
+        """Gaps that have an accepted fill keep it."""
+        if review := self._session.review:
+            self._session.edit_entry("accept fills", self._accepting_open(review, fills))
+
+    def accept_best(self) -> None:
+        if review := self._session.review:
+            self.accept_together(review.fills())
+
+    def accept_best_everywhere(self) -> None:
+        session, asked = self._session, self._session.document
+
+        def finish(reviews: list[Review]) -> None:
+            if session.document != asked:
+                # The work changed meanwhile, and these results with it.
+                self.accept_best_everywhere()
+                return
+            entries = tuple(self._accepting_open(each, each.fills()) for each in reviews)
+            session.edit("accept fills", replace(asked, entries=entries))
+
+        session.answers.review_all(asked.inputs, asked.entries, finish)
+
+    def step(self, by: int) -> None:
+        """Select the next or the previous gap, going round."""
+        entry, gap = self._session.entry, self._session.selection.gap
+        if entry and gap is not None:
+            self._session.select_gap((gap + by) % len(entry.states))
+
+    def take_hint(self, hint: Hint) -> None:
+        session = self._session
+        entry, index = session.entry, session.selection.gap
+        if hint.chemistry:
+            changed = session.document.with_settings(chemistry=hint.chemistry)
+            session.edit("change the chemistry", changed)
+        elif entry and index is not None and hint.mass is not None:
+            gap = entry.scaffold.gaps[index]
+            assert gap.mass
+            shifted = replace(gap, mass=replace(gap.mass, value=hint.mass))
+            session.edit_entry("edit a gap", fill_entry.edit_gap(entry, index, shifted))
+
+    def correct(self, corrections: Sequence[Correction]) -> None:
+        session = self._session
+        if entry := session.entry:
+            after = Selection(session.selection.entry, session.selection.gap)
+            self.attempt(
+                lambda: session.edit_entry(
+                    "correct residues", fill_entry.apply_corrections(entry, corrections), after
+                )
+            )
+
+    def reopen_suspect(self, suspect: Correction) -> None:
+        """As a gap of the same mass: a misreading keeps the mass, though not always the length."""
+        stretch = suspect.start, suspect.stop
+        if gap := self.proposed_gap(stretch):
+            chemistry, entry = self._session.document.settings.chemistry, self._session.entry
+            assert entry
+            scale = chemistry.scale()
+            written = entry.scaffold.residues[suspect.start : suspect.stop]
+            same_mass = abs(scale.weigh(written) - scale.weigh(suspect.replacement)) < 0.05
+            gap = replace(gap, lengths=None) if gap.mass and same_mass else replace(gap, mass=None)
+            self.attempt(lambda: self.set_gap(gap, stretch))
+
+    def attempt(self, edit: Callable[[], object]) -> None:
+        messages = self._session.workspace.messages
+        messages.clear("edit")
+        try:
+            edit()
+        except InputError as error:
+            messages.error(str(error), "edit")
+
+    def _accepting(self, review: Review, fills: dict[int, Candidate]) -> Entry:
+        assert review.result
+        gaps, rests_on = review.result.gaps, basis(self._session.document.inputs)
+        accepted = {i: Accepted(fill, gaps[i].guess, rests_on) for i, fill in fills.items()}
+        return fill_entry.accept(review.entry, accepted)
+
+    def _accepting_open(self, review: Review, fills: Sequence[Candidate | None]) -> Entry:
+        mine = review.entry.fills
+        chosen = {index: fill for index, fill in enumerate(fills) if fill and not mine[index]}
+        return self._accepting(review, chosen) if chosen else review.entry

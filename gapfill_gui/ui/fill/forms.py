@@ -1,0 +1,111 @@
+"""Small pieces of forms: a question in a dialog, and fields that follow the document."""
+
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from gapfill_gui.common.errors import InputError
+from gapfill_gui.ui.widgets.controls import Slot, column
+from gapfill_gui.ui.widgets.text import label, tooltip
+
+
+def error_label() -> QLabel:
+    widget = label(role="error", wrap=True)
+    widget.hide()
+    return widget
+
+
+@contextmanager
+def complaining(error: QLabel) -> Iterator[None]:
+    """Show in `error` why the block refused what was typed. The flags' parsers serve forms too."""
+    error.hide()
+    try:
+        yield
+    except (InputError, ArgumentTypeError) as refusal:
+        words = str(refusal)
+        error.setText(words if words.endswith(".") else f"{words[0].upper()}{words[1:]}.")
+        error.show()
+
+
+def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(5)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in fields.items():
+        layout.addRow(name, field)
+    return layout
+
+
+def choice(names: Iterable[str], on_chosen: Callable[[int], object], tip: str = "") -> QComboBox:
+    """It reports the user's choices alone, never those made for it."""
+    box = QComboBox(toolTip=tooltip(tip), minimumContentsLength=3)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.addItems(list(names))
+    box.activated.connect(on_chosen)
+    return box
+
+
+def counter(least: int, most: int, on_changed: Slot, tip: str = "") -> QSpinBox:
+    box = QSpinBox(minimum=least, maximum=most, keyboardTracking=False, toolTip=tooltip(tip))
+    box.valueChanged.connect(lambda: on_changed())
+    return box
+
+
+def set_quietly(box: QSpinBox, value: int) -> None:
+    box.blockSignals(True)
+    box.setValue(value)
+    box.blockSignals(False)
+
+
+class Field(QLineEdit):
+    """Calls `on_edited` once the user has changed it and moved on, or pressed Enter."""
+
+    def __init__(self, on_edited: Slot, name: str, placeholder: str = "") -> None:
+        super().__init__(accessibleName=name, placeholderText=placeholder)
+        self._on_edited = on_edited
+        self.editingFinished.connect(self._finish)
+
+    def _finish(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self._on_edited()
+
+
+class Prompt(QDialog):
+    """Stays open, showing the reason, for as long as `apply` refuses what it holds."""
+
+    def __init__(
+        self, parent: QWidget, title: str, words: str, field: QWidget, apply: Slot
+    ) -> None:
+        super().__init__(parent, windowTitle=title)
+        self.field, self._apply = field, apply
+        self.error = error_label()
+        field.setAccessibleName(title)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        buttons.button(kinds.Ok).setProperty("role", "primary")
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(label(words, wrap=True), field, self.error, buttons, margin=16))
+        self.setMinimumWidth(460)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.open()
+
+    def accept(self) -> None:
+        with complaining(self.error):
+            self._apply()
+            super().accept()

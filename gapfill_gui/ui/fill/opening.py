@@ -1,0 +1,107 @@
+"""Files and pasted text on their way into the document."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QComboBox
+
+from gapfill_gui.project.fill_document import FillDocument
+from gapfill_gui.project.fill_opening import Opened, Role, Source, add, open_sources
+from gapfill_gui.ui.fill.forms import Prompt
+from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.widgets import dialogs
+from gapfill_gui.ui.widgets.controls import Slot
+from gapfill_gui.ui.widgets.text import counted
+
+_MOST_NOTES = 3
+
+
+class Opening:
+    def __init__(self, session: Session) -> None:
+        self._session, self._workspace = session, session.workspace
+        self._jobs = count()
+
+    def open(self, sources: Sequence[Source], then: Slot | None = None) -> None:
+        session = self._session
+        has_scaffold = bool(session.document.entries)
+        job = partial(open_sources, sources, has_scaffold, session.answers.bench.read_spectra)
+        for key in ("open", "open notes", "role"):
+            self._workspace.messages.clear(key)
+        self._workspace.run(f"open {next(self._jobs)}", "Reading", job, partial(self._take, then))
+
+    def ask(self, role: Role) -> None:
+        if paths := dialogs.ask_open_paths(self._workspace, f"Open {role}"):
+            self.open([Source(role, path.absolute()) for path in paths])
+
+    def paste(self, role: Role) -> None:
+        self.open([Source(role, text=QGuiApplication.clipboard().text())])
+
+    def ask_reference(self) -> None:
+        self.ask(Role.REFERENCE)
+
+    def paste_reference(self) -> None:
+        self.paste(Role.REFERENCE)
+
+    def _take(self, then: Slot | None, results: list[Opened]) -> None:
+        session, messages = self._session, self._workspace.messages
+        before = document = session.document
+        read = [each for each in results if not each.fault]
+        for each in read:
+            document = add(document, each, session.selection.entry)
+        grown = len(document.entries) > len(before.entries)
+        roles = " and ".join(dict.fromkeys(each.source.role for each in read))
+        session.edit(f"open {roles}", document, Selection(len(before.entries)) if grown else None)
+        if faults := [each.fault for each in results if each.fault and not each.columns]:
+            messages.error(_brief(faults), "open")
+        if notes := [note for each in read for note in each.notes]:
+            messages.warning(
+                "\n".join(notes) if len(notes) <= _MOST_NOTES else " ".join(notes), "open notes"
+            )
+        for each in results:
+            if each.columns:
+                self._ask_column(each)
+        if doubtful := next((each for each in read if each.other_roles), None):
+            self._offer_other_roles(doubtful, [each.source for each in read], before)
+        if then:
+            then()
+
+    def _offer_other_roles(
+        self, opened: Opened, sources: Sequence[Source], before: FillDocument
+    ) -> None:
+        session, source = self._session, opened.source
+        after = session.document
+
+        def reopen(role: Role) -> None:
+            others = [each for each in sources if each is not source]
+            if session.document is after and after is not before:
+                self._workspace.undo_stack.undo()
+                self.open([*others, replace(source, role=role)])
+            else:
+                self.open([replace(source, role=role)])
+
+        words = (
+            f"{counted(len(opened.items), 'sequence')} from {source.name} opened as {source.role}."
+        )
+        actions = {f"Use as {role}": partial(reopen, role) for role in opened.other_roles}
+        self._workspace.messages.info(words, "role", actions)
+
+    def _ask_column(self, opened: Opened) -> None:
+        columns = QComboBox()
+        columns.addItems(list(opened.columns))
+        columns.setCurrentText(opened.likely_column)
+        Prompt(
+            self._workspace,
+            "Peptides",
+            f"Which column of {opened.source.name} holds the peptides?",
+            columns,
+            lambda: self.open([replace(opened.source, column=columns.currentText())]),
+        )
+
+
+def _brief(faults: Sequence[str]) -> str:
+    more = len(faults) - _MOST_NOTES
+    rest = [f"{counted(more, 'more file')} could not be read."] if more > 0 else []
+    return "\n".join([*faults[:_MOST_NOTES], *rest])

@@ -1,0 +1,201 @@
+"""The chemistry and the method, always in view."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
+
+from gapfill_gui.common.errors import LimitError
+from gapfill_gui.project import fill_words
+from gapfill_gui.project.fill_flags import MAX_TOLERANCE_DA
+from gapfill_gui.project.fill_flags import _cysteine as parse_cysteine
+from gapfill_gui.project.fill_flags import _positive as parse_positive
+from gapfill_gui.project.fill_flags import _variable as parse_variable
+from gapfill_gui.project.filling import MAX_RANKS, METHODS, FillSettings
+from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
+from gapfill_gui.sequences.modifications import (
+    CYSTEINE_CHEMISTRIES,
+    VARIABLE_MODIFICATIONS,
+    Modification,
+)
+from gapfill_gui.ui.fill.forms import (
+    Field,
+    Prompt,
+    choice,
+    complaining,
+    counter,
+    error_label,
+    form,
+    set_quietly,
+)
+from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.widgets.controls import column, row
+from gapfill_gui.ui.widgets.text import label, menu_text, tooltip
+
+_CYSTEINES = list(CYSTEINE_CHEMISTRIES.values())
+_PRESETS = list(TOLERANCE_PRESETS.values())
+_UNIT_DEFAULTS = (TOLERANCE_PRESETS["bottom-up"], TOLERANCE_PRESETS["top-down"])
+_METHOD_TIP = (
+    "Default gives probabilities, and uses reads and spectra.\n"
+    "Published ensemble is the 11-mer method: it trains on the homologs and gives scores."
+)
+
+
+def _groups(chemistry: Chemistry) -> dict[str, tuple[Modification, ...]]:
+    """The usual variable modifications, and the custom ones in use."""
+    usual = {name.capitalize(): group for name, group in VARIABLE_MODIFICATIONS.items()}
+    custom = [m for m in chemistry.variable if not any(m in group for group in usual.values())]
+    return usual | {f"{each.name} on {each.residues or 'N terminus'}": (each,) for each in custom}
+
+
+class SettingsPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: FillSettings | None = None
+        self.cysteine = choice(
+            [*map(str.capitalize, CYSTEINE_CHEMISTRIES), "Custom mass…"],
+            self._choose_cysteine,
+            "What every cysteine carries. Carbamidomethyl weighs what a glycine does.",
+        )
+        self.masses = choice(
+            ["Monoisotopic", "Average"],
+            lambda index: self._set_chemistry(average=bool(index)),
+            "How the gaps' masses were measured. A whole number is a nominal mass.",
+        )
+        self.preset = choice(
+            map(str.capitalize, TOLERANCE_PRESETS),
+            lambda index: self._set_tolerance(*_PRESETS[index]),
+            "Sets the tolerance that is usual for a kind of experiment",
+        )
+        self.preset.setPlaceholderText("Custom")
+        self.tolerance = Field(self._type_tolerance, "Tolerance")
+        self.unit = choice(["Da", "ppm"], self._choose_unit, "ppm are of the parent fragment")
+        self.unit.setAccessibleName("Unit of the tolerance")
+        self.parent_mass = Field(self._type_tolerance, "Mass of the parent fragment in Da")
+        self.parent_mass.setToolTip(tooltip("The fragment whose measurement gave the gap's mass"))
+        self.modifications = QPushButton(accessibleName="Variable modifications")
+        self.modifications.setMinimumWidth(60)
+        self.modifications.setMenu(QMenu(self))
+        self.modifications.menu().aboutToShow.connect(self._list_modifications)
+        self.method = choice(fill_words.METHOD_NAMES.values(), self._choose_method, _METHOD_TIP)
+        self.ranks = counter(1, MAX_RANKS, lambda: self._set(ranks=self.ranks.value()))
+        self.error = error_label()
+        self._form = form(
+            {
+                "Cysteine": self.cysteine,
+                "Variable": self.modifications,
+                "Masses": self.masses,
+                "Instrument": self.preset,
+                "Tolerance": row(self.tolerance, self.unit, spacing=4),
+                "Parent (Da)": self.parent_mass,
+                "Method": self.method,
+                "Fills listed": self.ranks,
+            }
+        )
+        self.setLayout(column(label("CHEMISTRY AND METHOD", "section"), self._form, self.error))
+
+    def refresh(self) -> None:
+        settings = self._session.document.settings
+        if settings == self._shown:
+            return
+        self._shown, chemistry = settings, settings.chemistry
+        self.error.hide()
+        custom = None if chemistry.cysteine in _CYSTEINES else chemistry.cysteine
+        self.cysteine.setItemText(
+            len(_CYSTEINES), f"{custom.name} Da…" if custom else "Custom mass…"
+        )
+        self.cysteine.setCurrentIndex(
+            len(_CYSTEINES) if custom else _CYSTEINES.index(chemistry.cysteine)
+        )
+        self.masses.setCurrentIndex(chemistry.average)
+        now = chemistry.tolerance, chemistry.ppm, chemistry.parent_mass
+        self.preset.setCurrentIndex(_PRESETS.index(now) if now in _PRESETS else -1)
+        self.tolerance.setText(f"{chemistry.tolerance:g}")
+        self.unit.setCurrentIndex(chemistry.ppm)
+        self.parent_mass.setText(f"{chemistry.parent_mass:g}")
+        self._form.setRowVisible(self.parent_mass, chemistry.ppm)
+        names = [
+            name for name, group in _groups(chemistry).items() if group[0] in chemistry.variable
+        ]
+        summary = names[0] if len(names) == 1 else f"{len(names) or 'No'} modifications"
+        self.modifications.setText(menu_text(summary))
+        chosen = "\n".join(map(fill_words.modification, chemistry.variable))
+        self.modifications.setToolTip(tooltip(chosen or "Modifications that a fill may carry"))
+        saved = Path(settings.model).stem if settings.model else ""
+        self.method.setItemText(1, saved or fill_words.METHOD_NAMES["ensemble"])
+        self.method.setCurrentIndex(METHODS.index(settings.method))
+        set_quietly(self.ranks, settings.ranks)
+
+    def _set(self, **changes: Any) -> None:
+        session = self._session
+        kept = Selection(session.selection.entry, session.selection.gap, session.selection.stretch)
+        session.edit("change a setting", session.document.with_settings(**changes), kept)
+
+    def _set_chemistry(self, **changes: Any) -> None:
+        self._set(chemistry=replace(self._session.document.settings.chemistry, **changes))
+
+    def _choose_method(self, index: int) -> None:
+        if METHODS[index] != self._session.document.settings.method:
+            self._set(method=METHODS[index], model=None)
+
+    def _choose_cysteine(self, index: int) -> None:
+        if index < len(_CYSTEINES):
+            self._set_chemistry(cysteine=_CYSTEINES[index])
+            return
+        # Until the dialog is answered, the box shows what is still in force.
+        self._shown = None
+        self.refresh()
+        field = QLineEdit(placeholderText="+125.0477")
+        Prompt(
+            self,
+            "Cysteine",
+            "The mass that is added to every cysteine, in Da:",
+            field,
+            lambda: self._set_chemistry(cysteine=parse_cysteine(field.text().strip())),
+        )
+
+    def _set_tolerance(self, tolerance: float, ppm: bool, parent_mass: float) -> None:
+        if tolerance * (parent_mass * 1e-6 if ppm else 1) > MAX_TOLERANCE_DA:
+            raise LimitError("The tolerance", MAX_TOLERANCE_DA, "Da")
+        self._set_chemistry(tolerance=tolerance, ppm=ppm, parent_mass=parent_mass)
+
+    def _type_tolerance(self) -> None:
+        with complaining(self.error):
+            tolerance, parent = (
+                parse_positive(f.text()) for f in (self.tolerance, self.parent_mass)
+            )
+            self._set_tolerance(tolerance, bool(self.unit.currentIndex()), parent)
+
+    def _choose_unit(self, index: int) -> None:
+        """A figure in one unit makes no sense in the other."""
+        if bool(index) != self._session.document.settings.chemistry.ppm:
+            self._set_tolerance(*_UNIT_DEFAULTS[index])
+
+    def _list_modifications(self) -> None:
+        menu, chemistry = self.modifications.menu(), self._session.document.settings.chemistry
+        menu.clear()
+        for name, group in _groups(chemistry).items():
+            action = menu.addAction(menu_text(name))
+            action.setCheckable(True)
+            action.setChecked(group[0] in chemistry.variable)
+            action.toggled.connect(partial(self._allow, group))
+        menu.addSeparator()
+        menu.addAction("Custom…", self._ask_modification)
+
+    def _allow(self, group: tuple[Modification, ...], allowed: bool) -> None:
+        others = (m for m in self._session.document.settings.chemistry.variable if m not in group)
+        self._set_chemistry(variable=(*others, *(group if allowed else ())))
+
+    def _ask_modification(self) -> None:
+        field = QLineEdit(placeholderText="ST:+203.079")
+        Prompt(
+            self,
+            "Custom modification",
+            "The residues that can carry it, a colon, and its mass in Da. "
+            "Put ^ in front if it is found only at the N terminus.",
+            field,
+            lambda: self._allow(parse_variable("".join(field.text().split())), True),
+        )

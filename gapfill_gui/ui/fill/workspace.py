@@ -1,0 +1,135 @@
+"""The Fill gaps workspace: what the window sees of it."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QStackedWidget
+
+from gapfill_gui.common.shipped import RESOURCES
+from gapfill_gui.filling.intact import chain_mass
+from gapfill_gui.project.fill_document import FillDocument
+from gapfill_gui.project.fill_opening import ROLE_OF_KIND, Role, Source
+from gapfill_gui.project.fill_review import Review
+from gapfill_gui.project.fill_words import evidence, mass_check
+from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.ui.fill.commands import Commands
+from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.widgets.empty_state import EmptyState
+from gapfill_gui.ui.workspace import Shell, Workspace
+
+if TYPE_CHECKING:
+    from gapfill_gui.ui.fill.editor import Editor
+
+_EXAMPLE = (
+    Source(Role.SCAFFOLDS, RESOURCES / "examples" / "haemoglobin_beta.fasta"),
+    Source(Role.HOMOLOGS, RESOURCES / "examples" / "globins.fasta"),
+)
+
+
+class FillWorkspace(Workspace):
+    help_page = "filling.md"
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.session = Session(self)
+        self.commands = Commands(self.session, self._type_gap, self.copy)
+        # Built with the first scaffold, so that the empty window opens sooner.
+        self.editor: Editor | None = None
+        self._reviewed: Review | None = None
+        self.empty = EmptyState(
+            "Drop a scaffold and its homologs",
+            "GapFill ranks the fills of each gap and says how probable each is. "
+            "De novo reads and spectra of the same sample solve gaps that no homolog holds.",
+            {
+                "Open the example": self.open_example,
+                "Open…": shell.ask_and_open,
+                "Paste": shell.paste,
+            },
+            "Write a gap as ----- for its length or [420.18] for its mass, or mark it with the "
+            "mouse. An antibody needs no homologs. Nothing leaves this computer.",
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self.set_content(self._pages)
+        self.session.changed.connect(self._refresh)
+        self.undo_stack.indexChanged.connect(lambda: self.messages.clear("role"))
+        self._refresh()
+
+    def accepts(self, kind: Kind) -> bool:
+        return kind in ROLE_OF_KIND
+
+    def open_files(self, files: Mapping[Kind, list[Path]]) -> None:
+        self.commands.opening.open(
+            [
+                Source(ROLE_OF_KIND[kind], path, guessed=True)
+                for kind in files
+                for path in files[kind]
+            ]
+        )
+
+    def open_text(self, text: str, kind: Kind) -> None:
+        self.commands.opening.open([Source(ROLE_OF_KIND[kind], text=text, guessed=True)])
+
+    def open_example(self) -> None:
+        alone = self.session.document.is_empty
+
+        def finish() -> None:
+            if alone:
+                self.commands.exports.exported = self.session.document
+
+        self.commands.opening.open(_EXAMPLE, finish)
+
+    def use_model(self, path: Path) -> None:
+        """Fill with a saved ensemble."""
+        document = self.session.document.with_settings(method="ensemble", model=str(path))
+        self.session.edit("use a model", document)
+
+    def input_paths(self) -> Iterable[Path]:
+        return self.session.document.paths()
+
+    def has_unexported_work(self) -> bool:
+        document = self.session.document
+        return bool(document.entries) and document != self.commands.exports.exported
+
+    def copy(self) -> None:
+        if self.editor and self.session.entry:
+            self.editor.sequence.view.copy()
+
+    def document(self) -> FillDocument | None:
+        return None if self.session.document.is_empty else self.session.document
+
+    def set_document(self, document: FillDocument | None) -> None:
+        self.session.answers.forget_failures()
+        self.session.show(document or FillDocument(), Selection())
+
+    def _type_gap(self) -> None:
+        if self.editor:
+            self.editor.sequence.bar.begin()
+
+    def _refresh(self) -> None:
+        review = self.session.review
+        self.commands.refresh()
+        self.messages.clear("waiting")
+        if not review:
+            self._pages.setCurrentWidget(self.empty)
+            self._reviewed = None
+            self.set_status("")
+            if held := evidence(self.session.document.inputs):
+                self.messages.info(f"Holding {held}. Now drop or paste a scaffold.", "waiting")
+            return
+        if not self.editor:
+            from gapfill_gui.ui.fill.editor import Editor
+
+            self.editor = Editor(self.session, self.commands)
+            self._pages.addWidget(self.editor)
+        self.editor.refresh(review)
+        if self._pages.currentWidget() is not self.editor:
+            self._pages.setCurrentWidget(self.editor)
+            self.editor.sequence.view.setFocus()
+        if review is not self._reviewed:
+            self._reviewed, entry = review, review.entry
+            mass = chain_mass(entry.scaffold, review.fills(), review.chemistry, entry.intact)
+            words = mass_check(mass, entry.intact, review.chemistry.average)
+            provisional = mass is not None and not all(entry.fills)
+            self.set_status(words + ", with the best fills of open gaps" * provisional)
