@@ -11,6 +11,8 @@ from gapfill_gui.sequences.residues import merge_isoleucine
 # No program wraps sequences wider than this, or narrower than ten residues.
 _WIDEST_WRAP = 120
 _HEADER = re.compile(r'\n[^\S\n]*"?[>›＞]')
+_QUOTED = re.compile(r'^(\s*)["“]|["”]\s*$')
+_LABELLED = re.compile(r"(.{1,60}?)(:\s+|[:=]|\s+)(?=[-.?]*[A-Z][-.?A-Z]{9})")
 _COMMENT = re.compile(r"\s*(?:[#;]|//|```)")
 
 
@@ -33,10 +35,15 @@ class _Line(NamedTuple):
 
 def split_entries(text: str, notes: list[str]) -> Iterator[Entry]:
     """The sequences of tidied text, in order. One without a header has an empty one."""
+    # A spreadsheet saves one column of FASTA with the empty cells beside it.
+    if re.match(r"\s*\"?>.*[;,]\n.*[;,]$", text, re.MULTILINE):
+        text = re.sub(r"(?m)[;,]+$", "", text)
+    if " \n" in text:
+        text = "\n".join(line.rstrip() for line in text.split("\n"))
     before, *chunks = _HEADER.split(f"\n{text}")
     yield from _headerless(_lines(before, 0), notes, above_header=bool(chunks))
     line = before.count("\n") + 1
-    double_spaced = "\n\n" in text and not re.search(r"\S[^\S\n]*\n[^\S\n]*\S", text)
+    double_spaced = not re.search(r"\S[^\S\n]*+\n[^\S\n]*+\S", text)
     for chunk in chunks:
         header, _, body = chunk.partition("\n")
         header = header.strip().removesuffix('"')
@@ -49,8 +56,9 @@ def split_entries(text: str, notes: list[str]) -> Iterator[Entry]:
 
 def _is_plain(body: str) -> bool:
     """Whether a body is, like nearly all, one evenly wrapped block with no words in it."""
-    *full, last = body.rstrip().split("\n")
-    if " " in body or "\t" in body or (last.istitle() and len(last) > 3):
+    body = body.rstrip()
+    *full, last = body.split("\n")
+    if " " in body or "\t" in body or '"' in body or (last.istitle() and len(last) > 3):
         return False
     if not full:
         return not _COMMENT.match(last)
@@ -60,7 +68,7 @@ def _is_plain(body: str) -> bool:
 
 def _lines(text: str, first: int) -> list[_Line]:
     numbered = enumerate(text.split("\n"), first)
-    return [_Line(number, line) for number, line in numbered if line.strip()]
+    return [_Line(number, _QUOTED.sub(r"\1 ", line)) for number, line in numbered if line.strip()]
 
 
 def _entry(header: str, lines: list[_Line], fault: str = "") -> Entry:
@@ -77,7 +85,7 @@ def _under_header(
 ) -> Iterator[Entry]:
     blocks = _blocks(lines, step=2 if double_spaced else 1)
     lines = [line for block in blocks for line in block]
-    if prose := next((line for line in lines if is_prose(line.text)), None):
+    if prose := next((line for line in lines if is_prose(line.text) or _label(line)), None):
         fault = (
             f'Line {prose.number} ("{prose.text.strip()[:30]}") is text, not residues. '
             "Delete it, or start it with > if it names a sequence."
@@ -101,7 +109,12 @@ def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Ite
     """Sequences with at most a title above each."""
     sections: list[tuple[str, list[_Line]]] = [("", [])]
     for line in lines:
-        if not _COMMENT.match(line.text) and is_prose(line.text):
+        if _COMMENT.match(line.text):
+            sections[-1][1].append(line)
+        elif label := _label(line):
+            rest = line.text.removeprefix(label).rjust(len(line.text))
+            sections.append((label.strip(" \t:="), [line._replace(text=rest)]))
+        elif is_prose(line.text) or re.fullmatch(r"\s*\w{2,10}_[A-Z]{2,10}\s*", line.text):
             sections.append((line.text.strip().rstrip(":"), []))
         else:
             sections[-1][1].append(line)
@@ -121,6 +134,15 @@ def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Ite
             notes.append(f"Read {len(entries):,} separate sequences that have no >name lines.")
         yield entries[0]._replace(header="_".join(title.split()))
         yield from entries[1:]
+
+
+def _label(line: _Line) -> str:
+    """The name before the residues of a line such as "Light chain: DIQMTQ...", if it has one."""
+    match = _LABELLED.match(line.text)
+    if not match or re.search(r"[\[{(]", match[1]) or re.search("[A-Z]{10}", match[1]):
+        return ""
+    is_name = is_prose(match[1]) or re.fullmatch(r"\s*[a-z]{2,9}", match[1])
+    return match[0] if is_name or re.fullmatch(r":\s+|=", match[2]) else ""
 
 
 def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[Entry]:

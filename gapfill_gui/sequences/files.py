@@ -30,7 +30,6 @@ _Build = Callable[[Entry, str, str, list[str]], Item]
 PASTED = "pasted text"
 _MAX_NOTES = 20
 _PADDING = f"{HYPHENS}{LONG_DASHES}.~"
-_UNPADDED = str.maketrans("?", "X", "-.~\n\t ")
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,11 @@ def _parse(text: str, source: str, build: _Build[Item], limit: int) -> Parsed[It
     for entry in _chains(_entries(text, source, build, notes), notes):
         name, description = names.claim(entry.header)
         if not entry.body.strip():
-            notes.append(f'Skipped "{name}", which has no sequence.')
+            if re.search("[A-Z]{20}", entry.header):
+                cause = "Its sequence is on the >name line. Start a new line after the name."
+                faults.append((name[:30], InputError(cause)))
+            else:
+                notes.append(f'Skipped "{name}", which has no sequence.')
             continue
         remarks: list[str] = []
         try:
@@ -175,8 +178,11 @@ def _scaffold(entry: Entry, name: str, description: str, notes: list[str]) -> Sc
 
 
 def _record(entry: Entry, name: str, description: str, notes: list[str]) -> Record:
-    letters = entry.body.translate(_UNPADDED).rstrip("*")
-    if not (letters.isascii() and letters.encode().isalpha()) or THREE_LETTER.match(entry.body):
+    # Bytes are stripped and checked several times faster than text.
+    plain = entry.body.encode(errors="replace").translate(None, b"-.~\n\t ").rstrip(b"*")
+    if plain.isalpha() and not (THREE_LETTER.match(entry.body) or plain.endswith(b"OH")):
+        letters = plain.decode()
+    else:
         letters = _letters_of_marked_text(entry, notes)
     if len(letters) > MAX_RESIDUES:
         raise LimitError(f"A sequence of {len(letters):,}", MAX_RESIDUES, "residues")

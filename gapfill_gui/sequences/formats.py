@@ -145,7 +145,7 @@ def _biopython(text: str, notes: list[str], format_name: str) -> list[Entry]:
 
 def _rows(text: str) -> list[list[str]]:
     # Commas inside brackets are decimal marks.
-    sample = re.sub(r"[\[{(][^\])}\n]*[\])}]", "", text[:20_000])
+    sample = re.sub(r"[\[{(][^\])}\n]{0,60}[\])}]", "", text[:20_000])
     separator = "\t" if "\t" in sample else max(";,", key=sample.count)
     try:
         rows = csv.reader(io.StringIO(text), delimiter=separator)

@@ -25,8 +25,8 @@ def squeeze(text: str) -> str:
 def read_mass(text: str, notes: list[str] | None = None) -> GapMass | None:
     """The mass that `text` spells, with either decimal mark and an optional unit, if it is one.
 
-    >>> read_mass("420,18 Da"), read_mass("1,419")
-    (GapMass(value=420.18, decimals=2), GapMass(value=1419.0, decimals=0))
+    >>> read_mass("420,18 Da").value, read_mass("1,419").value
+    (420.18, 1419.0)
     """
     match = _MASS.fullmatch(squeeze(text))
     if not match:
@@ -67,9 +67,10 @@ def check_gap(gap: Gap) -> Gap:
             raise LimitError(f"A gap of {mass} Da", MAX_GAP_DALTONS, "Da")
         if gap.mass.value < _LIGHTEST * least:
             what = "glycine" if least == 1 else f"{least} glycines"
+            hint = "" if gap.mass.decimals or gap.lengths else f" For a length, write X{{{mass}}}."
             raise InputError(
                 f"A gap of {mass} Da is lighter than {what} "
-                f"({MONOISOTOPIC_MASS['G'] * least:.4f} Da), so nothing can fill it."
+                f"({MONOISOTOPIC_MASS['G'] * least:.4f} Da), so nothing can fill it.{hint}"
             )
     return gap
 

@@ -147,10 +147,12 @@ _BY_SIGNATURE = (
 
 _PEPTIDE_HEADING = re.compile(r"(?i)peptide|de ?novo|predict|\bpreds\b|\bALC\b|\bscan|\bm/z")
 _HIT_ROW = re.compile(r"(?m)^\S+[,\t]\S+[,\t][\d.]+(?:[,\t]\d+){7}[,\t][\d.e+-]+[,\t]|Query Cover")
-_MASS_GAP = re.compile(r"[Xx)]\[\+?\d|[Xx]\{|[\[{(]\s*\d{2}[\d.,\s]*(?:[\]})]|k?Da)|\[\d,|\d ?Da\b")
-_BLOCKS = re.compile(r"[\s\d]*(?:[-A-Za-z]{10}\s+)*[-A-Za-z]*[\s\d]*")
+_MASS_GAP = re.compile(
+    r"[Xx)]\[\+?\d|[Xx]\{|[\[{(]\s*\d{2}[\d.,\s]{0,20}(?:[\]})]|k?Da)|\[\d,|\d ?Da\b"
+)
+_BLOCKS = re.compile(r"[\s\d]*+(?:[-A-Za-z]{10}\s++)*[-A-Za-z]*+[\s\d]*+")
 _SENTENCE = re.compile(r"\b(?:the|and|of|for|with|is|to) [a-z]")
-_GAP_MARKS = re.compile(rf"[{HYPHENS}{LONG_DASHES}…?]|\.\.|[Xx]{{2}}")
+_GAP_MARKS = re.compile(rf"[{HYPHENS}{LONG_DASHES}…?]+|\.\.+|[Xx]{{2,}}")
 
 
 def identify_file(path: Path) -> Identity:
@@ -201,7 +203,7 @@ def identify_text(text: str, name: str = "") -> Identity:
                 return identity
     # The head of a UTF-16 file has half as many characters as bytes.
     is_whole = len(text) < _HEAD_SIZE // 2 - 8
-    if not re.search(r'(?m)^\s*"?>', head):
+    if not re.search(r'(?m)^[^\S\n]*+"?>', head):
         if rows := _table_rows(head):
             return _identify_table(head, rows, is_whole)
         if _is_peptide_list(head.split("\n")):
@@ -215,7 +217,7 @@ def _table_rows(head: str) -> list[str]:
     """The first rows, if the text is a table."""
     lines = [line for line in head.split("\n")[:60] if line.strip()]
     # A comma inside brackets is a decimal mark, and one inside quotation marks is text.
-    bare = [re.sub(r'"[^"]*"|[\[{(][^\])}]*[\])}]', "", line).strip(" ") for line in lines]
+    bare = [re.sub(r'"[^"]*"|[\[{(][^\])}]{0,60}[\])}]', "", line).strip(" ") for line in lines]
     if THREE_LETTER.match(head) or all(_BLOCKS.fullmatch(line) for line in bare):
         return []
     shapes = Counter((mark, line.count(mark)) for mark in "\t;," for line in bare if mark in line)
@@ -260,12 +262,16 @@ def _identify_sequences(head: str, reader: str, name: str, is_whole: bool) -> Id
         return _PLAIN_SEQUENCES
     if _is_alignment(bodies, name):
         return ALIGNED_FASTA
-    return _SCAFFOLDS if len(bodies) <= 4 or 2 * gapped > len(bodies) else _PLAIN_SEQUENCES
+    if len(bodies) <= 4:
+        return _SCAFFOLDS
+    # BLAST's aligned hits are ragged, but their indels are mostly shorter than a scaffold's gaps.
+    runs = [len(run) for run in _GAP_MARKS.findall(" ".join(bodies))]
+    return _SCAFFOLDS if 2 * gapped > len(bodies) and median(runs) > 2 else _PLAIN_SEQUENCES
 
 
 def _is_peptide_list(lines: list[str]) -> bool:
     lines = [line.strip() for line in lines if line.strip()]
-    peptides = [re.sub(r"[\[(].*?[\])]", "", line) for line in lines]
+    peptides = [re.sub(r"[\[(].{0,60}?[\])]", "", line) for line in lines]
     widths = [len(peptide) for peptide in peptides if re.fullmatch(r"[-.A-Z]{4,}", peptide)]
     if len(widths) < max(2, 0.6 * len(lines)) or median(widths) >= _LONGEST_PEPTIDE:
         return False

@@ -14,7 +14,7 @@ from gapfill_gui.sequences.modifications import (
     read_modification,
     unsigned_modification,
 )
-from gapfill_gui.sequences.pasted import HYPHENS, LONG_DASHES, plain_letters, tidy
+from gapfill_gui.sequences.pasted import HYPHENS, LONG_DASHES, plain_letters, tidy, without_brackets
 from gapfill_gui.sequences.residues import NOMINAL_MASS
 from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
 
@@ -22,6 +22,20 @@ _MARK = f"[{HYPHENS}{LONG_DASHES}Xx?._…BbZz]"
 _TOKEN = re.compile(
     rf"(?P<residues>[AC-WYac-wy]+)|(?P<marks>{_MARK}(?:\s*+{_MARK})*+)|(?P<bracket>{BRACKETED})"
     r"|(?P<mass>\d[\d.,]*+\s*(?:k?Da|Daltons?)\b)|(?P<number>\d[\d.,]*)|(?P<other>\S)"
+)
+_MISLEADING_HABITS = (
+    (
+        re.compile(r"[^a-z]*+(p)[STY](?:[^a-z]|p[STY])*+\Z"),
+        "This p could be a proline or a phosphate. Write P, or S[Phospho].",
+    ),
+    (
+        re.compile(r"\s*(pyro|pGlu|pE|pQ)(?=[-A-Z])"),
+        "Write pyroglutamate as Q[Gln->pyro-Glu] or E[Glu->pyro-Glu].",
+    ),
+    (
+        re.compile(r"\s*[A-Z]{10,}+(-) *\n(?:[A-Z]{10,}+- *\n)+[A-Z]+\s*\Z"),
+        "Each line ends in a hyphen. Delete those that only break the line; write gaps with X.",
+    ),
 )
 # Notation, spaces and numbering may make a text this many times longer than its residues.
 _MAX_CHARACTERS = 20 * MAX_RESIDUES
@@ -34,7 +48,8 @@ class _Token(NamedTuple):
 
     @property
     def inside(self) -> str:
-        return self.text[1:-1] if self.kind == "bracket" else self.text
+        """The text without its brackets, nor a ProForma remark."""
+        return self.text[1:-1].partition("|")[0] if self.kind == "bracket" else self.text
 
     @property
     def is_hyphen(self) -> bool:
@@ -119,6 +134,7 @@ class _Reader:
 
     def read(self, name: str) -> Scaffold:
         try:
+            self._refuse_misleading_habits()
             self._read_n_terminus()
             self._read_c_terminus()
             while self.tokens:
@@ -164,6 +180,14 @@ class _Reader:
     def _after_gap(self) -> bool:
         return bool(self.gaps) and self.gaps[-1].position == len(self.residues)
 
+    def _refuse_misleading_habits(self) -> None:
+        """Text that would read as residues and gaps, but was probably not meant so."""
+        bare = without_brackets(self.text)
+        for habit, cause in _MISLEADING_HABITS:
+            if match := habit.match(bare):
+                self.current = _Token("other", match[1], match.start(1))
+                raise InputError(cause)
+
     def _read_n_terminus(self) -> None:
         first = next((t.text[0].upper() for t in self.tokens[::-1] if t.kind == "residues"), "")
         found = len(self.modifications)
@@ -171,6 +195,8 @@ class _Reader:
             self._take()
             self.modifications.append(PlacedModification(0, modification, "N"))
         marks = self._peek()
+        if len(self.modifications) > found and marks.text.startswith("?"):
+            raise InputError("This modification has no place. Put it after its residue.")
         if len(self.modifications) > found and marks.kind == "marks" and marks.text[0] in HYPHENS:
             rest = self._take().text[1:].lstrip()
             if rest and rest[0] in HYPHENS:
@@ -215,8 +241,7 @@ class _Reader:
 
     def _read_marks(self, text: str) -> None:
         marks = "".join(text.split())
-        if marks == "…" or marks.strip("-Xx?._"):
-            self._note_conversions(marks)
+        self._note_conversions(marks)
         marks = marks.replace("…", "...")
         lengths: tuple[int, int] | None
         lengths = len(marks), len(marks) + 2 * sum(map(marks.count, LONG_DASHES))
@@ -232,6 +257,8 @@ class _Reader:
         self._read_gap(lengths, joined=marks in set(HYPHENS))
 
     def _note_conversions(self, marks: str) -> None:
+        if marks == ".":
+            self._note(f"The dot after residue {len(self.residues)} was read as a gap of one.")
         if "…" in marks:
             self._note("An ellipsis (…) was read as three dots, so as three residues.")
         if set(marks) & set(HYPHENS[1:]):
@@ -271,6 +298,10 @@ class _Reader:
         residue = "" if self._after_gap or not self.residues else self.residues[-1]
         if re.fullmatch(r"[-x?.]+", inside) and (inside != "?" or token.text[0] == "("):
             self._read_gap((len(inside), len(inside)))
+        elif inside in ("i/l", "l/i"):
+            self.residues.append("J")
+        elif inside.endswith(("aa", "residues")) and read_lengths(inside):
+            self._read_gap(read_lengths(inside))
         elif inside == "?":
             self._add_gap(None, None)
         elif token.text.startswith("(") and inside.startswith("?"):
@@ -350,7 +381,7 @@ class _Reader:
             )
         if token.text == "¿":
             return "The sequence is in three-letter codes, but this is not one of them."
-        if token.text == "<":
+        if self.text.startswith(("<[", "<1"), token.start):
             return "Rules in <...> are not read. Set the cysteine chemistry under Chemistry."
         if token.text.isalpha():
             return f"{token.text} (U+{ord(token.text):04X}) is not a Latin letter. Type it again."

@@ -8,6 +8,7 @@ from gapfill_gui.sequences.modifications import BRACKETED
 HYPHENS = "-‐‑‒–−﹣－"
 LONG_DASHES = "—―"
 
+_LONGEST_TITLE = 500
 _THREE_LETTER_CODES = {
     "ALA": "A", "ARG": "R", "ASN": "N", "ASP": "D", "CYS": "C", "GLN": "Q", "GLU": "E",
     "GLY": "G", "HIS": "H", "ILE": "I", "LEU": "L", "LYS": "K", "MET": "M", "PHE": "F",
@@ -18,8 +19,12 @@ _THREE_LETTER_CODES = {
 _CODE = "|".join(_THREE_LETTER_CODES)
 # Upper-case codes run together need a longer run: ALASERMET could be nine residues.
 THREE_LETTER = re.compile(
-    rf"(?:H-|H2N-|NH2-)?[\s\d]*(?:(?i:(?:(?:{_CODE})[-\s,.]+){{2}}(?:{_CODE})(?![A-Z]))"
+    rf"(?:H-|H2N-|NH2-|Ac-)?[\s\d]*+(?:(?i:(?:(?:{_CODE})[-\s,.]+){{2}}(?:{_CODE})(?![A-Z]))"
     rf"|(?:{_CODE.title()}){{3}}|(?i:(?:{_CODE}){{5}}))"
+)
+# A peptide chemist's ends. H-...-OH and N-...-C count only in pairs: alone they are residues.
+_FREE_ENDS = re.compile(
+    r"\A\s*(?:(?:H2N|NH2)-|H-(?=.*-(?:OH|NH2)\s*\Z)|N-(?=.*\w-C\s*\Z))|-(?:CO)?OH\s*\Z", re.DOTALL
 )
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\u00ad\u202a-\u202e\x00\x1a]")
 _LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
@@ -27,7 +32,7 @@ _REGION_LABEL = re.compile(r"\((?:CDR|FR|Conserved|Glycosylation)\w*[ \t]+([A-Z\
 _BRACKETS_OR_MASS = re.compile(rf"{BRACKETED}|(?<![\d.,])\d[\d.,]*+\s*(?:k?Da|Daltons?)\b")
 _POSITION = re.compile(r"(?<!\S)\d{1,6}(?!\S)|^\d{1,6}(?=[A-Za-z]{10})", re.MULTILINE)
 _LABEL_WORD = re.compile(r"(?i)\b(?:chains?|heavy|light|proteins?|sequences?|scaffolds?)\b")
-_NUCLEOTIDES = re.compile(r"[ACGTN]{30,}|[ACGUN]{30,}")
+_SHORTEST_GENE = 30
 
 
 def tidy(text: str) -> str:
@@ -44,9 +49,10 @@ def without_brackets(text: str) -> str:
 
 def is_nucleotide(letters: str) -> bool:
     """Whether upper-case letters are DNA or RNA. A short peptide may be spelled with ACGT."""
-    if not _NUCLEOTIDES.search(letters, 0, 100):
+    # Nearly every protein is let go at once for a letter that no base has.
+    if len(letters) < _SHORTEST_GENE or "L" in letters or "E" in letters:
         return False
-    return sum(map(letters.count, "ACGTUN")) >= 0.95 * len(letters) and len(set(letters)) > 2
+    return sum(map(letters.count, "ACGTUN")) >= 0.9 * len(letters) and len(set(letters)) > 2
 
 
 def is_prose(line: str) -> bool:
@@ -57,7 +63,8 @@ def is_prose(line: str) -> bool:
     """
     if THREE_LETTER.match(line) or re.search("[A-Z]{25}", line):
         return False
-    bare = without_brackets(re.split(r"[\[{(](?![^\])}]*[\])}])", line)[0]).strip()
+    # What follows a bracket that the line leaves open is a mass or a modification.
+    bare = re.split(r"[\[{(]", without_brackets(line[:_LONGEST_TITLE]))[0].strip()
     if re.match(r"[^\[{(]*[\])}]", bare):  # The rest of a bracket that the line above opened.
         return False
     words = re.findall(r"[A-Za-z]+", re.sub(r"[Xx]{2,}", "", bare))
@@ -81,23 +88,38 @@ def plain_letters(text: str, notes: list[str]) -> str:
     if _REGION_LABEL.search(text):
         notes.append("Region labels such as (CDR1 ...) were dropped and their residues kept.")
         text = _REGION_LABEL.sub(lambda label: f"{label[1]} ".rjust(len(label[0])), text)
-    if THREE_LETTER.match(text.lstrip()):
+    text = _plain_ends(text, notes)
+    if re.fullmatch(r"\s*(?:[A-Z]-\s*){4,}[A-Z]\s*", text):
+        notes.append("The hyphens between all residues were read as bonds, not gaps.")
+        return text.replace("-", " ")
+    if THREE_LETTER.match(text.lstrip().removeprefix("[Ac]-")):
         notes.append("Three-letter codes were read as one residue each.")
         return _one_letter(text)
     return _without_positions(text)
 
 
+def _plain_ends(text: str, notes: list[str]) -> str:
+    plain = _FREE_ENDS.sub(lambda end: re.sub(r"\S", " ", end[0]), text)
+    if text.lstrip().startswith("N-") and plain != text:
+        plain = plain.rstrip().removesuffix("-C")
+    plain = re.sub(r"-(?:CO)?NH2\s*\Z", "-[Amidated]", re.sub(r"\A(\s*)Ac-", r"\1[Ac]-", plain))
+    if plain != text:
+        notes.append("Groups such as H-, Ac-, -OH and -NH2 were read as the chain's ends.")
+    return plain
+
+
 def _one_letter(text: str) -> str:
     def convert(match: re.Match[str]) -> str:
-        if match["code"]:
-            return _THREE_LETTER_CODES[match["code"].upper()].ljust(len(match[0]))
+        if code := match["code"]:
+            return _THREE_LETTER_CODES.get(code.upper(), code).ljust(len(match[0]))
         # A word that is no code is marked, so that it is refused rather than read letter by letter.
         return match["kept"] or ("¿" if match["word"] else "").ljust(len(match[0]))
 
+    bond = f"[{HYPHENS}]"
     return re.sub(
-        rf"(?P<kept>{_BRACKETS_OR_MASS.pattern})|^\s*(?:H|H2N|NH2)-|-?(?:OH|COOH)\s*$|\d+"
-        rf"|(?P<code>(?i:{_CODE}))(?:[{HYPHENS},.](?![{HYPHENS}.]))?|(?P<word>[A-WYZa-wyz]+)"
-        rf"|(?<=[\])}}])[{HYPHENS}](?=[A-Za-z])(?<!^)",
+        rf"(?P<kept>\A\s*\[[A-Za-z]+\]-|-\[Amidated\]|{_BRACKETS_OR_MASS.pattern})(?:{bond}(?!{bond}))?"
+        rf"|(?P<code>(?i:{_CODE})|[Xx?])(?:(?:{bond}|[,.])(?!{bond}|\.|\[Amidated))?"
+        r"|(?P<word>[A-Za-z]+)|\d+",
         convert,
         text,
     )
