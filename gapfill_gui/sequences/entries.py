@@ -57,13 +57,14 @@ def split_entries(text: str, notes: list[str]) -> Iterator[Entry]:
 def _is_plain(body: str) -> bool:
     """Whether a body is, like nearly all, one evenly wrapped block with no words in it."""
     body = body.rstrip()
-    *full, last = body.split("\n")
-    if " " in body or "\t" in body or '"' in body or (last.istitle() and len(last) > 3):
+    last = body[body.rfind("\n") + 1 :]
+    if " " in body or "\t" in body or '"' in body or last[:1] in "#;/`" or last.istitle():
         return False
-    if not full:
-        return not _COMMENT.match(last)
-    widths = set(map(len, full))
-    return len(widths) == 1 and len(last) <= min(widths) <= _WIDEST_WRAP and last[0] not in "#;/`"
+    width = body.find("\n")
+    if width < 0:
+        return True
+    ends = body[width :: width + 1]
+    return 0 < width <= _WIDEST_WRAP and ends == "\n" * body.count("\n")
 
 
 def _lines(text: str, first: int) -> list[_Line]:

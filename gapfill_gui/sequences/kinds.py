@@ -18,6 +18,7 @@ PROJECT_SUFFIX = ".gapfill"
 MODEL_SUFFIX = ".gapfill-model"
 
 _HEAD_SIZE = 2**16
+_SAMPLE = 40
 # De novo reads are shorter than this; proteins and their domains are longer.
 _LONGEST_PEPTIDE = 40
 
@@ -241,7 +242,7 @@ def _identify_table(head: str, rows: list[str], is_whole: bool) -> Identity:
 
 
 def _identify_sequences(head: str, reader: str, name: str, is_whole: bool) -> Identity:
-    bodies = ["".join(entry.body.split()) for entry in islice(READERS[reader](head, []), 100)]
+    bodies = ["".join(entry.body.split()) for entry in islice(READERS[reader](head, []), _SAMPLE)]
     if len(bodies) > 1 and not is_whole:
         bodies.pop()
     bodies = [body for body in bodies if body]
@@ -255,9 +256,10 @@ def _identify_sequences(head: str, reader: str, name: str, is_whole: bool) -> Id
         and not all(_MASS_GAP.search(body) or _GAP_MARKS.search(body) for body in bodies)
     ):
         return _peptides("a FASTA file of peptides", "text")
-    if any(_MASS_GAP.search(body) for body in bodies):
+    marked = [body for body in bodies if not body.isalpha() or "XX" in body.upper()]
+    if any(_MASS_GAP.search(body) for body in marked):
         return _SCAFFOLDS
-    gapped = sum(bool(_GAP_MARKS.search(body)) and not THREE_LETTER.match(body) for body in bodies)
+    gapped = sum(bool(_GAP_MARKS.search(body)) and not THREE_LETTER.match(body) for body in marked)
     if not gapped:
         return _PLAIN_SEQUENCES
     if _is_alignment(bodies, name):

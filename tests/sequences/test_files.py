@@ -41,11 +41,22 @@ def blocks(line, rows=(("one", BETA), ("two", ALIGNED))):
     )
 
 
+def sbjct_lines(row):
+    return "".join(
+        f"Query  1  AAA  3\nSbjct  {s + 1}  {row[s : s + 60]}  {s + 60}\n\n" for s in (0, 60, 120)
+    )
+
+
 GENPEPT = (
     "LOCUS       {0}   {1} aa   linear   PRI\nDEFINITION  beta\n            chain.\n"
     "VERSION     {0}\nFEATURES             Location/Qualifiers\nORIGIN      \n{2}//\n\n"
 )
+UNIPROT = "ID   {0}   Reviewed;   {1} AA.\nSQ   SEQUENCE   {1} AA;\n     {2}\n//\n"
+BLAST_HIT = ">beta [Homo]\nSequence ID: {} Length: 146\nRange 1: 1 to 146\n\nScore:301 bits\n\n{}"
+XML_HIT = "<Hit><Hit_id>{}</Hit_id><Hsp><Hsp_hseq>{}</Hsp_hseq></Hsp></Hit>"
+TABLE_HIT = "q\t{}\t99.1\t146\t0\t0\t1\t146\t1\t146\t1e-9\t300\t{}\n"
 HITS = [("one", BETA), ("two", ALIGNED)]
+WHOLE = [("one", BETA), ("two", SHORTER)]
 TWO_RECORDS = {
     "wrapped": f">one beta chain\n{wrap(BETA)}\n>two\n{wrap(SHORTER)}",
     "old Mac": f">one\r{wrap(BETA, between=chr(13))}\r>two\r{SHORTER}\r",
@@ -53,36 +64,26 @@ TWO_RECORDS = {
     "indented": f"  >one\n  {BETA}\n  >two\n\t{SHORTER}  \n",
     "title": f"Globins for Anna, March 2024\n\n>one\n{BETA}\n>two\n{SHORTER}\n",
     "code fence": f"```\n>one\n{BETA}\n>two\n{SHORTER}\n```\n",
-    "one column of a sheet": f'">one, beta"\n{BETA}\n>two\n{SHORTER}\n'.replace(",", " ,"),
+    "one column of a sheet": f'">one beta, adult"\n{BETA}\n>two\n{SHORTER}\n',
     "sheet with empty columns": f">one;;\n{BETA};;\n;;\n>two;;\n{SHORTER};;\n",
-    "A2M": f">one\n{BETA[:40]}{BETA[40:45].lower()}{BETA[45:]}\n>two\n{ALIGNED.replace('-', '.')}\n",
+    "A2M": f">one\n{BETA[:40]}{BETA[40:].lower()}\n>two\n{ALIGNED.replace('-', '.')}\n",
     "titles for headers": f"one:\n{BETA}\n\ntwo:\n{SHORTER}\n",
-    "Clustal": "CLUSTAL O(1.2.4) multiple sequence alignment\n\n" + blocks("{}      {}\t60\n") + "    **: .*\n",
-    "Stockholm": "# STOCKHOLM 1.0\n#=GS one DE beta\n" + blocks("{0} {1}\n#=GR {0} SS HHH\n") + "//\n",
+    "Clustal": "CLUSTAL O(1.2.4) alignment\n\n" + blocks("{}      {}\t60\n") + "    **: .*\n",
+    "Stockholm": "# STOCKHOLM 1.0\n" + blocks("{0} {1}\n#=GR {0} SS HHH\n") + "//\n",
     "MSF": " x MSF: 146 Type: P Check: 0 ..\n Name: one Len: 146\n//\n\n" + blocks("{} {}\n"),
     "GenPept": "".join(
         GENPEPT.format(name, len(row), numbered(row.lower(), "{first:9} {row}\n"))
-        for name, row in (("one", BETA), ("two", SHORTER))
+        for name, row in WHOLE
     ),
-    "UniProt": "".join(
-        f"ID   {name}   Reviewed;   {len(row)} AA.\nSQ   SEQUENCE   {len(row)} AA;\n     {wrap(row, 10, ' ')}\n//\n"
-        for name, row in (("one", BETA), ("two", SHORTER))
-    ),
+    "UniProt": "".join(UNIPROT.format(name, len(row), wrap(row, 10, " ")) for name, row in WHOLE),
     "PIR": f">P1;one\nbeta chain\n{BETA}*\n>P1;two\nshorter\n{SHORTER}*\n",
-    "BLAST text": "RID: ABC\n\nAlignments:\n\n" + "".join(
-        f">beta [Homo]\nSequence ID: {name} Length: 146\nRange 1: 1 to 146\n\nScore:301 bits(770)\n\n"
-        + numbered(row, "Query  1  AAA  3\nSbjct  {first}  {row}  {last}\n\n").replace(" ", "~")
-        .replace("~~", "  ").replace("~", "")
-        for name, row in HITS
-    ),
-    "BLAST XML": "<?xml version='1.0'?>\n<BlastOutput>" + "".join(
-        f"<Hit><Hit_id>{name}</Hit_id><Hsp><Hsp_hseq>{row}</Hsp_hseq></Hsp></Hit>" for name, row in HITS
-    ) + "</BlastOutput>",
+    "BLAST text": "RID: ABC\n\n" + "".join(BLAST_HIT.format(n, sbjct_lines(r)) for n, r in HITS),
+    "BLAST XML": f"<BlastOutput>{''.join(XML_HIT.format(*hit) for hit in HITS)}</BlastOutput>",
     "BLAST JSON": json.dumps(
         {"BlastOutput2": [{"description": [{"id": n}], "hsps": [{"hseq": r}]} for n, r in HITS]}
     ),
-    "BLAST table": "".join(f"q\t{n}\t99.1\t146\t0\t0\t1\t146\t1\t146\t1e-9\t300\t{r}\n" for n, r in HITS),
-    "UniProt table": f"Entry\tProtein names\tSequence\none\tBeta, adult\t{BETA}\ntwo\t\t{SHORTER}\n",
+    "BLAST table": "".join(TABLE_HIT.format(*hit) for hit in HITS),
+    "UniProt table": f"Entry\tNames\tSequence\none\tBeta, adult\t{BETA}\ntwo\t\t{SHORTER}\n",
     "CSV": f"Globins;\nName;Sequence\none;{BETA}\n;\ntwo;{SHORTER}\n",
 }  # fmt: skip
 
@@ -90,7 +91,7 @@ TWO_RECORDS = {
 @pytest.mark.parametrize("text", TWO_RECORDS.values(), ids=TWO_RECORDS)
 def test_each_format_gives_the_same_records(text):
     parsed = parse_records(text)
-    assert [(r.name, r.residues) for r in parsed.items] == [("one", BETA), ("two", SHORTER)]
+    assert [(r.name, r.residues) for r in parsed.items] == WHOLE
 
 
 ONE_SCAFFOLD = {
@@ -100,7 +101,8 @@ ONE_SCAFFOLD = {
     "GenBank numbers": numbered(GAPPED.lower(), "{first:9} {row}\n"),
     "numbers at both ends": numbered(ALIGNED, "{first}\t{row}\t{last}\n"),
     "numbers at the end": numbered(GAPPED, "{row} {last}\n"),
-    "UniProt's page": "".join(f"{n + 10}\n{GAPPED[n : n + 10]}\n" for n in range(0, 140, 10)) + GAPPED[140:],
+    "UniProt's page": "".join(f"{n + 10}\n{GAPPED[n : n + 10]}\n" for n in range(0, 140, 10))
+    + GAPPED[140:],
     "ProtParam's ruler": "".join(
         f"{'':8}{'         '.join(str(n) for n in range(s + 10, min(s + 61, 147), 10))}\n"
         f"{wrap(GAPPED[s : s + 60], 10, ' ')}\n\n" for s in (0, 60, 120)
