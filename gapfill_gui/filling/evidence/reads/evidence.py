@@ -1,0 +1,179 @@
+"""De novo reads propose fills and weigh them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
+
+from gapfill_gui.common.errors import LimitError
+from gapfill_gui.filling.evidence.alphabet import BACKGROUND, seen_codes
+from gapfill_gui.filling.evidence.reads.corrections import suggest
+from gapfill_gui.filling.evidence.reads.index import ReadIndex
+from gapfill_gui.filling.evidence.reads.proposals import Proposer, trimmed_arms
+from gapfill_gui.filling.evidence.reads.stack import align_reads
+from gapfill_gui.filling.evidence.reads.survey import CLOSURE, Survey, survey
+from gapfill_gui.filling.evidence.reads.walk import CONTEXT, Walk, gains_along
+from gapfill_gui.filling.evidence.remainder import (
+    log_ratios,
+    log_unlisted_prior,
+    log_unlisted_weight,
+)
+from gapfill_gui.filling.evidence.views import ReadStack
+from gapfill_gui.filling.mass_target import Doubles
+from gapfill_gui.filling.results import Correction, Source
+from gapfill_gui.filling.site import GapSite, Verdict
+from gapfill_gui.sequences.peptides.types import MAX_READS, ReadSet
+from gapfill_gui.sequences.types import Scaffold
+
+_MOST_TRUST = 0.999
+# Even the sample's own reads may be of no use at a gap.
+_LOG_IRRELEVANT = -4.0
+_TEMPER = 1.0
+_HOPELESS = 18.0
+
+_STACK_FLANK, _STACK_READS = 15, 200
+_REMEMBERED = 8
+
+
+class ReadEvidence:
+    """Built once for a sample's reads, whatever the scaffold and the chemistry."""
+
+    source = Source.READS
+
+    def __init__(self, read_sets: Sequence[ReadSet]) -> None:
+        if sum(map(len, read_sets)) > MAX_READS:
+            raise LimitError("The number of reads in all files", MAX_READS, "reads")
+        self._read_sets = tuple(read_sets)
+        self._surveys: dict[str, Survey] = {}
+
+    @cached_property
+    def _index(self) -> ReadIndex:
+        return ReadIndex.of(self._read_sets)
+
+    def _survey(self, scaffold: Scaffold) -> Survey:
+        """Of the known residues, with one X for each gap."""
+        sequence = _joined(scaffold, "X" * len(scaffold.gaps))[0]
+        if (found := self._surveys.get(sequence)) is None:
+            if len(self._surveys) >= _REMEMBERED:
+                self._surveys.clear()
+            found = self._surveys[sequence] = survey(self._index, sequence)
+        return found
+
+    def _trust(self, site: GapSite) -> float:
+        place = site.scaffold.gaps[site.gap_index].position + site.gap_index
+        return self._survey(site.scaffold).log_odds_own(place)
+
+    def _sides(self, site: GapSite) -> list[tuple[Walk, str]]:
+        """From each flank in turn: a walk into the gap, and the known residues that it must meet."""
+        left, right = site.left[-CONTEXT:], site.right[:CONTEXT]
+        return [
+            (Walk.after(self._index, [start], backward), _known(goal)[:CLOSURE])
+            for start, goal, backward in ((left, right, False), (right[::-1], left[::-1], True))
+        ]
+
+    def propose(self, site: GapSite) -> Sequence[str]:
+        if self._trust(site) < -8:
+            return []
+        proposer = Proposer(site)
+        forward, backward = (proposer.grow(*side) for side in self._sides(site))
+        fills = [*forward.fills, *(fill[::-1] for fill in backward.fills)]
+        starts, ends = trimmed_arms(forward), [arm[::-1] for arm in trimmed_arms(backward)]
+        if starts[0] and starts[0] == ends[0]:
+            return fills
+        for start, end in proposer.islands(self._index):
+            fills += proposer.join([start], [ends[0], ""]) + proposer.join([starts[0], ""], [end])
+        return fills + proposer.join(starts, ends)
+
+    def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict:
+        gains, totals = [], np.zeros(len(fills))
+        for walk, goal in self._sides(site):
+            texts = [fill[:: -1 if walk.backward else 1] + goal for fill in fills]
+            along = gains_along(walk, texts, _HOPELESS)
+            # The far flank earns something whatever the fill: X shows how much.
+            anyway = gains_along(walk, ["X" + goal]).sum() * ~np.isnan(along[:, -1])
+            gains.append(np.nan_to_num(along))
+            totals += _TEMPER * (gains[-1].sum(axis=1) - anyway) / 2
+        priors = site.log_prior(fills)
+        best = int(np.argmax(priors + totals))
+        ends = [
+            _departures(side[best], text)
+            for side, text in zip(gains, (fills[best], fills[best][::-1]), strict=True)
+        ]
+        gap = site.scaffold.gaps[site.gap_index]
+        unlisted = log_unlisted_weight(gap, fills, priors, best, (ends[0], ends[1]))
+        # Reads that bridge the gap but contradict even its best fill are another protein's.
+        dissent = sum(float((side[best] + 2.5).clip(max=0).sum()) for side in gains) / 2
+        trust = _MOST_TRUST / (1 + np.exp(min(-self._trust(site) - dissent, 50)))
+        ratios = log_ratios(
+            np.logaddexp(totals, _LOG_IRRELEVANT),
+            priors,
+            np.logaddexp(unlisted, _LOG_IRRELEVANT + log_unlisted_prior(priors)),
+            trust,
+        )
+        covered = [
+            (np.maximum(ahead[: len(fill)], back[: len(fill)][::-1]) + _log_background(fill) > -0.7)
+            & (trust > 0.5 and total > 0)
+            for fill, total, ahead, back in zip(fills, totals, *gains, strict=False)
+        ]
+        return Verdict(ratios, self._witnesses(site, fills, covered), covered)
+
+    def _witnesses(self, site: GapSite, fills: Sequence[str], covered: Sequence) -> list[int]:
+        """The fewest reads that hold any one residue of each fill, of those that reads cover."""
+        left, right = site.left[-CLOSURE:], site.right[:CLOSURE]
+        texts = [f"{left}{fill}{right}X" for fill in fills]
+        depths = np.split(self._index.depth("".join(texts)), np.cumsum([*map(len, texts)]))
+        return [
+            int(min(depth[len(left) :][: len(seen)][seen], default=0))
+            for depth, seen in zip(depths, covered, strict=False)
+        ]
+
+    def depth(self, scaffold: Scaffold, fills: Sequence[str]) -> tuple[int, ...]:
+        """The reads that hold each known residue. `fills` has one fill a gap, or ""."""
+        sequence, spans = _joined(scaffold, fills)
+        inside = [place for start, stop in spans for place in range(start, stop)]
+        return tuple(np.delete(self._index.depth(sequence), inside).tolist())
+
+    def stack(self, scaffold: Scaffold, fills: Sequence[str], gap_index: int) -> ReadStack:
+        """The reads under one of `fills`."""
+        whole, spans = _joined(scaffold, fills)
+        offset = max(spans[gap_index][0] - _STACK_FLANK, 0)
+        start, stop = (edge - offset for edge in spans[gap_index])
+        sequence = whole[offset : offset + stop + _STACK_FLANK]
+        reads = [
+            read
+            for read in align_reads(self._index, sequence)
+            if read.columns[0] < stop and read.columns[-1] >= start
+        ]
+        shown = sorted(reads[:_STACK_READS], key=lambda read: (read.columns[0], read.columns[-1]))
+        return ReadStack(sequence, start, stop, tuple(shown), len(reads))
+
+    def corrections(self, scaffold: Scaffold, fills: Sequence[str]) -> list[Correction]:
+        """Known residues that the reads consistently spell otherwise, left to right."""
+        sequence, spans = _joined(scaffold, fills)
+        return suggest(scaffold, sequence, spans, survey(self._index, sequence))
+
+
+def _known(flank: str) -> str:
+    return "".join(takewhile(str.isupper, flank))
+
+
+def _joined(scaffold: Scaffold, fills: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
+    """The whole sequence, with X for a missing fill, and where each fill lies in it."""
+    sequence, spans, done = "", [], 0
+    for gap, fill in zip(scaffold.gaps, fills, strict=True):
+        sequence += scaffold.residues[done : gap.position]
+        spans.append((len(sequence), len(sequence) + len(fill or "X")))
+        sequence, done = sequence + (fill or "X"), gap.position
+    return sequence + scaffold.residues[done:], spans
+
+
+def _log_background(fill: str) -> Doubles:
+    return np.log(BACKGROUND[seen_codes(fill)])
+
+
+def _departures(gains: Doubles, fill: str) -> Doubles:
+    """The log-likelihood of keeping each number of a fill's residues, but not the next."""
+    gains, background = gains[: len(fill)], BACKGROUND[seen_codes(fill)]
+    leaving = np.log((1 - background * np.exp(gains)).clip(1e-6) / (1 - background))
+    return _TEMPER * (np.append(0, np.cumsum(gains)) + np.append(leaving, 0))
