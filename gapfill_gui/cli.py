@@ -16,6 +16,8 @@ from gapfill_gui.common.errors import GapFillError
 COMMANDS = {
     "fill": "fill the gaps of scaffolds",
     "classify": "cut structures or sequences into domains and name their CATH architectures",
+    "train": "train the published gap-filling models on homologs, and compare them",
+    "evaluate": "hide known residues, fill them by each method, and count what is right",
 }
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, choose_spans, hide
+from gapfill_gui.filling.antibody.templates import germline_homologs
 from gapfill_gui.filling.features import GapInputs, GapView, Kinship, LengthInputs
 from gapfill_gui.filling.homologs import SIMILARITY, HomologSet
 from gapfill_gui.filling.layout import align_twice
@@ -24,8 +25,9 @@ DEPTHS = {0: 0.01, 1: 0.03, 3: 0.03, 10: 0.08, 40: 0.08, 200: 0.12, 1000: 0.65}
 # A homolog's score against the target, as a share of a perfect one, follows its identity closely.
 CEILINGS = {1.0: 0.14, 0.975: 0.56, 0.9: 0.1, 0.7: 0.08, 0.5: 0.09, 0.3: 0.03}
 KINDS = {GapKind.LENGTH: 0.35, GapKind.MASS: 0.35, GapKind.NOMINAL: 0.1, GapKind.NOISY: 0.2}
-GAP_LENGTHS = {(3, 12): 0.82, (1, 4): 0.1, (10, 24): 0.08}
-WRONG_FAMILY_SHARE = 0.02
+GAP_LENGTHS = {(3, 12): 0.81, (1, 4): 0.1, (10, 22): 0.07, (39, 40): 0.02}
+GERMLINE_SHARE, GERMLINES_ALONE_SHARE = 0.85, 0.2
+WRONG_FAMILY_SHARE, SEARCHED_SHARE = 0.02, 0.3
 
 
 class Example(NamedTuple):
@@ -44,16 +46,25 @@ def _perfect_score(record: Record) -> float:
 class Family:
     def __init__(self, path: Path) -> None:
         self.name = path.name.split(".")[0]
-        self.records = HomologSet(read_records(path).items).records
+        self._members = HomologSet(read_records(path).items)
+        self.records = self._members.records
         self.targets = [r for r in self.records if set(r.residues) <= set(ALPHABET)]
         self._perfect = np.array([_perfect_score(record) for record in self.records])
 
     def homologs_of(
         self, target: Record, depth: int, ceiling: float, rng: np.random.Generator
     ) -> list[Record]:
-        """Up to `depth` members, none nearer to the target than `ceiling`."""
-        drawn = rng.permutation(len(self.records))[: 50 + depth * 11 // 10]
-        scores = HomologSet(self.records[i] for i in drawn).scores(encode(target.residues))
+        """Up to `depth` members, none nearer to the target than `ceiling`.
+
+        They are drawn at random or, as a database search would give them, from the nearest on.
+        """
+        if rng.random() < SEARCHED_SHARE:
+            scores = self._members.scores(encode(target.residues))
+            drawn = np.argsort(-scores)
+            scores, depth = scores[drawn], min(depth, int(rng.choice([100, 250, 1000])))
+        else:
+            drawn = rng.permutation(len(self.records))[: 50 + depth * 11 // 10]
+            scores = HomologSet(self.records[i] for i in drawn).scores(encode(target.residues))
         allowed = drawn[
             scores <= ceiling * np.minimum(_perfect_score(target), self._perfect[drawn])
         ]
@@ -110,7 +121,9 @@ def examples(
             continue
         source = other if rng.random() < WRONG_FAMILY_SHARE else family
         homologs = source.homologs_of(target, _draw(DEPTHS, rng), _draw(CEILINGS, rng), rng)
-        germlines = []
+        germlines = germline_homologs(hidden.scaffold) if rng.random() < GERMLINE_SHARE else []
+        if germlines and rng.random() < GERMLINES_ALONE_SHARE:
+            homologs = []
         layout, alignment = align_twice(hidden.scaffold, HomologSet(homologs), germlines, chemistry)
         kinship = Kinship(layout, alignment, set(germlines), chemistry)
         for index, answer in hidden.answers.items():

@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.homologs import MERGED, SIMILARITY, Alignment
+from gapfill_gui.filling.homologs import MERGED, SIMILARITY, Alignment, Codes
 from gapfill_gui.filling.layout import Layout
 from gapfill_gui.filling.lengths import LONGEST_FILL
 from gapfill_gui.filling.segments import SYMBOLS, Segments, Threading, tally
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.residues import UNKNOWN
+from gapfill_gui.sequences.residues import ALPHABET, MONOISOTOPIC_MASS, UNKNOWN
 from gapfill_gui.sequences.types import Record
 
 Floats = NDArray[np.float32]
 
-WITNESSES = 160
+WITNESSES = 128
 MEMORY = 3
+_MASSES = np.array([*map(MONOISOTOPIC_MASS.get, ALPHABET), np.nan], np.float32)
 _FLANK_REACHES = np.array([1.5, 5, 18], np.float32)[:, None]
 _PLACE_REACHES = np.array([1, 3, 8], np.float32)
 
@@ -56,6 +57,19 @@ def _kriging_weights(distances: Floats, falloff: float, noise: float) -> Floats:
     return np.linalg.solve(others, kernel[1:, 0])
 
 
+def _forgive_misreadings(rows: Codes, query: Codes) -> Codes:
+    """Let a homolog match the query in short blocks of equal mass, which sequencing confuses."""
+    excess = _MASSES[rows] - _MASSES[query]
+    differs, forgiven = rows != query, np.zeros(rows.shape, bool)
+    for size in (2, 3):
+        starts = max(len(query) - size + 1, 0)
+        places = [slice(i, starts + i) for i in range(size)]
+        equal = np.abs(sum(excess[:, place] for place in places)) < 0.005
+        for place in places:
+            forgiven[:, place] |= equal & differs[:, places[0]] & differs[:, places[-1]]
+    return np.where(forgiven, query, rows)
+
+
 class Kinship:
     """How each aligned homolog relates to the scaffold and to the other homologs."""
 
@@ -68,7 +82,8 @@ class Kinship:
     ) -> None:
         self.layout, self.alignment = layout, alignment
         self.columns = alignment.columns()
-        query, rows, known = MERGED[layout.codes], MERGED[self.columns], layout.known
+        query, known = MERGED[layout.codes], layout.known
+        rows = _forgive_misreadings(MERGED[self.columns], np.where(known, query, UNKNOWN))
         present = (rows != UNKNOWN) & known
         match = (rows == query) & present
 

@@ -62,16 +62,26 @@ class HomologSet:
         hits = pyopal.Aligner(_MATRIX, 11, 1).align(spell(query), self._database, algorithm="sw")
         return np.array([hit.score for hit in hits])
 
-    def nearest(self, query: Codes, count: int) -> list[Record]:
-        """The best homologs of the whole query and of each part, best first.
+    def select(self, query: Codes, count: int) -> list[Record]:
+        """The best homologs of the whole query and of each part, then a spread of the others.
 
+        The nearest say what the scaffold holds, and the far ones what each place can tolerate.
         Ranking by parts keeps a homolog of one domain from being crowded out by longer ones.
         """
         tiles = np.array([self.scores(t) for t in np.array_split(query, -(-len(query) // _TILE))])
         rankings = np.vstack([tiles.sum(axis=0), tiles])
         ranks = np.argsort(np.argsort(-rankings, axis=1, kind="stable"), axis=1)
         order = np.lexsort((ranks[0], ranks.min(axis=0)))
-        return [self.records[i] for i in order[:count] if rankings[0, i] > 0]
+        order = order[rankings[0, order] > 0]
+        if len(order) > count:
+            near = 2 * count // 3
+            # Denser at the near end: in a large mixed file, the far end is unrelated.
+            far = np.geomspace(near, len(order) - 1, count - near).round().astype(int)
+            order = order[np.union1d(np.arange(near), far)]
+        return [self.records[i] for i in order]
+
+    def holding(self, residues: str) -> int:
+        return sum(residues in record.residues for record in self.records)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.residues import UNKNOWN, encode
 from gapfill_gui.sequences.types import Gap, Record, Scaffold
 
-ALIGNED_HOMOLOGS = 384
+ALIGNED_HOMOLOGS = 256
 _DRAFTING_HOMOLOGS = 40
 _CHEAP_GAP_OPEN = 8
 _USUAL_LENGTH = 8
@@ -105,9 +105,9 @@ def align_twice(
 ) -> tuple[Layout, Alignment]:
     """Draft the gaps from a few homologs aligned over wildcards, then align many to the draft."""
     layout = Layout.of(scaffold, [_wildcards(gap) for gap in scaffold.gaps])
-    nearest = homologs.nearest(layout.codes, ALIGNED_HOMOLOGS)
+    nearest = homologs.select(layout.codes, ALIGNED_HOMOLOGS)
     if germlines:
-        nearest = HomologSet([*germlines, *nearest]).nearest(layout.codes, ALIGNED_HOMOLOGS)
+        nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)
     rough = align(
         layout.codes, nearest[: _DRAFTING_HOMOLOGS if layout.gaps else 0], _CHEAP_GAP_OPEN
     )

@@ -122,5 +122,7 @@ class MassTarget:
 
     def modifications(self, fill: str) -> tuple[PlacedModification, ...]:
         """The likeliest way to modify the fill. Mass cannot choose a site: the first is taken."""
+        if len(self.pieces.sets) == 1:
+            return ()
         readings = self._readings(fill, self._set_densities([fill])[0])
         return tuple(max(readings, key=lambda reading: reading[0], default=(0.0, []))[1])

@@ -1,11 +1,11 @@
-"""The default filler: a scaffold as a mosaic of its homologs, checked by mass, reads and spectra."""
+"""The default filler: a scaffold as a mosaic of homologs, checked by mass, reads and spectra."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.filling.antibody.templates import germline_homologs
 from gapfill_gui.filling.features import GapView, Kinship
 from gapfill_gui.filling.finalists import Finalists
 from gapfill_gui.filling.gap_model import GapModel
@@ -50,7 +50,7 @@ class MosaicFiller:
         self._done: dict[Stretch, ScaffoldResult] = {}
 
     def kinship(self, scaffold: Scaffold) -> Kinship:
-        germlines = []
+        germlines = germline_homologs(scaffold) if self._germlines else []
         layout, alignment = align_twice(scaffold, self._homologs, germlines, self.chemistry)
         return Kinship(layout, alignment, set(germlines), self.chemistry)
 
@@ -64,7 +64,6 @@ class MosaicFiller:
     ) -> Iterator[Presenter]:
         layout = kinship.layout
         drafts = [spell(layout.codes[start:stop]) for start, stop in layout.spans]
-        significance = max(math.log1p(len(self._homologs.records)) + 2.5, 6)
         for index in gaps:
             gap = scaffold.gaps[index]
             view = GapView(kinship, *layout.spans[index])
@@ -79,7 +78,7 @@ class MosaicFiller:
             else:
                 posterior = without_evidence(finalists)
             drafts[index] = next(iter(posterior.probabilities), drafts[index])
-            yield Presenter(finalists, posterior, significance)
+            yield Presenter(finalists, posterior, self._homologs)
 
     def _fill_stretch(self, stretch: Stretch, progress: Progress) -> ScaffoldResult:
         part, core = stretch.scaffold, stretch.core

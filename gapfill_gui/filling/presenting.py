@@ -1,30 +1,31 @@
 """A gap's posterior as results: each fill with its masses, support and sources."""
 
-from collections import Counter
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.filling.finalists import Finalists
-from gapfill_gui.filling.homologs import Codes
+from gapfill_gui.filling.homologs import Codes, HomologSet
 from gapfill_gui.filling.posterior import Posterior
 from gapfill_gui.filling.results import Candidate, GapResult, HomologRow, Source
 from gapfill_gui.filling.segments import tally
 from gapfill_gui.sequences.residues import UNKNOWN, encode, merge_isoleucine, spell
 
-_SHOWN_HOMOLOGS, _SHOWN_FLANK = 40, 10
+_SHOWN_HOMOLOGS, _SHOWN_FLANK, _EXACT_FLANK = 40, 10, 4
 _UNCOVERED = "No homolog covers this gap, so its fills are guesses."
 
 
 class Presenter:
-    """`significance` is the alignment evidence above which a homolog is no chance match."""
-
-    def __init__(self, finalists: Finalists, posterior: Posterior, significance: float) -> None:
+    def __init__(self, finalists: Finalists, posterior: Posterior, homologs: HomologSet) -> None:
+        self._homologs = homologs
         self._finalists, self._posterior = finalists, posterior
         self._view = view = finalists.model.view
         alignment = view.kinship.alignment
         beside = alignment.inside[:, max(view.start - 3, 0) : view.stop + 3].any(axis=1)
+        # The more homologs are searched, the better the best chance match.
+        significance = max(np.log1p(len(homologs.records)) + 2.5, 6)
         self._trusted = beside & (alignment.evidence > significance)
         self._marginals: dict[int, NDArray[np.float64]] = {}
 
@@ -33,14 +34,30 @@ class Presenter:
         return self._view.threading(length).residues[self._trusted]
 
     @cached_property
-    def _segments(self) -> Counter[str]:
-        return Counter(map(self._view.segments.text, np.flatnonzero(self._trusted).tolist()))
+    def _holders(self) -> dict[str, list[int]]:
+        holders = defaultdict(list)
+        for row in np.flatnonzero(self._trusted).tolist():
+            holders[self._view.segments.text(row)].append(row)
+        return holders
 
     def _support(self, fill: str) -> int:
-        segments = self._view.segments
+        """Homologs that were not aligned count if they repeat the fill's surroundings exactly."""
+        segments, records = self._view.segments, self._view.kinship.alignment.records
         if segments.opens_chain or segments.ends_chain:
-            return int((self._held(len(fill)) == encode(fill)).all(axis=1).sum())
-        return self._segments[fill]
+            held = (self._view.threading(len(fill)).residues == encode(fill)).all(axis=1)
+            rows = np.flatnonzero(held & self._trusted).tolist()
+        else:
+            rows = self._holders.get(fill, [])
+        if not rows or len(self._homologs.records) <= len(records):
+            return len(rows)
+        whole, (first, last) = records[rows[0]].residues, segments.spans[rows[0]]
+        first = last - len(fill) if segments.opens_chain else first
+        before, after = (
+            0 if end else _EXACT_FLANK for end in (segments.opens_chain, segments.ends_chain)
+        )
+        pattern = whole[max(first - before, 0) : first + len(fill) + after]
+        aligned = sum(pattern in record.residues for record in records)
+        return len(rows) + max(self._homologs.holding(pattern) - aligned, 0)
 
     def _residue_probabilities(self, length: int) -> NDArray[np.float64]:
         """[place, residue]. Fills of other lengths are counted from the nearer flank."""

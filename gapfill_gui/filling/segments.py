@@ -47,9 +47,13 @@ class Segments:
     def lengths(self) -> NDArray[np.int_]:
         return np.maximum(self.last - self.first, 0)
 
+    @cached_property
+    def spans(self) -> list[list[int]]:
+        return np.maximum([self.first, self.last], 0).T.tolist()
+
     def text(self, row: int) -> str:
-        residues = self.alignment.records[row].residues
-        return residues[max(self.first[row], 0) : max(self.last[row], 0)]
+        first, last = self.spans[row]
+        return self.alignment.records[row].residues[first:last]
 
     def weigh_as(self, mass: GapMass, chemistry: Chemistry) -> NDArray[np.bool_]:
         """Which rows' segments have that mass."""

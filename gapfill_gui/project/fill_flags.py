@@ -86,7 +86,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help=f"allow in gaps: {', '.join(VARIABLE_MODIFICATIONS)}, or as ST:+203.079, with ^ in front for the N terminus alone; may be repeated",
+        help=f"allow in gaps: {', '.join(VARIABLE_MODIFICATIONS)}, or as ST:+203.079, "
+        "with ^ in front for the N terminus alone; may be repeated",
     )
     add("--average", action="store_true", help="gap masses are average, not monoisotopic")
     one = chemistry.add_mutually_exclusive_group().add_argument

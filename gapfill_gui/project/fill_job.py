@@ -129,7 +129,8 @@ class FillJob:
             error = mass - self.intact.mass
             verdict = "meets" if abs(error) <= self.intact.tolerance else "misses"
             notes.append(
-                f"with the first fills the chain weighs {mass:.2f} Da, and {verdict} the intact mass ({error:+.2f} Da)."
+                f"with the first fills the chain weighs {mass:.2f} Da, "
+                f"and {verdict} the intact mass ({error:+.2f} Da)."
             )
         combinations = (
             rank_combinations(result, [None] * gaps, chemistry, self.intact, 5) if gaps else []
@@ -137,7 +138,8 @@ class FillJob:
         for rank, each in enumerate(combinations, 1):
             fills = " + ".join(fill.sequence for fill in each.fills)
             notes.append(
-                f"combination {rank} that meets it: {fills}, probability {each.probability:.3g}, {each.error:+.2f} Da."
+                f"combination {rank} that meets it: {fills}, "
+                f"probability {each.probability:.3g}, {each.error:+.2f} Da."
             )
         return combinations[0].fills if combinations else ()
 

@@ -22,7 +22,7 @@ _TELLING_DEPTH = 3
 
 @dataclass(frozen=True)
 class FillSettings:
-    """`model` is the file of a trained ensemble; `germlines` adds ours to an antibody's homologs."""
+    """`model` is a trained ensemble's file; `germlines` adds ours to an antibody's homologs."""
 
     method: str = "default"
     chemistry: Chemistry = field(default_factory=Chemistry)

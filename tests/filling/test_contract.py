@@ -1,0 +1,87 @@
+"""What every filler must do."""
+
+import pytest
+
+from gapfill_gui.common.errors import Cancelled, InputError
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.project.filling import METHODS, FillSettings, make_filler
+from gapfill_gui.sequences.chemistry import MassScale
+from gapfill_gui.sequences.files import read_scaffolds
+from gapfill_gui.sequences.notation import parse_scaffold
+from tests.filling.globins import BETA, GLOBINS, SCAFFOLD_FILE, beta_with, mass_of
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def filler(request):
+    return make_filler(FillSettings(method=request.param, ranks=5), GLOBINS)
+
+
+def merit(candidate):
+    return candidate.score if candidate.probability is None else candidate.probability
+
+
+def test_each_gap_gets_distinct_fills_best_first(filler):
+    scaffold = read_scaffolds(SCAFFOLD_FILE).items[0]
+    result = filler.fill(scaffold)
+    assert result.scaffold == scaffold
+    assert len(result.gaps) == 4
+    for gap in result.gaps:
+        assert 1 <= len(gap.candidates) <= 5
+        assert len({fill.sequence for fill in gap.candidates}) == len(gap.candidates)
+        merits = [merit(fill) for fill in gap.candidates]
+        assert merits == sorted(merits, reverse=True)
+        assert all((fill.probability is None) != (fill.score is None) for fill in gap.candidates)
+
+
+@pytest.mark.parametrize("written", ["-----", mass_of("YPWTQ"), "{675 Da}"])
+def test_a_conserved_stretch_is_recovered(filler, written):
+    best = filler.fill(beta_with("YPWTQ", written)).gaps[0].candidates[0]
+    assert best.sequence == "YPWTQ"
+    assert best.support > 5
+
+
+def test_fills_have_the_length_and_the_mass(filler):
+    weight = MassScale().weigh("YPWTQ")
+    fills = filler.fill(beta_with("YPWTQ", f"(XXXXX)[+{weight:.3f}]")).gaps[0].candidates
+    assert fills
+    for fill in fills:
+        assert len(fill.sequence) == 5
+        assert fill.mass == pytest.approx(MassScale().weigh(fill.sequence))
+        assert fill.error == pytest.approx(fill.mass - weight, abs=1e-3)
+        assert abs(fill.error) <= 0.02
+
+
+@pytest.mark.parametrize("written", ["X{?}", "X{3,8}", "X[+60.500]"])
+def test_a_gap_without_fills_has_a_reason(filler, written):
+    (gap,) = filler.fill(beta_with("YPWTQ", written)).gaps
+    assert gap.candidates or gap.note
+
+
+def test_gaps_at_both_ends_are_filled(filler):
+    first, last = filler.fill(parse_scaffold(f"---{BETA[3:-4]}----", "ends")).gaps
+    assert len(first.candidates[0].sequence) == 3
+    assert last.candidates[0].sequence == "HKYH"
+
+
+def test_a_scaffold_without_gaps_has_no_results(filler):
+    assert filler.fill(parse_scaffold(BETA, "whole")).gaps == ()
+
+
+@pytest.mark.parametrize("written", ["-----", mass_of("YPWTQ")])
+def test_a_typed_fill_is_rated_as_a_listed_one(filler, written):
+    scaffold = beta_with("YPWTQ", written)
+    best = filler.fill(scaffold).gaps[0].candidates[0]
+    assert merit(filler.rate(scaffold, 0, "ypwtq")) == pytest.approx(merit(best), abs=1e-3)
+    assert merit(filler.rate(scaffold, 0, "QTWPY")) < merit(best)
+
+
+def test_a_typed_fill_must_be_residues(filler):
+    with pytest.raises(InputError, match="'1'"):
+        filler.rate(beta_with("YPWTQ", "-----"), 0, "YP1TQ")
+
+
+def test_filling_can_be_cancelled(filler):
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        filler.fill(beta_with("YPWTQ", "-----"), progress)
