@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from gapfill_gui import __version__
@@ -36,8 +36,18 @@ def favour_the_window(owner: QObject) -> None:
     timer.start(_COLLECT_MS)
 
 
+class _Application(QApplication):
+    # macOS hands over a double-clicked file as an event, not as an argument.
+    file_opened = Signal(str)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(event.file())
+        return super().event(event)
+
+
 def run(files: Sequence[Path]) -> int:
-    application = QApplication(sys.argv[:1])
+    application = _Application(sys.argv[:1])
     application.setApplicationName("GapFill")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("gapfill")
@@ -46,6 +56,7 @@ def run(files: Sequence[Path]) -> int:
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _traceback: window.show_error(describe(error))
     signal.signal(signal.SIGINT, lambda *_: window.close())
+    application.file_opened.connect(lambda name: window.open_paths([Path(name)]))
     window.show()
     QTimer.singleShot(0, window, lambda: window.start(files))
     return application.exec()

@@ -17,10 +17,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from gapfill_gui.sequences.kinds import Kind, identify_text
+from gapfill_gui.sequences.kinds import PROJECT_SUFFIX, Kind, identify_text
 from gapfill_gui.ui import preferences, theme
 from gapfill_gui.ui.header import Header
 from gapfill_gui.ui.menus import Menus
+from gapfill_gui.ui.projects import SAVED_PLACES, Projects
 from gapfill_gui.ui.routing import Place, Sorted, home_of, sort_paths
 from gapfill_gui.ui.runner import Runner
 from gapfill_gui.ui.status_bar import StatusBar
@@ -30,6 +31,7 @@ from gapfill_gui.ui.widgets.text import counted, label
 from gapfill_gui.ui.workspace import Workspace
 
 _REFUSALS_NAMED = 3
+_MODELS_NOT_KEPT = "A project does not hold them: save the model or export its tables to keep them."
 
 
 def _workspace_class(place: Place) -> type[Workspace]:
@@ -61,6 +63,9 @@ class MainWindow(QMainWindow):
         self.help_window: Any = None
         self._openings = count()
         self._pages = QStackedWidget()
+        self._may_close = False
+        self.projects = Projects(self)
+        self.projects.state_changed.connect(self._refresh_title)
         self.status_bar = StatusBar(self.runner)
         self.menus = Menus(self)
         self.header = Header(self.menus)
@@ -83,8 +88,9 @@ class MainWindow(QMainWindow):
         """Fill the window, which is on screen by now."""
         last = preferences.text("workspace")
         self.show_place(Place[last] if last in Place.__members__ and not files else Place.FILL)
-        if files:
-            self.open_paths(files)
+        self._refresh_title()
+        self.projects.offer_recovery()
+        self.open_paths(files)
 
     @property
     def place(self) -> Place:
@@ -100,6 +106,8 @@ class MainWindow(QMainWindow):
             self._pages.addWidget(workspace)
             self.undo_group.addStack(workspace.undo_stack)
             workspace.chrome_changed.connect(self._refresh_chrome)
+            if place in SAVED_PLACES:
+                workspace.changed.connect(self.projects.note_change)
         return self.workspaces[place]
 
     def show_place(self, place: Place) -> Any:
@@ -121,7 +129,8 @@ class MainWindow(QMainWindow):
         self.help_window.show_page(page)
 
     def ask_and_open(self) -> None:
-        self.open_paths(dialogs.ask_open_paths(self, "Open"))
+        filters = f"All files (*);;GapFill projects (*{PROJECT_SUFFIX})"
+        self.open_paths(dialogs.ask_open_paths(self, "Open a project or data", filters))
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         if paths:
@@ -138,10 +147,16 @@ class MainWindow(QMainWindow):
     def classify_with(self, model: Path) -> None:
         self.show_place(Place.CLASSIFY).use_model(model)
 
+    def fill_with(self, model: Path) -> None:
+        self.show_place(Place.FILL).use_model(model)
+
     def fill_document(self) -> Any:
         return self.workspace(Place.FILL).document()
 
     def input_paths(self) -> list[Path]:
+        return [*self.work_inputs(), *filter(None, [self.projects.path])]
+
+    def work_inputs(self) -> list[Path]:
         return [path for each in self.workspaces.values() for path in each.input_paths()]
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -163,9 +178,33 @@ class MainWindow(QMainWindow):
         self._take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close:
+            event.ignore()
+            models = self.workspaces.get(Place.MODELS)
+            if not (models and models.has_unexported_work()) or dialogs.ask_choice(
+                self, "Close with results in Models unsaved?", _MODELS_NOT_KEPT, ["Close anyway"]
+            ):
+                self.projects.confirm_leaving(self._agree_to_close)
+            if not self._may_close:
+                return
+        event.accept()
         preferences.store("geometry", self.saveGeometry())
         preferences.store("workspace", self.place.name)
         self.runner.shut_down()
+        self.projects.close()
+
+    def _agree_to_close(self) -> None:
+        self._may_close = True
+        # Within `closeEvent`, Qt ignores this; after a save that took a while, it closes.
+        self.close()
+
+    def _refresh_title(self) -> None:
+        projects = self.projects
+        self.setWindowTitle(f"{projects.name}[*] – GapFill")
+        self.setWindowModified(projects.modified)
+        state = "Edited" if projects.modified else "Saved" if projects.path else ""
+        state = "Saving…" if projects.saving else state
+        self.header.project.setText(f"{projects.name} · {state}" if state else "")
 
     def _refresh_chrome(self) -> None:
         if self.place in self.workspaces:
@@ -192,6 +231,10 @@ class MainWindow(QMainWindow):
                 workspace.open_text(content.text(), identity.kind)
 
     def _distribute(self, found: Sorted) -> None:
+        if projects := found.files.pop(Kind.PROJECT, None):
+            found.refusals += [f"{path.name} needs a window of its own." for path in projects[1:]]
+            self.projects.open(projects[0], partial(self._distribute, found))
+            return
         places = {kind: self._place_for(kind) for kind in found.files}
         if Kind.SCAFFOLDS in places and Kind.SEQUENCES in places:
             # Sequences that come with a scaffold are its homologs.

@@ -8,9 +8,10 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from gapfill_gui import __version__
-from gapfill_gui.ui import theme
+from gapfill_gui.ui import preferences, theme
 from gapfill_gui.ui.routing import Place
 from gapfill_gui.ui.widgets.icons import icon
+from gapfill_gui.ui.widgets.text import menu_text
 from gapfill_gui.ui.workspace import Menu, Workspace, make_action
 
 if TYPE_CHECKING:
@@ -47,6 +48,15 @@ class Menus:
                     menu.insertAction(before, action)  # type: ignore[arg-type]
         self.export.setEnabled(bool(self._shown[Menu.EXPORT]))
 
+    def list_recent(self) -> None:
+        self.recent.clear()
+        for path in preferences.recent_projects():
+            text = menu_text(f"{path.stem}  ({path.parent})")
+            self.recent.addAction(
+                make_action(self.recent, text, partial(self._window.projects.open, path))
+            )
+        self.recent.setEnabled(not self.recent.isEmpty())
+
     def _add(
         self, menu: QMenu, text: str, slot: Callable[[], object], key: str | _Key = ""
     ) -> QAction:
@@ -56,11 +66,17 @@ class Menus:
 
     def _build_file(self, menu: QMenu) -> None:
         window = self._window
+        self._add(menu, "&New project", window.projects.new, _Key.New)
         self.open = self._add(menu, "&Open…", window.ask_and_open, _Key.Open)
         self.open.setIcon(icon("open"))
-        self._add(menu, "Open the e&xample", lambda: window.current.open_example())
+        self.recent = menu.addMenu("Open &recent")
+        menu.aboutToShow.connect(self.list_recent)
+        self._add(menu, "Open the e&xample", lambda: window.current.open_example(), "Ctrl+Shift+X")
         menu.addSeparator()
         self._slots[Menu.FILE] = menu, menu.addSeparator()
+        self.save = self._add(menu, "&Save", window.projects.save, _Key.Save)
+        self.save.setIcon(icon("save"))
+        self._add(menu, "Sa&ve as…", window.projects.save_as, "Ctrl+Shift+S")
         self.export = menu.addMenu("&Export")
         self._slots[Menu.EXPORT] = self.export, None
         menu.addSeparator()

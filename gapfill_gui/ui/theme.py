@@ -77,7 +77,7 @@ _SERIES = (
     ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a68b5", "#a39a1e"),
     ("#4aa3e0", "#e69f00", "#2fbf95", "#de8fbb", "#a5d8f5", "#f07a2e", "#a596e0", "#e3d84a"),
 )
-_LIGHT, _DARK = (
+LIGHT, DARK = (
     Colors(
         **{name: QColor(pair[side]) for name, pair in _LIGHT_AND_DARK.items()},
         series=tuple(map(QColor, _SERIES[side])),
@@ -92,13 +92,13 @@ class _Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.scheme = Scheme.SYSTEM
-        self.colors = _LIGHT
+        self.colors = LIGHT
         self.applied = False
 
     def refresh(self) -> None:
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_dark if self.scheme is Scheme.SYSTEM else self.scheme is Scheme.DARK
-        wanted = _DARK if dark else _LIGHT
+        wanted = DARK if dark else LIGHT
         if self.applied and wanted is self.colors:
             return
         self.colors, self.applied = wanted, True

@@ -44,6 +44,8 @@ class Shell(Protocol):
 
     def classify_with(self, model: Path) -> None: ...
 
+    def fill_with(self, model: Path) -> None: ...
+
     def fill_document(self) -> Any:
         """The `FillDocument` that is open, or None."""
 
@@ -118,7 +120,16 @@ class Workspace(QWidget):
         return None
 
     def set_document(self, document: Any) -> None:
-        """Replace the work. The window has stopped the tasks and cleared the undo stack."""
+        """Replace the work. Its tasks have been stopped and the undo stack cleared."""
+
+    def start_over(self, document: Any) -> None:
+        """Drop the work, with its tasks, history and messages, for `document` or for none."""
+        for key in self.shell.runner.tasks:
+            if isinstance(key, tuple) and key[0] is self and not key[1].startswith("export "):
+                self.shell.runner.discard(key)
+        self.undo_stack.clear()
+        self.messages.clear()
+        self.set_document(document)
 
     def set_content(self, content: QWidget) -> None:
         self._layout.addWidget(content, 1)
@@ -211,6 +222,7 @@ class Workspace(QWidget):
                 on_done()
 
         self.messages.clear("export")
+        self.messages.clear("export failure")
         self.run(
             f"export {path}",
             f"Writing {path.name}",

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSplitter,
     QToolButton,
     QVBoxLayout,
@@ -37,6 +38,7 @@ def action_button(action: QAction, flat: bool = False) -> QToolButton:
     widget = QToolButton(autoRaise=flat)
     widget.setDefaultAction(action)
     widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    widget.setIconSize(QSize(19, 16))
     return widget
 
 
@@ -70,6 +72,16 @@ def card(*parts: Part, margin: int = 10, spacing: int = 6) -> QFrame:
     frame.setProperty("role", "card")
     frame.setLayout(column(*parts, margin=margin, spacing=spacing))
     return frame
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Lets `content` grow downwards, on whatever background it stands on."""
+    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    area.setObjectName("scrolling")
+    return area
 
 
 def splitter(name: str, orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:

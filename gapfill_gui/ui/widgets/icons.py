@@ -45,7 +45,9 @@ class _Engine(QIconEngine):
             f'stroke="{color.name()}" stroke-width="1.8" stroke-linecap="round" '
             'stroke-linejoin="round"/></svg>'
         )
-        QSvgRenderer(drawing.encode()).render(painter, QRectF(rect))
+        # A wide rectangle leaves a gap between the icon and a button's text.
+        side = min(rect.width(), rect.height())
+        QSvgRenderer(drawing.encode()).render(painter, QRectF(rect.x(), rect.y(), side, side))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         pixmap = QPixmap(size)

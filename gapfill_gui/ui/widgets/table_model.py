@@ -74,12 +74,12 @@ class TableModel(QAbstractTableModel):
         self.order.extend(indices)
         self.endInsertRows()
 
-    def reorder(self, order: list[int]) -> None:
+    def reorder(self, order: list[int], rows: list[Row] | None = None) -> None:
         """The selection stays with its rows."""
         self.layoutAboutToBeChanged.emit()
         held = self.persistentIndexList()
         sources = [self.order[index.row()] for index in held]
-        self.order = order
+        self.order, self.rows = order, self.rows if rows is None else rows
         place = dict(zip(order, range(len(order)), strict=True)) if held else {}
         moved = [
             self.createIndex(place[source], index.column()) if source in place else _TOP

@@ -4,7 +4,14 @@ import io
 from collections.abc import Iterable
 
 from PySide6.QtCore import QItemSelectionModel, QLocale, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -63,7 +70,9 @@ class TableView(QTableView):
         self._model = TableModel()
         self._runner = Runner(self)
         self._words: list[str] = []
-        self._stale = False
+        # Limits, by column name, to the width that a column takes by itself.
+        self.widest: dict[str, int] = {}
+        self._stale = self._reveal = False
         self._bar_columns: tuple[str, ...] = ()
         self._bars = _BarDelegate(self)
         self.setModel(self._model)
@@ -106,6 +115,15 @@ class TableView(QTableView):
             self.fit_columns()
         self._rearrange()
 
+    def update_rows(self, rows: Iterable[Row]) -> None:
+        """Other rows under the same columns, with the view staying where it is."""
+        rows, before = list(rows), len(self.rows)
+        order = [row for row in self.shown_rows if row < len(rows)]
+        self._model.reorder([*order, *range(before, len(rows))], rows)
+        if not before:
+            self.fit_columns()
+        self._rearrange()
+
     def append_rows(self, rows: Iterable[Row]) -> None:
         start = len(self.rows)
         self.rows.extend(rows)
@@ -136,10 +154,12 @@ class TableView(QTableView):
             width = max([title, *(measure(text[:80]) + 18 for text in texts)])
             barred = column.name in self._bar_columns
             self.setItemDelegateForColumn(place, self._bars if barred else self.itemDelegate())
-            self.setColumnWidth(place, round(min(max(width, 110 * barred), _WIDEST_COLUMN)))
+            widest = self.widest.get(column.name, _WIDEST_COLUMN)
+            self.setColumnWidth(place, round(min(max(width, 110 * barred), widest)))
 
     def set_filter(self, text: str) -> None:
         self._words = text.casefold().split()
+        self._reveal = True
         self._rearrange()
 
     def filter_box(self) -> QLineEdit:
@@ -178,6 +198,10 @@ class TableView(QTableView):
         text = io.StringIO()
         write_csv(Table(self._model.columns, rows), text, "\t", QLocale().decimalPoint())
         QGuiApplication.clipboard().setText(text.getvalue())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Entered from Python, a repaint takes the interpreter lock once, not once for every cell.
+        super().paintEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -226,6 +250,10 @@ class TableView(QTableView):
     def _show(self, order: list[int]) -> None:
         if order != self.shown_rows:
             self._model.reorder(order)
+        if self._reveal:
+            self._reveal = False
+            self.updateGeometries()
+            self.scrollTo(self.currentIndex())
         self.arranged.emit()
         if self._stale:
             self._rearrange()

@@ -1,0 +1,298 @@
+"""The project file: a zip of JSON and of the linked files that fit. See docs/projects.md."""
+
+import hashlib
+import io
+import json
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from gapfill_gui import __version__
+from gapfill_gui.common.errors import GapFillError, InputError, LimitError
+from gapfill_gui.common.files import MAX_UNPACKED_MB, replacing
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.project import classify_storage, fill_document
+from gapfill_gui.project.classify_document import ClassifyDocument
+from gapfill_gui.project.fill_document import FillDocument
+from gapfill_gui.project.linked_files import moved_along, parts, search, signature
+
+FORMAT = "GapFill project"
+FORMAT_VERSION = 1
+COPIES_MB = 50
+
+_MANIFEST, _FILL, _CLASSIFY = "manifest.json", "fill.json", "classify.jsonl"
+_LINKED = "linked_files"
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError,
+    AttributeError, msgspec.ValidationError,
+)  # fmt: skip
+
+
+class ChangedElsewhereError(GapFillError):
+    """Saving would replace what another window or program has saved."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A project file, and the digest of its content when it was opened or last saved."""
+
+    path: str
+    digest: str
+
+
+@dataclass(frozen=True)
+class Project:
+    """`signatures` has the linked files' last known; `missing` are those not found on opening."""
+
+    fill: FillDocument | None = None
+    classify: ClassifyDocument | None = None
+    origin: Origin | None = None
+    signatures: Mapping[str, str] = field(default_factory=dict)
+    missing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Link:
+    signature: str
+    copy: str = ""
+
+
+@dataclass(frozen=True)
+class _Manifest:
+    """Only an autosaved project has an `origin`."""
+
+    format: str
+    version: int
+    written_by: str
+    folder: str
+    parts: tuple[str, ...]
+    links: dict[str, _Link]
+    origin: Origin | None = None
+
+
+def save_project(project: Project, path: Path) -> Project:
+    """Write atomically, and return the project as it now stands.
+
+    If `path` is where the project came from, it must be unchanged since, or gone.
+    """
+    path = path.absolute()
+    with replacing(path) as scratch:
+        signatures = _write(project, scratch, path.parent, autosave=False)
+        origin = project.origin
+        same = origin and path.exists() and Path(origin.path).resolve() == path.resolve()
+        if origin and same and _digest(path) != origin.digest:
+            raise ChangedElsewhereError(
+                f"{path.name} has been changed by another window or program since you opened it. "
+                "Save your work under another name, so that both versions are kept."
+            )
+        saved = Origin(str(path), _digest(scratch))
+    return replace(project, origin=saved, signatures=signatures)
+
+
+def autosave_project(project: Project, path: Path) -> None:
+    """Quick to write, since it holds no copies, and it remembers which project it belongs to."""
+    folder = Path(project.origin.path).parent if project.origin else path.parent
+    with replacing(path) as scratch:
+        _write(project, scratch, folder, autosave=True)
+
+
+def load_project(path: Path, unpack_into: Path, progress: Progress = UNWATCHED) -> Project:
+    """Copies of linked files that are nowhere to be found are put under `unpack_into`."""
+    path = path.absolute()
+    with _reading(path) as (archive, digest):
+        manifest = _read_manifest(archive, path.name)
+        places = _find_links(manifest, archive, path.parent, unpack_into, progress)
+        fill = classify = None
+        if _FILL in manifest.parts:
+            fill = _relinked_fill(_parse(archive.read(_FILL), progress), places)
+        if _CLASSIFY in manifest.parts:
+            with io.TextIOWrapper(archive.open(_CLASSIFY), encoding="utf-8") as lines:
+                records = (_parse(line, progress) for line in lines)
+                classify = classify_storage.from_records(records, lambda p: places.get(p, p))
+    return Project(
+        fill,
+        classify,
+        manifest.origin or Origin(str(path), digest),
+        {places.get(old, old): link.signature for old, link in manifest.links.items()},
+        tuple(old for old in manifest.links if old not in places),
+    )
+
+
+def find_missing(project: Project, folder: Path, progress: Progress = UNWATCHED) -> Project:
+    """The project with its missing files replaced by those found under `folder`."""
+    found = search({path: project.signatures[path] for path in project.missing}, folder, progress)
+    fill, classify = project.fill, project.classify
+    if fill:
+        fill = _relinked_fill(fill_document.to_json(fill), found)
+    if classify:
+        records = classify_storage.to_records(classify)
+        classify = classify_storage.from_records(records, lambda path: found.get(path, path))
+    return Project(
+        fill,
+        classify,
+        project.origin,
+        {found.get(path, path): mark for path, mark in project.signatures.items()},
+        tuple(path for path in project.missing if path not in found),
+    )
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _parse(text: str | bytes, progress: Progress) -> Any:
+    def checked(value: dict[str, Any]) -> dict[str, Any]:
+        progress.check()
+        return value
+
+    # The hook also lets the window's thread run in the middle of a long parse.
+    return json.loads(text, object_hook=checked)
+
+
+def _relinked_fill(stored: dict[str, Any], places: Mapping[str, str]) -> FillDocument:
+    linked = [places.get(path, path) for path in stored[_LINKED]]
+    return fill_document.from_json(stored | {_LINKED: linked})
+
+
+def _write(project: Project, scratch: Path, folder: Path, autosave: bool) -> dict[str, str]:
+    fill = fill_document.to_json(project.fill) if project.fill else None
+    paths = classify_storage.linked_paths(project.classify) if project.classify else []
+    paths += fill[_LINKED] if fill else []
+    with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        if fill:
+            with io.TextIOWrapper(archive.open(_FILL, "w"), encoding="utf-8") as stream:
+                # In pieces: a single call would hold the interpreter lock throughout.
+                json.dump(fill, stream)
+        if project.classify:
+            with io.TextIOWrapper(archive.open(_CLASSIFY, "w"), encoding="utf-8") as stream:
+                for record in classify_storage.to_records(project.classify):
+                    stream.write(json.dumps(record) + "\n")
+        written = tuple(archive.namelist())
+        _check_size(archive, "The project")
+        links = _write_links(project, paths, archive, room=0 if autosave else COPIES_MB * 2**20)
+        origin = project.origin if autosave else None
+        manifest = _Manifest(
+            FORMAT, FORMAT_VERSION, __version__, str(folder), written, links, origin
+        )
+        archive.writestr(_MANIFEST, json.dumps(msgspec.to_builtins(manifest)))
+    return {path: link.signature for path, link in links.items()}
+
+
+def _write_links(
+    project: Project, paths: Iterable[str], archive: zipfile.ZipFile, room: int
+) -> dict[str, _Link]:
+    """A copy that the last save holds is carried over if its file has gone since."""
+    links = {}
+    with ExitStack() as stack:
+        earlier: dict[str, _Link] = {}
+        if room and project.origin:
+            with suppress(GapFillError, *_DAMAGE):
+                last, _ = stack.enter_context(_reading(Path(project.origin.path)))
+                earlier = _read_manifest(last, "").links
+        for index, path in enumerate(dict.fromkeys(paths)):
+            present = signature(path)
+            mark = present or project.signatures.get(path, "")
+            size, copy = int(mark.partition("-")[0] or 0), f"files/{index}"
+            if present and size <= room:
+                archive.writestr(copy, Path(path).read_bytes())
+            elif not present and path in earlier and earlier[path].copy:
+                archive.writestr(copy, last.read(earlier[path].copy))
+            else:
+                size, copy = 0, ""
+            room -= size
+            links[path] = _Link(mark, copy)
+    return links
+
+
+def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+    documents = sum(
+        each.file_size for each in archive.infolist() if each.filename in (_FILL, _CLASSIFY)
+    )
+    rest = sum(each.file_size for each in archive.infolist()) - documents
+    if max(documents, rest) > MAX_UNPACKED_MB * 2**20:
+        raise LimitError(f"{name}, unpacked,", MAX_UNPACKED_MB, "MB")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[tuple[zipfile.ZipFile, str]]:
+    """The archive and its digest, from one handle in case another window saves meanwhile."""
+    try:
+        with path.open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            with zipfile.ZipFile(stream) as archive:
+                _check_size(archive, path.name)
+                yield archive, digest
+    except GapFillError:
+        raise
+    except _DAMAGE as error:
+        raise _damaged(path.name) from error
+    except OSError as error:
+        if error.filename is None:
+            raise _damaged(path.name) from error
+        raise InputError(f"Cannot open {error.filename}: {error.strerror}.") from error
+
+
+def _damaged(name: str) -> InputError:
+    return InputError(
+        f"{name} is damaged, or is not a GapFill project. It has been left as it is. "
+        "Copy it again, or open a backup."
+    )
+
+
+def _read_manifest(archive: zipfile.ZipFile, name: str) -> _Manifest:
+    stored = json.loads(archive.read(_MANIFEST))
+    if stored["format"] != FORMAT:
+        raise _damaged(name)
+    if stored["version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{name} was saved by a newer GapFill (format {stored['version']}; this one reads up "
+            f"to {FORMAT_VERSION}). It has been left as it is. Update GapFill to open it."
+        )
+    return msgspec.convert(stored, _Manifest)
+
+
+def _find_links(
+    manifest: _Manifest,
+    archive: zipfile.ZipFile,
+    folder: Path,
+    unpack_into: Path,
+    progress: Progress,
+) -> dict[str, str]:
+    """Where each linked file is now: in its place, moved along, nearby, or else the copy."""
+    places, lost = {}, {}
+    for done, (path, link) in enumerate(manifest.links.items()):
+        progress.report(done, len(manifest.links))
+        for place in (path, str(moved_along(path, manifest.folder, folder))):
+            if signature(place) == link.signature:
+                places[path] = place
+                break
+        else:
+            lost[path] = link.signature
+    uncopied = {path: mark for path, mark in lost.items() if not manifest.links[path].copy}
+    places |= search(uncopied, folder, progress)
+    for path in lost.keys() - uncopied.keys():
+        progress.check()
+        places[path] = str(_unpack(archive, manifest.links[path].copy, path, unpack_into))
+    return places
+
+
+def _unpack(archive: zipfile.ZipFile, member: str, original: str, folder: Path) -> Path:
+    key = hashlib.sha256(ascii((original, archive.getinfo(member).CRC)).encode()).hexdigest()
+    target = folder / key[:16] / (parts(original)[-1].strip(".\\/:") or "file")
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            replacing(target) as scratch,
+            archive.open(member) as source,
+            scratch.open("wb") as out,
+        ):
+            shutil.copyfileobj(source, out)
+    return target

@@ -1,0 +1,1 @@
+"""The Classify workspace: domains and their CATH architectures."""

@@ -1,0 +1,82 @@
+"""The geometry of a ribbon drawing, from C-alpha atoms alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.structures.geometry import breaks
+from gapfill_gui.structures.trace import HELIX, STRAND, Trace
+from gapfill_gui.structures.types import Coordinates
+
+# About as many pieces as can be painted in one frame.
+PIECE_BUDGET = 1600
+_MOST_STEPS = 6
+_RIBBON_HALF_WIDTH = 1.05
+_ARROW_HALF_WIDTH = 1.9
+
+Points = NDArray[np.floating]
+
+
+def _unit(vectors: Points) -> Points:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
+
+
+def _spline(points: Points, steps: int) -> Points:
+    """The Catmull-Rom curve through the points, `steps` samples to each."""
+    padded = np.concatenate([points[:1], points, points[-1:]])
+    t = np.arange(steps)[:, None] / steps
+    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+    weights = t ** np.arange(4) @ basis
+    windows = np.lib.stride_tricks.sliding_window_view(padded, 4, axis=0)
+    return np.concatenate([np.einsum("nxk,sk->nsx", windows, weights).reshape(-1, 3), points[-1:]])
+
+
+def _upright(points: Points) -> Points:
+    """Centred, and turned so that the longest axis lies across the screen."""
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
+    # A reflection would turn the helices left-handed.
+    return centred @ (axes * np.sign(np.linalg.det(axes)))
+
+
+@dataclass(frozen=True, eq=False)
+class Cartoon:
+    """Piece i runs from `ends[i, 0]` to `ends[i, 1]` and belongs to `residues[i]`.
+
+    `edges` reach from those ends to the side of the ribbon, and are zero along a loop.
+    """
+
+    atoms: Points
+    ends: Points
+    edges: Points
+    residues: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, alpha_carbons: Coordinates) -> Self | None:
+        if len(alpha_carbons) < 5:
+            return None
+        kinds = Trace(alpha_carbons).kinds
+        atoms = _upright(alpha_carbons.astype(float))
+        steps = min(max(PIECE_BUDGET // len(atoms), 1), _MOST_STEPS)
+
+        strand = kinds == STRAND
+        bends = np.pad(atoms[:-2] - 2 * atoms[1:-1] + atoms[2:], ((1, 1), (0, 0)))
+        broken = breaks(alpha_carbons)
+        bends[broken] = bends[broken + 1] = 0
+        # Pleats are ironed out of strands; a ribbon lies across both the chain and its bend.
+        path = atoms + bends * strand[:, None] / 4
+        sides = _unit(np.cross(np.gradient(atoms, axis=0), bends))
+        turns = np.where((sides[1:] * sides[:-1]).sum(axis=1) < 0, -1, 1)
+        sides[1:] *= np.cumprod(turns)[:, None]
+        widths = (strand | (kinds == HELIX)) * _RIBBON_HALF_WIDTH * (steps > 1)
+        if steps > 1:
+            widths[strand & ~np.append(strand[1:], False)] = _ARROW_HALF_WIDTH
+
+        curve = _spline(path, steps)
+        along = np.arange(len(curve)) / steps
+        edges = _unit(_spline(sides, steps)) * np.interp(along, range(len(atoms)), widths)[:, None]
+        kept = np.flatnonzero(~np.isin(along[:-1].astype(int), broken))
+        pairs = np.stack([kept, kept + 1], axis=1)
+        return cls(path, curve[pairs], edges[pairs], np.rint(along[kept] + 0.01).astype(np.intp))

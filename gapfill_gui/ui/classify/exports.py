@@ -1,0 +1,100 @@
+"""Classify's Export menu. Each export takes the rows that pass the filter, in the order shown."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.project import domain_exports
+from gapfill_gui.project.domain_rows import DomainRow, domain_table
+from gapfill_gui.ui.classify.results import Results
+from gapfill_gui.ui.widgets import dialogs
+from gapfill_gui.ui.widgets.table_view import TableView
+from gapfill_gui.ui.widgets.text import counted
+from gapfill_gui.ui.workspace import Menu, Workspace
+
+Writer = Callable[[Sequence[DomainRow], Path, Progress], None]
+
+_COORDINATES = {"Zip of PDB files": ".zip", "One mmCIF file": ".cif", "One PDB file": ".pdb"}
+_FILES: dict[str, tuple[Writer, dict[str, str]]] = {
+    "Domains as &FASTA…": (domain_exports.write_fasta, {"FASTA": ".fasta"}),
+    "Domains as &coordinates…": (domain_exports.write_coordinates, _COORDINATES),
+    "Selections for &PyMOL…": (domain_exports.write_pymol, {"PyMOL script": ".pml"}),
+    "Selections for Chimera&X…": (domain_exports.write_chimerax, {"ChimeraX script": ".cxc"}),
+}
+
+
+class Exports(QObject):
+    everything_exported = Signal()
+
+    def __init__(self, workspace: Workspace, results: Results, table: TableView) -> None:
+        super().__init__(workspace)
+        self._workspace, self._results, self._table = workspace, results, table
+        # The folders and files as the user gave them, for the command line.
+        self.given: dict[Path, None] = {}
+        add = partial(workspace.add_action, Menu.EXPORT)
+        self.actions = [add("&Table of domains…", self._export_table, "Ctrl+E")]
+        self.actions += [add(text, partial(self._export, *how)) for text, how in _FILES.items()]
+        self.actions.append(add("Copy as co&mmand", self._copy_command))
+
+    def _rows(self) -> list[DomainRow] | None:
+        """Asks which, where the selection or the filter leaves room for doubt."""
+        options = {f"All {counted(len(self._table.rows), 'row')}": self._all_rows()}
+        if len(self._table.shown_rows) < len(self._table.rows):
+            shown = self._table.shown_rows
+            options = {f"The {len(shown):,} shown": shown} | options
+        if 1 < len(selected := self._table.selected_rows()) < len(self._table.shown_rows):
+            options = {f"The {len(selected):,} selected": selected} | options
+        choice: str | None = next(iter(options))
+        if len(options) > 1:
+            choice = dialogs.ask_choice(self._workspace, "Export which rows?", "", list(options))
+        return self._results.for_export(options[choice]) if choice else None
+
+    def _all_rows(self) -> Sequence[int]:
+        shown, count = self._table.shown_rows, len(self._table.rows)
+        return shown if len(shown) == count else range(count)
+
+    def _export_table(self) -> None:
+        if (rows := self._rows()) is None:
+            return
+        snapshot = list(self._results.rows) if len(rows) == len(self._results.rows) else None
+
+        def finish() -> None:
+            if snapshot == self._results.rows:
+                self.everything_exported.emit()
+
+        settings = self._results.setup.settings.summary()
+        self._workspace.export_table(domain_table(iter(rows)), "domains", settings, finish)
+
+    def _export(self, write: Writer, formats: dict[str, str]) -> None:
+        if self._results.count_out_of_date():
+            # Unlike the table, these files have no column in which to say so.
+            message = "Some rows are out of date. Let them be classified again before this export."
+            self._workspace.messages.warning(message, "export")
+            return
+        rows = self._rows()
+        if rows is not None and (
+            answer := dialogs.ask_save_path(self._workspace, "Export", "domains", formats)
+        ):
+            self._workspace.export_to(answer[0], partial(write, rows, answer[0]))
+
+    def _copy_command(self) -> None:
+        document = self._results.document()
+        files = dict.fromkeys(Path(source.path) for source in document.sources())
+        roots = dict.fromkeys(
+            next((each for each in (file, *file.parents) if each in self.given), file)
+            for file in files
+            if file.is_absolute()
+        )
+        words = ["gapfill", "classify", *map(str, roots), *document.setup.settings.flags()]
+        if not all(file.is_absolute() for file in files):
+            words.insert(2, "SEQUENCES.fasta")
+        QGuiApplication.clipboard().setText(shlex.join([*words, "--output", "domains.csv"]))
+        note = "Copied the command."
+        if any(chain.first.edited or chain.asked_language_model for chain in document.chains):
+            note += " It classifies afresh, without your changes to single chains."
+        self._workspace.messages.success(note, "export")

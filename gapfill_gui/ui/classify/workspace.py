@@ -1,0 +1,276 @@
+"""The Classify workspace: takes files in, runs the batch, and joins the panels."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.shipped import RESOURCES
+from gapfill_gui.project.classify_document import Arrival, ClassifyDocument, Setup, catch_up, key_of
+from gapfill_gui.project.classifying import Inputs, list_inputs
+from gapfill_gui.sequences.files import parse_records
+from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.ui.classify.batch_panel import BatchPanel
+from gapfill_gui.ui.classify.exports import Exports
+from gapfill_gui.ui.classify.inspector import Inspector
+from gapfill_gui.ui.classify.results import ChangeChains, Results
+from gapfill_gui.ui.classify.settings_bar import SettingsBar
+from gapfill_gui.ui.runner import TaskProgress
+from gapfill_gui.ui.widgets import dialogs
+from gapfill_gui.ui.widgets.controls import action_button, column, row, splitter
+from gapfill_gui.ui.widgets.empty_state import EmptyState
+from gapfill_gui.ui.widgets.icons import icon
+from gapfill_gui.ui.widgets.text import counted
+from gapfill_gui.ui.workspace import Menu, Shell, Workspace
+
+EXAMPLE = RESOURCES / "examples" / "structures"
+_NOTES_SHOWN = 3
+
+
+class ClassifyWorkspace(Workspace):
+    help_page = "classifying.md"
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._exported = True
+        self._additions = count()
+        self.results = Results(self)
+        self.batch = BatchPanel(self.results)
+        self.inspector = Inspector(self, self.results)
+        self.settings = SettingsBar(self)
+        self.exports = Exports(self, self.results, self.batch.table)
+        self._lay_out()
+
+        self.results.rebuilt.connect(self._show_rebuilt)
+        self.batch.row_chosen.connect(self.inspector.show)
+        self.batch.summarised.connect(self.set_status)
+        self.inspector.wanted.connect(self.batch.select)
+        self.settings.chosen.connect(self._use_setup)
+        self.exports.everything_exported.connect(self._note_exported)
+        self.changed.connect(self._note_changed)
+        self.undo_stack.indexChanged.connect(self._after_undo_step)
+        self._refresh()
+
+    def accepts(self, kind: Kind) -> bool:
+        return kind in (Kind.STRUCTURE, Kind.SEQUENCES, Kind.MODEL)
+
+    def open_files(self, files: Mapping[Kind, list[Path]]) -> None:
+        for model in files.get(Kind.MODEL, [])[:1]:
+            self.use_model(model)
+        if paths := [path for kind in files if kind is not Kind.MODEL for path in files[kind]]:
+            self.exports.given |= dict.fromkeys(paths)
+            self._add(partial(list_inputs, paths))
+
+    def open_text(self, text: str, kind: Kind) -> None:
+        if kind is Kind.STRUCTURE:
+            super().open_text(text, kind)
+            return
+        label = self._unused_label("pasted")
+
+        def read(_: Progress) -> Inputs:
+            parsed = parse_records(text, "The pasted text")
+            records = [(record.name, record.residues) for record in parsed.items]
+            return Inputs(Inputs.of_sequences(records, label).items, tuple(parsed.notes))
+
+        self._add(read)
+
+    def add_sequences(self, sequences: Sequence[tuple[str, str]]) -> None:
+        self._add(lambda _: Inputs.of_sequences(sequences, "from Fill gaps"))
+
+    def use_model(self, path: Path) -> None:
+        self.settings.choose_file(path)
+
+    def open_example(self) -> None:
+        self.open_files({Kind.STRUCTURE: [EXAMPLE]})
+
+    def input_paths(self) -> Iterable[Path]:
+        document = self.results.document()
+        if model := document.setup.settings.model:
+            yield model
+        yield from (Path(source.path) for source in document.sources())
+
+    def has_unexported_work(self) -> bool:
+        return bool(self.results.rows) and not self._exported
+
+    def copy(self) -> None:
+        self.batch.table.copy()
+
+    def document(self) -> ClassifyDocument | None:
+        return self.results.document() if self.results.rows or self.results.waiting else None
+
+    def set_document(self, document: ClassifyDocument | None) -> None:
+        self.inspector.forget_chain()
+        self.exports.given.clear()
+        self.batch.filter.clear()
+        self.results.load(document or ClassifyDocument())
+        self.batch.table.fit_columns()
+        self.settings.show_setup(self.results.setup)
+        self._offer_resume()
+
+    def _lay_out(self) -> None:
+        add_files = self.add_action(Menu.FILE, "&Add files…", self._ask_files)
+        add_folder = self.add_action(Menu.FILE, "Add a &folder…", self._ask_folder, "Ctrl+Shift+O")
+        add_folder.setIconText("Add folder")
+        add_files.setIcon(icon("add"))
+        add_folder.setIcon(icon("open"))
+        self.add_action(Menu.EDIT, "&Filter", self.batch.filter.setFocus, "Ctrl+F")
+        self._remove = self.add_action(
+            Menu.EDIT,
+            "Remo&ve the selected chains",
+            self._remove_selected,
+            QKeySequence.StandardKey.Delete,
+        )
+        self._remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.batch.table.addAction(self._remove)
+        self.empty = EmptyState(
+            "Drop structures or sequences",
+            "One file, or a folder of predicted models. GapFill cuts each chain into domains and "
+            "names their CATH architectures, on this computer.",
+            {
+                "Open files…": self._ask_files,
+                "Open a folder…": self._ask_folder,
+                "Try the example": self.open_example,
+            },
+            "PDB and mmCIF, gzipped or not; folders and zips; FASTA, dropped or pasted",
+        )
+        self.batch.filter.setFixedWidth(240)
+        tools = row(
+            action_button(add_files),
+            action_button(add_folder),
+            self.settings,
+            None,
+            self.batch.filter,
+        )
+        halves = {self.batch: 9, self.inspector.detail: 11}
+        content = QWidget()
+        content.setLayout(column(tools, splitter("classify", Qt.Orientation.Vertical, halves)))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(content)
+        self.set_content(self._pages)
+
+    def _ask_files(self) -> None:
+        # Asked for here, a sequence with unknown residues is not taken for a scaffold.
+        if paths := dialogs.ask_open_paths(self, "Add structures or sequences"):
+            self.open_files({Kind.STRUCTURE: paths})
+
+    def _ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self, "Add a folder"):
+            self.open_files({Kind.STRUCTURE: [folder]})
+
+    def _unused_label(self, word: str) -> str:
+        used = {source.path for source in self.results.document().sources()}
+        return next(label for n in count(1) if (label := f"{word} {n}") not in used)
+
+    def _add(self, read: Callable[[Progress], Inputs]) -> None:
+        document = self.results.document()
+
+        def job(progress: Progress) -> Inputs:
+            inputs = read(progress)
+            document.check_room_for(inputs.items)
+            return inputs
+
+        self.messages.clear("open")
+        self.run(
+            f"open {next(self._additions)}",
+            "Listing files",
+            job,
+            self._queue,
+            on_error=lambda message: self.messages.error(message, "open"),
+        )
+
+    def _queue(self, inputs: Inputs) -> None:
+        if inputs.notes:
+            more = len(inputs.notes[_NOTES_SHOWN:])
+            rest = [f"({counted(more, 'more note')}.)"] * bool(more)
+            self.messages.info(" ".join([*inputs.notes[:_NOTES_SHOWN], *rest]), "open")
+        self.cancel("batch")
+        self.results.waiting |= dict.fromkeys(inputs.items)
+        self.inspector.forget_chain()
+        self.batch.filter.clear()
+        self.batch.show_next_arrival()
+        self._refresh()
+        self.batch.table.setFocus()
+        self.changed.emit()
+        self._resume()
+
+    def _use_setup(self, setup: Setup) -> None:
+        self.cancel("batch")
+        self.results.set_setup(setup)
+        self.changed.emit()
+        self._resume()
+
+    def _resume(self) -> None:
+        self.messages.clear("unfinished")
+        if not self.results.waiting and not self.results.count_out_of_date():
+            return
+        document = self.results.document()
+
+        def job(progress: TaskProgress) -> None:
+            for arrival in catch_up(document, progress):
+                progress.publish(arrival)
+
+        self.run(
+            "batch",
+            "Classifying",
+            job,
+            lambda _: self._offer_resume("Their files have changed or cannot be read."),
+            self._receive,
+            self._offer_resume,
+            self._offer_resume,
+        )
+
+    def _receive(self, arrivals: list[Arrival]) -> None:
+        self.results.receive(arrivals)
+        self._refresh()
+        self.changed.emit()
+
+    def _offer_resume(self, reason: str = "") -> None:
+        self.batch.summarise()
+        waiting, stale = self.results.count_waiting(), self.results.count_out_of_date()
+        left = [f"{counted(waiting, 'input')} not classified yet."] * bool(waiting)
+        left += [f"{counted(stale, 'chain')} not classified with these settings."] * bool(stale)
+        if left:
+            actions = {"Continue": self._resume} | (
+                {"Leave out": self._leave_out} if waiting else {}
+            )
+            self.messages.warning(" ".join([*left, reason]).strip(), "unfinished", actions)
+
+    def _leave_out(self) -> None:
+        self.results.waiting.clear()
+        self.messages.clear("unfinished")
+        self._offer_resume()
+        self._refresh()
+        self.changed.emit()
+
+    def _remove_selected(self) -> None:
+        keys = dict.fromkeys(key_of(self.results.rows[i]) for i in self.batch.table.selected_rows())
+        if keys:
+            self.batch.table.clearSelection()
+            text = f"remove {counted(len(keys), 'chain')}"
+            self.undo_stack.push(ChangeChains(text, self.results, keys))
+
+    def _after_undo_step(self) -> None:
+        # Undo may bring back rows from before the settings changed.
+        if not self.is_running("batch") and "unfinished" not in self.messages.banners:
+            self._resume()
+
+    def _show_rebuilt(self) -> None:
+        self.batch.rebuild(self.inspector.key, self.inspector.index)
+        self._refresh()
+
+    def _note_changed(self) -> None:
+        self._exported = False
+
+    def _note_exported(self) -> None:
+        self._exported = True
+
+    def _refresh(self) -> None:
+        self._pages.setCurrentIndex(bool(self.results.rows or self.results.waiting))
+        for action in (*self.exports.actions, self._remove):
+            action.setEnabled(bool(self.results.rows))
