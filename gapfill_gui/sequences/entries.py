@@ -17,8 +17,9 @@ _COMMENT = re.compile(r"\s*(?:[#;]|//|```)")
 
 
 class Entry(NamedTuple):
-    """A header without its >, and the text of its sequence, which starts on `line` (from 1).
+    """A header without its >, and the text of its sequence, which starts on `line`.
 
+    Lines count from 1; 0 means a sequence put together from all over its file.
     `fault` says why the text cannot be trusted to be one sequence.
     """
 

@@ -21,14 +21,17 @@ _ALIGNED_PARTS = "BLAST's reports hold only the aligned part of each hit."
 _SEQUENCE_CELL = re.compile(
     rf"(?=.*(?:[A-Z]{{10}}|[a-z]{{30}}))(?:[-–—….?*:A-Za-z\s]|{BRACKETED})++"
 )
+_NAME_HEADING = re.compile(r"(?i)(?:\w+[ _])?(?:name|id)|entry|accession")
 _SHORTEST_PROTEIN = 40
 
 
-def _unpadded(header: str, aligned: str, line: int = 1) -> Entry:
-    return Entry(" ".join(header.split()), aligned.translate(_UNPADDED), line)
+def _unpadded(header: str, aligned: str, fault: str = "") -> Entry:
+    return Entry(" ".join(header.split()), aligned.translate(_UNPADDED), 0, fault)
 
 
-def _interleaved(text: str, descriptions: dict[str, str]) -> Iterator[Entry]:
+def _interleaved(
+    text: str, descriptions: dict[str, str], same_width: bool = True
+) -> Iterator[Entry]:
     """Blocks of "name  residues" lines. Clustal cuts names short, so they may repeat in a block."""
     rows: dict[tuple[str, int], list[str]] = {}
     seen: Counter[str] = Counter()
@@ -39,9 +42,14 @@ def _interleaved(text: str, descriptions: dict[str, str]) -> Iterator[Entry]:
             seen[match[1]] += 1
         elif not line.strip():
             seen.clear()
+        elif re.match(r"[^\s#]\S*\s+\S*[A-Z]{10}", line):
+            raise InputError(f'The row that starts "{line[:30]}" holds more than residues.')
     aligned = {key: "".join(parts) for key, parts in rows.items()}
+    width = max(map(len, aligned.values()), default=0)
     for (name, _), row in aligned.items():
-        yield _unpadded(f"{name} {descriptions.get(name, '')}", row)
+        is_short = same_width and len(row) < width
+        fault = f"Its row has {len(row)} of {width} columns. {_CUT_OFF}" if is_short else ""
+        yield _unpadded(f"{name} {descriptions.get(name, '')}", row, fault)
 
 
 def _clustal(text: str, notes: list[str]) -> Iterator[Entry]:
@@ -49,7 +57,7 @@ def _clustal(text: str, notes: list[str]) -> Iterator[Entry]:
 
 
 def _msf(text: str, notes: list[str]) -> Iterator[Entry]:
-    return _interleaved(text.partition("\n//")[2], {})
+    return _interleaved(text.partition("\n//")[2], {}, same_width=False)
 
 
 def _stockholm(text: str, notes: list[str]) -> Iterator[Entry]:
@@ -146,7 +154,8 @@ def _biopython(text: str, notes: list[str], format_name: str) -> list[Entry]:
 def _rows(text: str) -> list[list[str]]:
     # Commas inside brackets are decimal marks.
     sample = re.sub(r"[\[{(][^\])}\n]{0,60}[\])}]", "", text[:20_000])
-    separator = "\t" if "\t" in sample else max(";,", key=sample.count)
+    lines = sample.split("\n")
+    separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     try:
         rows = csv.reader(io.StringIO(text), delimiter=separator)
         return [[] if row and row[0].startswith("# ") else row for row in rows]
@@ -181,12 +190,14 @@ def _table(text: str, notes: list[str]) -> Iterator[Entry]:
         notes.append(_ALIGNED_PARTS)
         yield from (_unpadded(row[1], row[columns[-1]]) for row in rows if len(row) > columns[-1])
         return
+    others = (column for column in range(len(rows[first])) if column not in columns)
+    namers = sorted(others, key=lambda n: not _NAME_HEADING.fullmatch(headings.get(n, "").strip()))
     for line, row in enumerate(rows[first:], first + 1):
-        name = next((cell for n, cell in enumerate(row) if cell.strip() and n not in columns), "")
-        for column in columns:
-            if cell := "".join(row[column : column + 1]).strip():
-                suffix = headings.get(column, str(column + 1)) if len(columns) > 1 else ""
-                yield Entry("_".join(f"{name} {suffix}".split()), cell, line)
+        cells = dict(enumerate(row))
+        name = next((cells[n] for n in namers if cells.get(n, "").strip()), "")
+        for column in columns if "".join(row).strip() else ():
+            suffix = headings.get(column, str(column + 1)) if len(columns) > 1 else ""
+            yield Entry("_".join(f"{name} {suffix}".split()), cells.get(column, ""), line)
 
 
 READERS: dict[str, Reader] = {

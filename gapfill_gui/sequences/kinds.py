@@ -74,6 +74,7 @@ def _other(label: str, advice: str) -> Identity:
 
 _AS_TEXT = "Save it as plain text, or copy the sequences and paste them."
 _AS_MZML = "Convert it to mzML or MGF, for example with ProteoWizard's msconvert."
+_AS_CSV = "Save the sheet as CSV."
 _AS_FASTA = "Download or export the sequences as FASTA."
 
 _EMPTY = _other("an empty file", "Check that it was saved or downloaded in full.")
@@ -96,7 +97,8 @@ _BY_SUFFIX = {
 _BY_MAGIC = (
     (rb"%PDF-", _other("a PDF document", "Copy the sequences and paste them.")),
     (rb"PK\x03\x04.*word/", _other("a Word document", _AS_TEXT)),
-    (rb"PK\x03\x04.*(?:xl/|opendocument\.spread)", _other("a workbook", "Save the sheet as CSV.")),
+    (rb"PK\x03\x04.*xl/w", Identity(Kind.TABLE, "an Excel workbook", _AS_CSV)),
+    (rb"PK\x03\x04.*opendocument\.spread", _other("a LibreOffice spreadsheet", _AS_CSV)),
     (rb"PK\x03\x04.*opendocument\.text", _other("a LibreOffice document", _AS_TEXT)),
     (rb"\xd0\xcf\x11\xe0", _other("an old Word or Excel file", "Save it as plain text or CSV.")),
     (
@@ -208,7 +210,7 @@ def identify_text(text: str, name: str = "") -> Identity:
         if rows := _table_rows(head):
             return _identify_table(head, rows, is_whole)
         if _is_peptide_list(head.split("\n")):
-            return _peptides("a list of peptides", "text")
+            return _peptides("a list of peptides")
         if len(_SENTENCE.findall(head)) > 2 and not re.search("[A-Z]{25}|[a-z]{30}", head):
             return _NO_SEQUENCE
     return _identify_sequences(head, "text", name, is_whole)

@@ -61,14 +61,15 @@ _END = _Token("end", "", 0)
 
 @dataclass
 class NotationError(InputError):
-    """A fault in a scaffold's text, at `character` of `line`, both counted from 1."""
+    """A fault at `character` of `line`, both counted from 1. Line 0 is an unknown one."""
 
     cause: str
     line: int
     character: int
 
     def __str__(self) -> str:
-        return f"Line {self.line}, character {self.character}: {self.cause}"
+        place = f"Line {self.line}, character" if self.line else "Character"
+        return f"{place} {self.character}: {self.cause}"
 
 
 def parse_scaffold(

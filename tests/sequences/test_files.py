@@ -175,6 +175,11 @@ def test_one_bad_scaffold_spares_the_others():
     assert "bad" in parsed.notes[0]
 
 
+def test_a_cut_off_alignment_row_is_not_taken_for_a_short_protein():
+    parsed = parse_records(TWO_RECORDS["Clustal"][:-25])
+    assert [name for name, fault in parsed.refused if "cut off" in fault] == ["two"]
+
+
 def test_names_are_made_unique():
     names = [r.name for r in parse_records(">a\nPEP\n>a_2\nPEK\n>a\nPER\n>\nPEW").items]
     assert names == ["a", "a_2", "a_3", "pasted_text"]

@@ -55,6 +55,8 @@ def zipped(member):
     ("content", "name", "label"),
     [
         (zipped("word/document.xml"), "chain.docx", "a Word document"),
+        (zipped("xl/workbook.xml"), "chains.xlsx", "an Excel workbook"),
+        (b"DIQMTQSPSSLSASVGDR\nLLLFWASTR\nTLSKADY", "reads.txt", "a list of peptides"),
         (zipped("chain.fasta"), "chains.zip", "an archive"),
         (zipped("project.json"), "day.gapfill", "a GapFill project"),
         (b"%PDF-1.7\n", "chain.fasta", "a PDF document"),

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gapfill_gui.filling.antibody.germlines import Gene, genes, may_be_antibody
+from gapfill_gui.filling.antibody.matching import Domain, Ranking, gaps_within, match_germlines
+from gapfill_gui.filling.layout import Layout
 from gapfill_gui.sequences.residues import merge_isoleucine, spell
 from gapfill_gui.sequences.types import Scaffold
 
-if TYPE_CHECKING:
-    from gapfill_gui.filling.antibody.matching import Domain, Ranking
-    from gapfill_gui.filling.layout import Layout
-
+# Below this score, too little of a gene is in view to name it.
+_LEAST_GENE_SCORE = 25
 # Shorter matches to one of the D genes' frames arise by chance.
 _SHORTEST_D_MATCH = 5
 _MOST_TIES_NAMED = 2
@@ -88,8 +87,6 @@ def annotate(scaffold: Scaffold) -> Antibody | None:
     """
     if not may_be_antibody(scaffold.residues):
         return None
-    from gapfill_gui.filling.antibody.matching import match_germlines
-
     match = match_germlines(scaffold)
     if not match.domains and not match.constants:
         return None
@@ -110,10 +107,10 @@ def annotate(scaffold: Scaffold) -> Antibody | None:
     )
 
 
-def _describe(domain: "Domain", layout: "Layout", positions: list[int]) -> VariableDomain:
+def _describe(domain: Domain, layout: Layout, positions: list[int]) -> VariableDomain:
     placement = domain.placement
     cdrs = tuple(
-        Cdr(name, positions[start], positions[stop], _gaps_within(layout, start, stop))
+        Cdr(name, positions[start], positions[stop], gaps_within(layout, start, stop))
         for name, (start, stop) in placement.loops.items()
     )
     found = [_nearest(domain.variable), None, _nearest(domain.joining)]
@@ -124,13 +121,9 @@ def _describe(domain: "Domain", layout: "Layout", positions: list[int]) -> Varia
     return VariableDomain(placement.chain, *span, tuple(filter(None, found)), cdrs)
 
 
-def _gaps_within(layout: "Layout", start: int, stop: int) -> tuple[int, ...]:
-    return tuple(i for i, (first, last) in enumerate(layout.spans) if first < stop and last > start)
-
-
-def _nearest(ranking: "Ranking") -> NearestGene | None:
+def _nearest(ranking: Ranking) -> NearestGene | None:
     best = ranking.genes[0]
-    if ranking.scores[0] < 15:  # Hardly any of the gene is in view.
+    if ranking.scores[0] < _LEAST_GENE_SCORE:
         return None
     tied = ranking.genes[: np.count_nonzero(ranking.scores >= ranking.scores[0] - 1e-3)]
     # Alleles of one gene are no news.

@@ -80,14 +80,13 @@ def match_germlines(scaffold: Scaffold) -> Match:
     return Match(layout, domains, tuple(filter(None, regions)))
 
 
-def has_exact_length(layout: Layout, start: int, stop: int) -> bool:
-    """Whether no gap of uncertain length reaches into a span of columns."""
-    return not _uncertain_spans(layout, start, stop)
+def gaps_within(layout: Layout, start: int, stop: int) -> tuple[int, ...]:
+    """The indices of the gaps that reach into a span of columns."""
+    return tuple(i for i, (first, last) in enumerate(layout.spans) if first < stop and last > start)
 
 
 def _uncertain_spans(layout: Layout, start: int, stop: int) -> list[tuple[int, int]]:
-    spans = (span for gap, span in zip(layout.gaps, layout.spans, strict=True) if not gap.length)
-    return [(first, last) for first, last in spans if first < stop and last > start]
+    return [layout.spans[i] for i in gaps_within(layout, start, stop) if not layout.gaps[i].length]
 
 
 def _numbers(layout: Layout, placement: Placement) -> dict[int, str]:
@@ -142,10 +141,8 @@ def _domain(layout: Layout, placement: Placement) -> Domain:
         first, last = CDRS[name]
         if last < _CYSTEINE_104 and start > placement.start and stop < placement.stop:
             surplus = np.abs((rows[:, first : last + 1] != UNKNOWN).sum(axis=1) - (stop - start))
-            if has_exact_length(layout, start, stop):
-                penalties += _LOOP_LENGTH_MISMATCH * (surplus > 0) + surplus
-            else:
-                penalties += surplus
+            is_exact = not _uncertain_spans(layout, start, stop)
+            penalties += surplus + _LOOP_LENGTH_MISMATCH * is_exact * (surplus > 0)
     variable = _rank(genes("variable", chain), rows, query, penalties)
     # Only the last residues of CDR3 come from the J gene often enough to count.
     query[: _FIRST_OF_J - (4 if chain == "heavy" else 2)] = UNKNOWN

@@ -1,6 +1,7 @@
 """Whole chains put together from germline genes, to stand beside a scaffold's homologs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +11,21 @@ from gapfill_gui.filling.antibody.matching import (
     ConstantRegion,
     Domain,
     Match,
-    has_exact_length,
+    gaps_within,
     match_germlines,
 )
 from gapfill_gui.filling.antibody.numbering import CDRS
+from gapfill_gui.filling.layout import Layout
 from gapfill_gui.sequences.types import Record, Scaffold
 
 TEMPLATE_COUNT = 96
+GERMLINE = "germline"
 
 _BEFORE_CDR3 = CDRS["CDR3"][0] - 1
 # A gene's share of the templates halves with each step of this many BLOSUM62 units.
 _HALVING = 2.0
+# Mean and spread of CDR3 lengths, and the spread that remains once a gap has been weighed.
+_WEIGHED_SPREAD = 1.5
 _CDR3_LENGTHS = {"heavy": (13, 3.5), "kappa": (9, 0.5), "lambda": (10.5, 0.9)}
 
 
@@ -28,35 +33,37 @@ def germline_homologs(scaffold: Scaffold) -> list[Record]:
     """The nearest V genes, each joined to a fitting J and constant region; none for other proteins.
 
     Templates have the scaffold's own domains in its own order, so an scFv gets scFvs. What no
-    gene encodes, such as a linker or the middle of CDR3, is X. The same scaffold always gets
+    V or J gene encodes, such as a linker or the middle of CDR3, is X. The same scaffold always gets
     the same templates.
     """
     if not may_be_antibody(scaffold.residues):
         return []
     match = match_germlines(scaffold)
     random = np.random.default_rng(0)
-    parts = [list(_recombine(domain, match, random)) for domain in match.domains]
-    names = ["+".join(name for name, _ in row) for row in zip(*parts, strict=True)]
-    spacers = [
-        "X" * (after.placement.start - before.placement.stop)
-        for before, after in zip(match.domains, match.domains[1:], strict=False)
-    ]
-    chains = [
-        "".join(
-            residues + spacer for (_, residues), spacer in zip(row, [*spacers, ""], strict=True)
+    templates = [
+        _linked(domains, match)
+        for domains in zip(
+            *(_recombine(d, match.layout, random) for d in match.domains), strict=True
         )
-        for row in zip(*parts, strict=True)
     ]
     tail = _tail(match)
-    alone = [gene for region in match.constants if region is not tail for gene in region.genes]
     if tail:
-        # Most templates take the nearest region; the rest show where its relatives differ.
-        choices = [*tail.genes[1:], *[tail.genes[0]] * TEMPLATE_COUNT][:TEMPLATE_COUNT][::-1]
-        names = [f"{name}/{_label(gene)}" for name, gene in zip(names, choices, strict=False)]
-        chains = [chain + _from(g, tail.offset) for chain, g in zip(chains, choices, strict=False)]
-    names += map(_label, alone)
-    chains += (gene.residues for gene in alone)
-    return [Record(name, chain, "germline") for name, chain in zip(names, chains, strict=True)]
+        # Most templates take the nearest region; the last ones show where its relatives differ.
+        regions = [tail.genes[0]] * (len(templates) - len(tail.genes)) + list(tail.genes)
+        templates = [
+            Record(f"{t.name}/{_label(gene)}", t.residues + _from(gene, tail.offset), GERMLINE)
+            for t, gene in zip(templates, regions, strict=True)
+        ]
+    alone = (gene for region in match.constants if region is not tail for gene in region.genes)
+    return [*templates, *(Record(_label(gene), gene.residues, GERMLINE) for gene in alone)]
+
+
+def _linked(domains: Sequence[Record], match: Match) -> Record:
+    """Variable domains as far apart as the scaffold has them."""
+    placements = [domain.placement for domain in match.domains]
+    linkers = ["", *("X" * (after.start - before.stop) for before, after in pairwise(placements))]
+    residues = "".join(linker + d.residues for linker, d in zip(linkers, domains, strict=True))
+    return Record("+".join(domain.name for domain in domains), residues, GERMLINE)
 
 
 def _label(gene: Gene) -> str:
@@ -85,55 +92,36 @@ def _tail(match: Match) -> ConstantRegion | None:
     return ConstantRegion(tuple(usual), 0.0, stop, 0)
 
 
-def _allot(scores: NDArray[np.float64], random: np.random.Generator) -> NDArray[np.int_]:
-    """One index a template, each as often as its score deserves."""
+def _allot(scores: NDArray[np.float64]) -> NDArray[np.int_]:
+    """One index a template, each as often as its score deserves, starting with the best."""
     shares = np.cumsum(0.5 ** ((scores.max() - scores) / _HALVING))
-    marks = (np.arange(TEMPLATE_COUNT) + 0.5) / TEMPLATE_COUNT * shares[-1]
-    return random.permutation(np.searchsorted(shares, marks))
+    # Steps of the golden ratio keep the shares true among the first few templates too.
+    return np.searchsorted(shares, np.arange(TEMPLATE_COUNT) * (5**0.5 - 1) / 2 % 1 * shares[-1])
 
 
-def _cdr3_lengths(domain: Domain, match: Match, random: np.random.Generator) -> NDArray[np.int_]:
-    usual, spread = _CDR3_LENGTHS[domain.placement.chain]
-    start, stop = domain.placement.loops.get("CDR3", (0, domain.placement.stop))
-    if stop < domain.placement.stop and has_exact_length(match.layout, start, stop):
-        return np.full(TEMPLATE_COUNT, stop - start)
-    if stop < domain.placement.stop and domain.placement.chain == "heavy":
-        usual, spread = stop - start, 1.5
+def _cdr3_lengths(domain: Domain, layout: Layout, random: np.random.Generator) -> NDArray[np.int_]:
+    """The scaffold's own CDR3 length as far as it is known, or else those found in nature."""
+    placement = domain.placement
+    usual, spread = _CDR3_LENGTHS[placement.chain]
+    start, stop = placement.loops.get("CDR3", (0, placement.stop))
+    if stop < placement.stop:
+        gaps = [layout.gaps[index] for index in gaps_within(layout, start, stop)]
+        if all(gap.length for gap in gaps):
+            usual, spread = stop - start, 0
+        elif placement.chain == "heavy" and all(gap.length or gap.mass for gap in gaps):
+            usual, spread = stop - start, _WEIGHED_SPREAD
     return np.rint(random.normal(usual, spread, TEMPLATE_COUNT)).astype(int).clip(3)
 
 
-def _recombine(
-    domain: Domain, match: Match, random: np.random.Generator
-) -> Iterator[tuple[str, str]]:
-    """Names and residues of variable domains, nearest V gene first."""
-    joining = [domain.joining.genes[i] for i in _allot(domain.joining.scores, random)]
-    lengths = _cdr3_lengths(domain, match, random)
+def _recombine(domain: Domain, layout: Layout, random: np.random.Generator) -> Iterator[Record]:
+    """Variable domains, nearest V gene first."""
+    joining = [domain.joining.genes[i] for i in _allot(domain.joining.scores)]
+    lengths = _cdr3_lengths(domain, layout, random).tolist()
     for variable, joint, length in zip(domain.variable.genes, joining, lengths, strict=False):
-        body, head = variable.residues[:_BEFORE_CDR3], variable.residues[_BEFORE_CDR3:]
-        tail, framework = (
-            joint.residues[: joint.framework_start],
-            joint.residues[joint.framework_start :],
+        # Joining trims a heavy chain's J gene to its last few residues before the framework.
+        kept = min(int(random.integers(3, 7)), joint.framework_start, length - 2)
+        head = variable.residues[: _BEFORE_CDR3 + length - kept].ljust(
+            _BEFORE_CDR3 + length - kept, "X"
         )
-        loop = _junction(head, tail, int(length), variable, random)
-        yield f"{variable.name}/{joint.name}", body.replace(".", "") + loop + framework
-
-
-def _junction(
-    head: str, tail: str, length: int, variable: Gene, random: np.random.Generator
-) -> str:
-    """A CDR3 of that length: the V gene's end, a piece of a D gene and the J gene's start."""
-    if variable.chain == "heavy":
-        tail = tail[-int(random.integers(3, 7)) :]
-    tail = tail[max(len(tail) - max(length - 2, 1), 0) :] if length else ""
-    head = head[: length - len(tail)]
-    room = length - len(head) - len(tail)
-    middle = ""
-    if variable.chain == "heavy" and room > 2 and USE_D:
-        own = [gene for gene in genes("diversity") if gene.species == variable.species]
-        frame = own[random.integers(len(own))].residues
-        start = random.integers(max(len(frame) - (room - 2), 0) + 1)
-        middle = frame[start : start + room - 2]
-    return head + middle.center(room, "X") + tail
-
-
-USE_D = True
+        residues = head.replace(".", "") + joint.residues[joint.framework_start - kept :]
+        yield Record(f"{variable.name}/{joint.name}", residues, GERMLINE)
