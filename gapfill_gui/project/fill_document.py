@@ -9,6 +9,7 @@ from typing import Any
 from gapfill_gui.project.fill_entry import Entry
 from gapfill_gui.project.filling import METHODS, FillSettings
 from gapfill_gui.sequences.peptides.types import ReadSet
+from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS
 from gapfill_gui.sequences.types import Record, Scaffold
 
 # The project file looks for these again if they have moved.
@@ -141,14 +142,27 @@ def to_json(document: FillDocument) -> dict[str, Any]:
     }
 
 
+def _is_sound(entry: Entry) -> bool:
+    scaffold, size = entry.scaffold, len(entry.scaffold.residues)
+    gaps = [gap.position for gap in scaffold.gaps]
+    places = [each.position for each in scaffold.modifications]
+    places += [each.position for each in entry.corrected]
+    letters = scaffold.residues + "".join(fill.sequence for fill in entry.fills if fill)
+    return (
+        set(letters) <= MONOISOTOPIC_MASS.keys()
+        and gaps == sorted({position for position in gaps if 0 <= position <= size})
+        and all(0 <= position < size for position in places)
+    )
+
+
 def from_json(stored: dict[str, Any]) -> FillDocument:
     """Raises `KeyError` or `ValueError` if `stored` is no document."""
     import msgspec
 
     document = msgspec.convert(stored, FillDocument)
     linked = msgspec.convert(stored[_LINKED], tuple[str, ...])
-    if document.settings.method not in METHODS:
-        raise ValueError(f"unknown method {document.settings.method}")
+    if document.settings.method not in METHODS or not all(map(_is_sound, document.entries)):
+        raise ValueError("it holds what no release could have written")
     if document.settings.model:
         document = document.with_settings(model=linked[-1] if linked else None)
     return document.with_inputs(spectra=linked[: len(document.inputs.spectra)])

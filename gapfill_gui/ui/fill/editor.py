@@ -13,7 +13,7 @@ from gapfill_gui.ui.fill.pages import Page
 from gapfill_gui.ui.fill.sequence_card import SequenceCard
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.sidebar import Sidebar
-from gapfill_gui.ui.widgets.controls import card, column, splitter
+from gapfill_gui.ui.widgets.controls import card, row, splitter
 
 
 def _tabs(name: str, pages: dict[str, Page]) -> QTabWidget:
@@ -68,21 +68,19 @@ class Editor(QWidget):
         self._evidence_card = _tab_card(self.evidence)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         lower = splitter(
-            "fill results", across, {_tab_card(self.tabs): 56, self._evidence_card: 44}
+            "fill results", across, {_tab_card(self.tabs): 59, self._evidence_card: 41}
         )
-        main = splitter("fill sequence", down, {self.sequence: 48, lower: 52})
-        whole = splitter("fill sidebar", across, {self.sidebar: 20, main: 80})
-        whole.setStretchFactor(0, 0)
-        self.sidebar.setMaximumWidth(self.fontMetrics().horizontalAdvance("n") * 44)
-        self.setLayout(column(whole))
+        main = splitter("fill sequence", down, {self.sequence: 50, lower: 50})
+        self.sidebar.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 32)
+        self.setLayout(row(self.sidebar, main))
         for tabs in (self.tabs, self.evidence):
             tabs.currentChanged.connect(lambda: session.changed.emit())
 
     def refresh(self, review: Review) -> None:
         """Tabs that are out of view wait, so that nothing is worked out for them."""
         session, gap = self._session, self._session.selection.gap
-        self.sidebar.refresh()
         self.sequence.refresh(review)
+        self.sidebar.refresh(is_antibody=not self.sequence.genes.isHidden())
         suspects = session.answers.corrections(session.document.inputs, review).answer
         self.tabs.setTabText(0, "Fills" if gap is None else f"Fills of gap {gap + 1}")
         self.tabs.setTabText(1, f"Corrections ({len(suspects)})" if suspects else "Corrections")

@@ -13,6 +13,7 @@ from gapfill_gui.filling.evidence.views import AnnotatedSpectrum
 from gapfill_gui.filling.results import Candidate, GapResult
 from gapfill_gui.project.fill_layout import ShownFill
 from gapfill_gui.project.fill_review import Review, same_fill
+from gapfill_gui.project.fill_tables import mass_groups
 from gapfill_gui.project.fill_words import misfit, percent, support
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.charts import RankingChart, ResidueChart
@@ -121,8 +122,10 @@ class ScoresPage(EvidencePage):
             self.charts.updateGeometry()
             self.charts.update()
         words = [support(fill)]
+        if alike := mass_groups([fill, *(f for f in found.candidates if f != fill)]).count(1) - 1:
+            words.append(f"Mass cannot tell it from {counted(alike, 'other listed fill')}.")
         if set(fill.sequence) & {"I", "L"}:
-            words.append("I and L weigh the same: which is which is inferred.")
+            words.append("I or L is inferred.")
         accepted = review.entry.states[index].accepted
         if accepted and same_fill(accepted.candidate, fill):
             then = percent(accepted.candidate.probability)

@@ -17,25 +17,35 @@ from gapfill_gui.ui.fill.pages import Page
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.messages import MessageArea
+from gapfill_gui.ui.widgets.table_model import cell_text
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
 
 # Rounding must not make a fill certain.
 SUREST_SHOWN = 0.999
 _MOST_HINTS = 2
+_ROWS_MEASURED = 40
 _COLUMNS = (
     Column("rank", "#", tooltip="The rank. ✓ marks the accepted fill."),
     Column("sequence", "Fill"),
     Column("probability", "Probability", ".1%", "The chance that this is exactly right"),
     Column("score", "Score", ".2f", "For ranking only: a score is not a probability"),
-    Column("error_da", "Error (Da)", "+.4f", "The fill's mass less the gap's"),
-    Column("error_ppm", "ppm", "+.0f", "The error in parts per million of the gap's mass"),
-    Column("mass", "Mass (Da)", ".3f", "The sum of the residues' masses, without water"),
     Column("support", "Homologs", ",", "Distinct near homologs that hold this fill"),
     Column("reads", "Reads", ",", "Distinct reads that agree with this fill"),
     Column("spectra", "Spectra", ",", "Spectra that support this fill"),
+    Column("error_da", "Error (Da)", "+.4f", "The fill's mass less the gap's"),
+    Column("error_ppm", "ppm", "+.1f", "The error in parts per million of the gap's mass"),
+    Column("mass", "Mass (Da)", ".3f", "The sum of the residues' masses, without water"),
     Column("mass_group", "Group", tooltip="Mass cannot tell apart the fills of one group"),
 )
+
+
+def _letters(number: int) -> str:
+    """
+    >>> _letters(1), _letters(28)
+    ('A', 'AB')
+    """
+    return _letters((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""
 
 
 def fills_table(
@@ -43,8 +53,9 @@ def fills_table(
 ) -> Table:
     """The first `ranked` fills are the method's. Columns with nothing to tell are left out."""
     has_reads, has_spectra = any(f.reads for f in fills), any(f.spectra for f in fills)
+    groups = mass_groups(fills)
     rows: list[dict[str, Cell]] = []
-    for rank, (fill, group) in enumerate(zip(fills, mass_groups(fills), strict=True), 1):
+    for rank, (fill, group) in enumerate(zip(fills, groups, strict=True), 1):
         exact = gap.mass and gap.mass.decimals
         rows.append(
             {
@@ -60,7 +71,7 @@ def fills_table(
                 "support": fill.support,
                 "reads": fill.reads if has_reads else None,
                 "spectra": fill.spectra if has_spectra else None,
-                "mass_group": chr(ord("A") + group - 1) if group <= 26 else str(group),
+                "mass_group": _letters(group) if max(groups) > 1 else None,
                 **dict(fill.terms),
             }
         )
@@ -112,7 +123,7 @@ class FillsPage(Page):
         if self._shown != (gap, self._fills, accepted):
             self._shown = gap, self._fills, accepted
             self.table.set_table(fills_table(gap, self._fills, len(found.candidates), accepted))
-            self.table.fit_columns()
+            self._fit_columns()
             self.own.setText(session.selection.typed)
         if fill and self.table.current_row() != self._fills.index(fill):
             self.table.select_row(self._fills.index(fill))
@@ -127,6 +138,17 @@ class FillsPage(Page):
         fault = misfit(gap, fill, review.chemistry) if fill else ""
         self._explain(found, session.typed_fill().failure or fault)
         self.show_content()
+
+    def _fit_columns(self) -> None:
+        """Tighter than a table's own fit, so that every column is in view on a small screen."""
+        table, header = self.table, self.table.horizontalHeader()
+        table.fit_columns()
+        for place, column in enumerate(table.shown_table().columns):
+            if column.name != "probability":
+                texts = [cell_text(row[place], column) for row in table.rows[:_ROWS_MEASURED]]
+                title = header.fontMetrics().horizontalAdvance(column.title) * 1.06 + 15
+                widest = max(map(table.fontMetrics().horizontalAdvance, texts)) + 14
+                table.setColumnWidth(place, round(max(title, widest)))
 
     def _explain(self, found: GapResult, fault: str) -> None:
         inputs = self.session.document.inputs

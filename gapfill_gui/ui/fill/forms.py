@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QSpinBox,
     QWidget,
 )
@@ -69,6 +70,19 @@ def set_quietly(box: QSpinBox, value: int) -> None:
     box.blockSignals(True)
     box.setValue(value)
     box.blockSignals(False)
+
+
+class MenuBox(QComboBox):
+    """Looks like its neighbours in a form, but drops a menu, in which several may be ticked."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name, minimumContentsLength=3)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.addItem("")
+        self.menu = QMenu(self)
+
+    def showPopup(self) -> None:
+        self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
 
 class Field(QLineEdit):

@@ -28,11 +28,11 @@ class SequencePainter:
         self, layout: Layout, tracks: Tracks, rows: Rows, look: Look, width: float
     ) -> None:
         self.layout, self.tracks, self.look = layout, tracks, look
-        self._space = round(look.cell * 0.7)
+        self._space = round(look.cell * 0.6)
         self._block_width = BLOCK * look.cell + self._space
-        self._left = width_of("IMGT ", look.small) + 8 if rows.depth or rows.numbers else 4
+        self._left = round(width_of("IMGT", look.small)) + 5 if rows.depth or rows.numbers else 4
         self.columns = BLOCK * max(
-            1, int((width - self._left + self._space - 4) // self._block_width)
+            1, int((width - self._left + self._space - 2) // self._block_width)
         )
         self.row_count = math.ceil(len(layout) / self.columns)
         self._bar = round(look.size * 0.65)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from gapfill_gui.project.fill_entry import around_residues, piece
 from gapfill_gui.project.fill_layout import Layout
+from gapfill_gui.project.fill_tables import complete
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.look import Look
@@ -44,8 +45,6 @@ class SequenceView(QAbstractScrollArea):
         self._anchor = self._caret = 0
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # A scroll bar that came and went would change the wrapping, and with it the need for one.
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setMinimumHeight(70)
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
@@ -77,8 +76,6 @@ class SequenceView(QAbstractScrollArea):
         if stretch is None and gap is not None and (fill := self._session.fill()):
             text = fill.sequence
         elif entry := self._session.entry:
-            from gapfill_gui.project.fill_tables import complete
-
             start, stop = stretch if stretch and stretch[0] < stretch[1] else (0, len(layout))
             ends = around_residues(entry.scaffold, start, min(stop, len(entry.scaffold.residues)))
             part = piece(entry.scaffold, *ends)
@@ -87,9 +84,9 @@ class SequenceView(QAbstractScrollArea):
 
     def _lay_out(self) -> None:
         if self._content:
-            self.drawing = SequencePainter(
-                *self._content, Look.of_window(), self.viewport().width()
-            )
+            # The scroll bar's room is always left: its coming would change the wrapping.
+            width = self.width() - self.verticalScrollBar().sizeHint().width()
+            self.drawing = SequencePainter(*self._content, Look.of_window(), width)
             bar, height = self.verticalScrollBar(), self.viewport().height()
             bar.setRange(0, max(0, self.drawing.height - height))
             bar.setPageStep(height)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gapfill_gui.common.errors import LimitError
 from gapfill_gui.project import fill_words
@@ -22,6 +22,7 @@ from gapfill_gui.sequences.modifications import (
 )
 from gapfill_gui.ui.fill.forms import (
     Field,
+    MenuBox,
     Prompt,
     choice,
     complaining,
@@ -76,10 +77,8 @@ class SettingsPanel(QWidget):
         self.unit.setAccessibleName("Unit of the tolerance")
         self.parent_mass = Field(self._type_tolerance, "Mass of the parent fragment in Da")
         self.parent_mass.setToolTip(tooltip("The fragment whose measurement gave the gap's mass"))
-        self.modifications = QPushButton(accessibleName="Variable modifications")
-        self.modifications.setMinimumWidth(60)
-        self.modifications.setMenu(QMenu(self))
-        self.modifications.menu().aboutToShow.connect(self._list_modifications)
+        self.modifications = MenuBox("Variable modifications")
+        self.modifications.menu.aboutToShow.connect(self._list_modifications)
         self.method = choice(fill_words.METHOD_NAMES.values(), self._choose_method, _METHOD_TIP)
         self.ranks = counter(1, MAX_RANKS, lambda: self._set(ranks=self.ranks.value()))
         self.error = error_label()
@@ -121,7 +120,7 @@ class SettingsPanel(QWidget):
             name for name, group in _groups(chemistry).items() if group[0] in chemistry.variable
         ]
         summary = names[0] if len(names) == 1 else f"{len(names) or 'No'} modifications"
-        self.modifications.setText(menu_text(summary))
+        self.modifications.setItemText(0, summary)
         chosen = "\n".join(map(fill_words.modification, chemistry.variable))
         self.modifications.setToolTip(tooltip(chosen or "Modifications that a fill may carry"))
         saved = Path(settings.model).stem if settings.model else ""
@@ -175,7 +174,7 @@ class SettingsPanel(QWidget):
             self._set_tolerance(*_UNIT_DEFAULTS[index])
 
     def _list_modifications(self) -> None:
-        menu, chemistry = self.modifications.menu(), self._session.document.settings.chemistry
+        menu, chemistry = self.modifications.menu, self._session.document.settings.chemistry
         menu.clear()
         for name, group in _groups(chemistry).items():
             action = menu.addAction(menu_text(name))

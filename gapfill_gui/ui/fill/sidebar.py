@@ -169,8 +169,9 @@ class Sidebar(QWidget):
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
-    def refresh(self) -> None:
+    def refresh(self, is_antibody: bool) -> None:
         document = self._session.document
+        self.germlines.setVisible(is_antibody or not document.settings.germlines)
         self._following = True
         self.scaffolds.set_items(document.entries)
         self.scaffolds.setCurrentIndex(self.scaffolds.items.index(self._session.selection.entry))

@@ -1,0 +1,114 @@
+"""A user's hands on the Fill gaps workspace: real mouse and key events."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication
+
+from gapfill_gui.ui.fill.forms import Prompt
+from gapfill_gui.ui.routing import Place
+from gapfill_gui.ui.workspace import Menu
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    def __init__(self, window, qtbot, settle):
+        self.window, self.qtbot, self._settle = window, qtbot, settle
+        self.workspace = window.show_place(Place.FILL)
+        self.session = self.workspace.session
+
+    @property
+    def editor(self):
+        return self.workspace.editor
+
+    @property
+    def view(self):
+        return self.editor.sequence.view
+
+    @property
+    def scaffold(self):
+        return self.session.entry.scaffold
+
+    @property
+    def accepted(self):
+        return [fill and fill.sequence for fill in self.session.entry.fills]
+
+    @property
+    def prompt(self):
+        return next(each for each in self.window.findChildren(Prompt) if each.isVisible())
+
+    def settle(self):
+        self._settle(self.window)
+
+    def column(self, name, table=None):
+        shown = (table or self.editor.fills.table).shown_table()
+        place = [column.name for column in shown.columns].index(name)
+        return [row[place] for row in shown.rows]
+
+    def click(self, widget, point=None):
+        assert widget.isVisible() and widget.isEnabled()
+        self.qtbot.mouseClick(widget, LEFT, pos=point or QPoint())
+        self.settle()
+
+    def at(self, cell):
+        return self.view.cell_box(cell).center().toPoint()
+
+    def click_cell(self, cell):
+        self.click(self.view.viewport(), self.at(cell))
+
+    def drag(self, first, last):
+        surface = self.view.viewport()
+        self.qtbot.mousePress(surface, LEFT, pos=self.at(first))
+        self.qtbot.mouseMove(surface, self.at(last))
+        self.qtbot.mouseRelease(surface, LEFT, pos=self.at(last))
+        self.settle()
+
+    def click_row(self, table, row):
+        self.click(table.viewport(), table.visualRect(table.model().index(row, 1)).center())
+
+    def show(self, page):
+        tabs = next(t for t in (self.editor.tabs, self.editor.evidence) if t.indexOf(page) >= 0)
+        self.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(page)).center())
+
+    def press(self, keys, times=1):
+        """To whatever has the focus."""
+        for _ in range(times):
+            self.qtbot.keySequence(QApplication.focusWidget() or self.window, keys)
+        self.settle()
+
+    def type(self, text):
+        for letter in text:
+            self.qtbot.keyClick(QApplication.focusWidget(), letter)
+
+    def enter(self, field, text):
+        field.window().activateWindow()
+        self.qtbot.waitUntil(field.window().isActiveWindow)
+        field.setFocus()
+        field.selectAll()
+        self.type(text)
+        self.press("Return")
+
+    def choose(self, box, text):
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        self.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+        self.settle()
+
+    def menu(self, words):
+        actions = (action for menu in Menu for action in self.workspace.menu_actions[menu])
+        action = next(each for each in actions if words in each.text().replace("&", ""))
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
+
+
+@pytest.fixture
+def user(window, qtbot, settle):
+    return User(window, qtbot, settle)
+
+
+@pytest.fixture
+def example(user):
+    """Haemoglobin beta: TALWGK and KGTFAT by length, FGDLSTPD and CVLAHHF by mass."""
+    user.click(user.workspace.empty.buttons["Open the example"])
+    return user

@@ -1,0 +1,62 @@
+import gzip
+
+from gapfill_gui.common.shipped import RESOURCES
+
+GLOBINS = RESOURCES / "examples" / "globins.fasta"
+UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
+
+
+def test_homologs_wait_for_their_scaffold(user, drop, tmp_path):
+    packed = tmp_path / "globins.fasta.gz"
+    packed.write_bytes(gzip.compress(GLOBINS.read_bytes()))
+    drop(user.workspace, packed)
+    assert "Holding 45 homologs" in user.workspace.messages.text()
+    drop(user.workspace, "GGEALGRLLVVY---QRFFESFGDLSTPDAVMGNPKVKAHGKKVLGAF")
+    assert user.column("sequence")[0] == "PWT"
+    assert not user.workspace.messages.text()
+
+
+def test_without_homologs_the_fills_are_marked_as_guesses(user, drop):
+    drop(user.workspace, UBIQUITIN.replace("PSD", "---"))
+    assert "guesses" in user.editor.fills.messages.text()
+    assert set(user.session.review.shown[0].footings) == {"guessed"}
+
+
+def test_bad_input_is_explained_and_the_work_stays(example, drop, tmp_path):
+    before = example.session.document
+    bad = tmp_path / "bad.fasta"
+    bad.write_text(">bad\nMQIFVKTLTG[420.18]KTITL[oops]EVEPSD\n")
+    drop(example.workspace, bad)
+    message = example.workspace.messages.text()
+    assert "bad.fasta" in message and "Line 2" in message
+    assert example.session.document is before and example.editor.fills.table.isVisible()
+
+
+def test_a_whole_sequence_is_given_another_role_with_one_click(example, drop):
+    drop(example.workspace, f">ubiquitin\n{UBIQUITIN}")
+    assert len(example.session.document.homologs) == 46
+    example.click(example.workspace.messages.banners["role"].buttons["Use as scaffolds"])
+    assert len(example.session.document.homologs) == 45
+    assert example.scaffold.name == "ubiquitin"
+    scaffolds = example.editor.sidebar.scaffolds
+    example.click(scaffolds.viewport(), scaffolds.visualRect(scaffolds.items.index(0)).center())
+    assert example.scaffold.name == "HBB_HUMAN"
+
+
+def test_an_unknown_table_asks_for_its_peptide_column(example, drop, tmp_path):
+    table = tmp_path / "mine.csv"
+    rows = (f"{n},run{n},SAVTALWGKVNVDE{'ACDEFG'[n]}K\n" for n in range(6))
+    table.write_text("n,where,what\n" + "".join(rows))
+    drop(example.workspace, table)
+    assert example.prompt.field.currentText() == "what"
+    example.prompt.accept()
+    example.settle()
+    assert [len(file.reads) for file in example.session.document.inputs.reads] == [6]
+
+
+def test_a_damaged_spectra_file_is_not_added(example, drop, tmp_path):
+    spectra = tmp_path / "cut.mgf"
+    spectra.write_text("BEGIN IONS\nTITLE=a\n")
+    drop(example.workspace, spectra)
+    assert "cut.mgf" in example.workspace.messages.text()
+    assert not example.session.document.inputs.spectra
