@@ -10,6 +10,7 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
 from gapfill_gui.project.fill_document import Inputs
 from gapfill_gui.project.fill_entry import Entry
+from gapfill_gui.project.fill_layout import Layout
 from gapfill_gui.project.fill_review import Review, unlisted
 from gapfill_gui.project.filling import make_filler, suggest_corrections
 from gapfill_gui.sequences.types import Scaffold
@@ -108,6 +109,16 @@ class Bench:
     ) -> tuple[Correction, ...]:
         reads = self._read_evidence(inputs, progress)
         return suggest_corrections(result, inputs.settings, inputs.records, reads, progress)
+
+    def depth(self, inputs: Inputs, completed: Scaffold, progress: Progress) -> list[int]:
+        """How many reads cover each cell of a scaffold that has its fills in place."""
+        if not (evidence := self._read_evidence(inputs, progress)):
+            return []
+        layout = Layout(completed, [None] * len(completed.gaps))
+        depths = [0] * len(layout)
+        for position, depth in enumerate(evidence.depth(completed, [""] * len(completed.gaps))):
+            depths[layout.cell(position)] = depth
+        return depths
 
     def stack(
         self, inputs: Inputs, scaffold: Scaffold, fills: list[str], index: int, progress: Progress

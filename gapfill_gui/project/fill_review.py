@@ -100,11 +100,15 @@ def reviews_table(reviews: Iterable[Review]) -> Table:
 
 @dataclass(frozen=True)
 class Doubts:
-    """Gaps by name: with no accepted fill; with a doubtful accepted one; with a doubtful best."""
+    """Gaps by name: with no accepted fill; with a doubtful accepted one; with a doubtful best.
+
+    `unsettled` names the scaffolds with residues in unknown order, or J for either I or L.
+    """
 
     open: Sequence[str]
     accepted: Sequence[str]
     best: Sequence[str]
+    unsettled: Sequence[str]
 
 
 def doubts(reviews: Sequence[Review]) -> Doubts:
@@ -113,8 +117,10 @@ def doubts(reviews: Sequence[Review]) -> Doubts:
         for review in reviews
         for number, shown in enumerate(review.shown, 1)
     ]
+    scaffolds = [review.entry.scaffold for review in reviews]
     return Doubts(
         [name for name, shown in gaps if not shown or not shown.accepted],
         [name for name, shown in gaps if shown and shown.accepted and shown.doubtful],
         [name for name, shown in gaps if not shown or (not shown.accepted and shown.doubtful)],
+        [each.name for each in scaffolds if each.unordered or "J" in each.residues],
     )

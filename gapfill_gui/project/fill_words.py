@@ -1,5 +1,7 @@
 """Fills, inputs and settings in plain words, for the window, the report and the settings sheet."""
 
+import re
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from gapfill_gui import __version__
@@ -13,6 +15,8 @@ from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.types import Gap, Scaffold
 
 SOMETHING_ELSE = "Something else"
+# Fills longer than this are told apart by their `differences`.
+LONG_FILL = 18
 METHOD_NAMES = {"default": "Default", "ensemble": "Published ensemble"}
 
 
@@ -20,25 +24,44 @@ def percent(probability: float | None) -> str:
     """Rounding never makes a fill certain, nor impossible.
 
     >>> [percent(p) for p in (0.99999, 0.934, 0.00001, 0.0)]
-    ['>99.9%', '93.4%', '<0.1%', '0%']
+    ['>99%', '93.4%', '<0.1%', '0%']
     """
     if probability is None:
         return ""
     if probability == 0:
         return "0%"
-    return (
-        ">99.9%"
-        if probability > 0.999
-        else "<0.1%"
-        if probability < 0.001
-        else f"{probability:.1%}"
-    )
+    if probability > 0.995:
+        return ">99%"
+    return "<0.1%" if probability < 0.001 else f"{probability:.1%}"
+
+
+class Chance(float):
+    """A probability for a table's cell, which shows as `percent` does and exports as a number."""
+
+    def __format__(self, spec: str) -> str:
+        return percent(float(self)) if spec.endswith("%") else format(float(self), spec)
 
 
 def spell_fill(fill: Candidate) -> str:
     if not fill.modifications:
         return fill.sequence
     return write_scaffold(Scaffold("", fill.sequence, modifications=fill.modifications))
+
+
+def differences(first: Candidate, other: Candidate) -> str:
+    """How a fill differs from the first, which in long fills is hard to see. Counts from 1.
+
+    >>> [differences(Candidate("ACDEFK", 0), Candidate(s, 0)) for s in ("ACEDFR", "ADEFK")]
+    ['DE3ED K6R', 'C2–']
+    """
+    old, new = first.sequence, other.sequence
+    if len(old) == len(new) and sum(map(str.__ne__, old, new)) * 2 <= len(old):
+        marks = "".join(" " if a == b else "x" for a, b in zip(old, new, strict=True))
+        spans = [(*run.span(), *run.span()) for run in re.finditer("x+", marks)]
+    else:
+        steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        spans = [(a, b, c, d) for kind, a, b, c, d in steps if kind != "equal"]
+    return " ".join(f"{old[a:b] or '–'}{a + 1}{new[c:d] or '–'}" for a, b, c, d in spans)
 
 
 def _listed(counts: dict[str, int]) -> str:
@@ -117,7 +140,7 @@ def mass_check(mass: float | None, intact: IntactMass | None, average: bool) -> 
         return words
     error = mass - intact.mass
     verdict = "agrees" if abs(error) <= intact.tolerance else "does not agree"
-    return f"{words}, measured {intact.mass:,.2f}: {verdict} ({error:+,.2f} Da)"
+    return f"{words}, measured {intact.mass:,.2f}: {verdict} ({error:+z,.2f} Da)"
 
 
 def settings_sheet(inputs: Inputs) -> dict[str, Cell]:

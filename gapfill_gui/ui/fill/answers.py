@@ -12,7 +12,7 @@ from gapfill_gui.project.fill_entry import Entry
 from gapfill_gui.project.fill_review import Review, unlisted
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.lookup import Lookup, Reply
-from gapfill_gui.ui.fill.tracks import Numbering, number_antibody
+from gapfill_gui.ui.fill.tracks import Tracks, number_antibody
 from gapfill_gui.ui.workspace import Workspace
 
 
@@ -44,6 +44,7 @@ class Answers:
         self._accepted = lookup("Checking the accepted fills", bench.rate_each)
         self._corrections = lookup("Checking the known residues", bench.correct, keep=64)
         self._numberings = lookup("", number_antibody)
+        self._depths = lookup("", bench.depth)
         self.typed = lookup("Scoring your fill", bench.rate)
         self.stacks = lookup("Stacking the reads", bench.stack)
         self.spectra = lookup("Matching the spectra", bench.match_spectra)
@@ -79,10 +80,19 @@ class Answers:
             self._corrections.ask(inputs, review.result) if review.result else Reply(pending=True)
         )
 
-    def numbering(self, review: Review) -> Reply[Numbering | None]:
+    def tracks(self, inputs: Inputs, review: Review) -> Tracks:
+        """As many of them as are known so far."""
         if not review.result:
-            return Reply(pending=True)
-        return self._numberings.ask(review.entry.scaffold, review.fills())
+            return Tracks.of(review)
+        return Tracks.of(
+            review,
+            self.corrections(inputs, review).answer,
+            self._numberings.ask(review.entry.scaffold, review.fills()).answer,
+            self._depths.ask(inputs, review.completed()).answer if inputs.reads else None,
+        )
+
+    def is_numbering(self, review: Review) -> bool:
+        return not self._numberings.known(review.entry.scaffold, review.fills())
 
     def review_all(
         self, inputs: Inputs, entries: Sequence[Entry], then: Callable[[list[Review]], object]

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPlainTextEdit
 from gapfill_gui.common.tables import Column, Table
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.project.fill_review import Review
+from gapfill_gui.project.fill_words import Chance
 from gapfill_gui.ui.fill.edits import Edits
-from gapfill_gui.ui.fill.fills_page import SUREST_SHOWN
 from gapfill_gui.ui.fill.pages import Page
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.widgets.controls import Slot, button, column, row
@@ -59,7 +59,7 @@ class CorrectionsPage(Page):
                 review.layout.cell(each.start) + 1,
                 residues[each.start : each.stop],
                 each.replacement,
-                min(each.probability, SUREST_SHOWN),
+                Chance(each.probability),
                 each.reason,
             )
             for each in self._suspects

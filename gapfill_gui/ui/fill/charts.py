@@ -8,7 +8,13 @@ from PySide6.QtGui import QPainter
 
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.project.fill_layout import Footing
-from gapfill_gui.project.fill_words import SOMETHING_ELSE, percent, spell_fill
+from gapfill_gui.project.fill_words import (
+    LONG_FILL,
+    SOMETHING_ELSE,
+    differences,
+    percent,
+    spell_fill,
+)
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 
 
@@ -40,7 +46,11 @@ class RankingChart:
 
     def paint(self, painter: QPainter, width: float) -> None:
         look, colors = self.look, self.look.colors
-        names = [spell_fill(fill) for fill in self.fills]
+        names = [
+            (len(fill.sequence) > LONG_FILL and differences(self.fills[0], fill))
+            or spell_fill(fill)
+            for fill in self.fills
+        ]
         widths = [width_of(name, look.letters) for name in names]
         left = min(max([*widths, width_of(SOMETHING_ELSE, look.text)]) + 14, width * 0.5)
         track = QRectF(left, 0, width - left - width_of(" −000.00", look.text) - 4, look.line)

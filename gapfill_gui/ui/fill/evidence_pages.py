@@ -27,7 +27,7 @@ from gapfill_gui.ui.widgets.controls import column
 from gapfill_gui.ui.widgets.pictures import show_picture_menu
 from gapfill_gui.ui.widgets.text import ElidedLabel, counted, label, tooltip
 
-_KEY = "Red: differs. Underlined: weighs the same."
+_KEY = "Red differs; blue weighs the same."
 
 
 class EvidencePage(Page):
@@ -146,7 +146,7 @@ class HomologsPage(EvidencePage):
             self.say("No homolog is aligned at this gap.")
             return
         self.view.set_pileup(homolog_pileup(found, fill.sequence))
-        self.words.setText(f"The {counted(len(found.homologs), 'homolog')} that count most. {_KEY}")
+        self.words.setText(f"{counted(len(found.homologs), 'near homolog')}. {_KEY}")
         self.show_content()
 
 
@@ -169,9 +169,8 @@ class ReadsPage(EvidencePage):
             self.say("No read lies across this fill.")
             return
         self.view.set_pileup(read_pileup(stack))
-        self.words.setText(
-            f"{len(stack.reads):,} of {counted(stack.total, 'distinct read')}. {_KEY}"
-        )
+        part = f"{len(stack.reads):,} of " * (len(stack.reads) < stack.total)
+        self.words.setText(f"{part}{counted(stack.total, 'distinct read')}. {_KEY}")
         self.show_content()
 
 

@@ -150,14 +150,16 @@ class Exports:
     def _warn(self, reviews: Sequence[Review]) -> str | None:
         """Ask before a gap or a guess goes out as if it were sequence."""
         found = doubts(reviews)
-        if not found.open and not found.accepted:
-            return GO_ON
         counts = {"open gap": len(found.open), "guessed fill": len(found.accepted)}
-        summary = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+        faults = [counted(count, noun) for noun, count in counts.items() if count]
+        summary = " and ".join(faults + ["unsettled residues"] * bool(found.unsettled))
+        if not summary:
+            return GO_ON
         details = {
             "No fill is accepted for": found.open,
             "The best fill is a guess, or there is none, for": found.best,
             "The accepted fill is a guess, or no longer fits, for": found.accepted,
+            "Residues are in unknown order, or written J for I or L, in": found.unsettled,
         }
         return dialogs.ask_choice(
             self._workspace,

@@ -10,7 +10,15 @@ from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.results import Candidate, GapResult, check_fill
 from gapfill_gui.project.fill_review import Review, same_fill
 from gapfill_gui.project.fill_tables import mass_groups
-from gapfill_gui.project.fill_words import SOMETHING_ELSE, misfit, percent, spell_fill
+from gapfill_gui.project.fill_words import (
+    LONG_FILL,
+    SOMETHING_ELSE,
+    Chance,
+    differences,
+    misfit,
+    percent,
+    spell_fill,
+)
 from gapfill_gui.sequences.types import Gap
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.pages import Page
@@ -21,20 +29,21 @@ from gapfill_gui.ui.widgets.table_model import cell_text
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
 
-# Rounding must not make a fill certain.
-SUREST_SHOWN = 0.999
 _MOST_HINTS = 2
 _ROWS_MEASURED = 40
 _COLUMNS = (
     Column("rank", "#", tooltip="The rank. ✓ marks the accepted fill."),
     Column("sequence", "Fill"),
+    Column(
+        "differences", "Differs", tooltip="From the first fill: K5R has R for its fifth residue"
+    ),
     Column("probability", "Probability", ".1%", "The chance that this is exactly right"),
     Column("score", "Score", ".2f", "For ranking only: a score is not a probability"),
     Column("support", "Homologs", ",", "Distinct near homologs that hold this fill"),
     Column("reads", "Reads", ",", "Distinct reads that agree with this fill"),
     Column("spectra", "Spectra", ",", "Spectra that support this fill"),
-    Column("error_da", "Error (Da)", "+.4f", "The fill's mass less the gap's"),
-    Column("error_ppm", "ppm", "+.1f", "The error in parts per million of the gap's mass"),
+    Column("error_da", "Error (Da)", "+z.4f", "The fill's mass less the gap's"),
+    Column("error_ppm", "ppm", "+z.1f", "The error in parts per million of the gap's mass"),
     Column("mass", "Mass (Da)", ".3f", "The sum of the residues' masses, without water"),
     Column("mass_group", "Group", tooltip="Mass cannot tell apart the fills of one group"),
 )
@@ -53,7 +62,7 @@ def fills_table(
 ) -> Table:
     """The first `ranked` fills are the method's. Columns with nothing to tell are left out."""
     has_reads, has_spectra = any(f.reads for f in fills), any(f.spectra for f in fills)
-    groups = mass_groups(fills)
+    groups, is_long = mass_groups(fills), any(len(fill.sequence) > LONG_FILL for fill in fills)
     rows: list[dict[str, Cell]] = []
     for rank, (fill, group) in enumerate(zip(fills, groups, strict=True), 1):
         exact = gap.mass and gap.mass.decimals
@@ -61,7 +70,8 @@ def fills_table(
             {
                 "rank": f"{rank if rank <= ranked else 'own'}{' ✓' * same_fill(fill, accepted)}",
                 "sequence": spell_fill(fill),
-                "probability": fill.probability and min(fill.probability, SUREST_SHOWN),
+                "differences": differences(fills[0], fill) if is_long else None,
+                "probability": None if fill.probability is None else Chance(fill.probability),
                 "score": fill.score,
                 "error_da": fill.error,
                 "error_ppm": 1e6 * fill.error / fill.mass
@@ -143,12 +153,14 @@ class FillsPage(Page):
         """Tighter than a table's own fit, so that every column is in view on a small screen."""
         table, header = self.table, self.table.horizontalHeader()
         table.fit_columns()
-        for place, column in enumerate(table.shown_table().columns):
-            if column.name != "probability":
-                texts = [cell_text(row[place], column) for row in table.rows[:_ROWS_MEASURED]]
-                title = header.fontMetrics().horizontalAdvance(column.title) * 1.06 + 15
+        is_long = any(len(fill.sequence) > LONG_FILL for fill in self._fills)
+        most = table.fontMetrics().horizontalAdvance("G") * (11 if is_long else LONG_FILL + 6)
+        for place, each in enumerate(table.shown_table().columns):
+            if each.name != "probability":
+                texts = [cell_text(row[place], each) for row in table.rows[:_ROWS_MEASURED]]
+                title = header.fontMetrics().horizontalAdvance(each.title) * 1.06 + 15
                 widest = max(map(table.fontMetrics().horizontalAdvance, texts)) + 14
-                table.setColumnWidth(place, round(max(title, widest)))
+                table.setColumnWidth(place, round(min(max(title, widest), most)))
 
     def _explain(self, found: GapResult, fault: str) -> None:
         inputs = self.session.document.inputs

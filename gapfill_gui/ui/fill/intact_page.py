@@ -11,10 +11,9 @@ from gapfill_gui.filling.intact import GLYCANS, Combination, IntactMass, chain_m
 from gapfill_gui.project import fill_entry
 from gapfill_gui.project.fill_flags import _positive as parse_positive
 from gapfill_gui.project.fill_review import Review
-from gapfill_gui.project.fill_words import mass_check, spell_fill
+from gapfill_gui.project.fill_words import Chance, mass_check, spell_fill
 from gapfill_gui.sequences.gap_text import read_mass
 from gapfill_gui.ui.fill.edits import Edits
-from gapfill_gui.ui.fill.fills_page import SUREST_SHOWN
 from gapfill_gui.ui.fill.forms import (
     Field,
     choice,
@@ -50,12 +49,12 @@ def _combinations_table(review: Review, combinations: Sequence[Combination]) -> 
     open_gaps = [index for index, fill in enumerate(review.entry.fills) if not fill]
     columns = (
         Column("probability", "Probability", ".1%", "Given the intact mass and the accepted fills"),
-        Column("error_da", "Error (Da)", "+.2f", "The chain's mass less the measured one"),
+        Column("error_da", "Error (Da)", "+z.2f", "The chain's mass less the measured one"),
         *(Column(f"gap_{index + 1}", f"Gap {index + 1}") for index in open_gaps),
     )
     rows = [
         [
-            min(each.probability, SUREST_SHOWN),
+            Chance(each.probability),
             each.error,
             *(spell_fill(each.fills[i]) for i in open_gaps),
         ]

@@ -18,6 +18,8 @@ def _sized(font: QFont, pixels: float, bold: bool = False, italic: bool = False)
     font.setPixelSize(round(pixels))
     font.setBold(bold)
     font.setItalic(italic)
+    # A font's alternate brackets and signs would be lost when text is copied from a PDF.
+    font.setFeature(QFont.Tag("calt"), 0)
     return font
 
 

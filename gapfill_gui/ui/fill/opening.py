@@ -82,10 +82,12 @@ class Opening:
             else:
                 self.open([replace(source, role=role)])
 
-        words = (
-            f"{counted(len(opened.items), 'sequence')} from {source.name} opened as {source.role}."
-        )
-        actions = {f"Use as {role}": partial(reopen, role) for role in opened.other_roles}
+        def named(role: Role) -> str:
+            return f"a {role.removesuffix('s')}" if len(opened.items) == 1 else role
+
+        what = f"{counted(len(opened.items), 'sequence')} from {source.name}"
+        words = f"Opened {what} as {named(source.role)}."
+        actions = {f"Use as {named(role)}": partial(reopen, role) for role in opened.other_roles}
         self._workspace.messages.info(words, "role", actions)
 
     def _ask_column(self, opened: Opened) -> None:

@@ -116,7 +116,7 @@ class PileupView(QAbstractScrollArea):
 
     @property
     def _left(self) -> float:
-        return self._look.size * (13 if self.pileup.named else 4.5)
+        return self._look.size * (10.5 if self.pileup.named else 3.8)
 
     @property
     def _step(self) -> int:

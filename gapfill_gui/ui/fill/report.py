@@ -18,7 +18,7 @@ from gapfill_gui.project.fill_bench import Bench
 from gapfill_gui.project.fill_document import FillDocument
 from gapfill_gui.project.fill_layout import GUESS_BELOW, Footing, Slot
 from gapfill_gui.project.fill_review import Review, doubts
-from gapfill_gui.project.fill_words import percent, spell_fill
+from gapfill_gui.project.fill_words import LONG_FILL, percent, spell_fill
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.charts import RankingChart, ResidueChart
@@ -75,7 +75,8 @@ def _write(
             assert review.result
             suspects = bench.correct(document.inputs, review.result, progress)
             numbering = number_antibody(review.entry.scaffold, review.fills(), progress)
-            _scaffold(paper, review, Tracks.of(review, suspects, numbering))
+            depth = bench.depth(document.inputs, review.completed(), progress)
+            _scaffold(paper, review, Tracks.of(review, suspects, numbering, depth))
         if len(reviews) == 1:
             _settings(paper, document)
     with replacing(path) as scratch:
@@ -151,7 +152,7 @@ def _verdict(paper: Paper, review: Review) -> None:
 
 
 def _facts(fill: Candidate) -> str:
-    error = "" if fill.error is None else f", {fill.error:+.4f} Da from the gap's"
+    error = "" if fill.error is None else f", {fill.error:+z.4f} Da from the gap's"
     return f"{fill_words.support(fill)} Mass {fill.mass:,.4f} Da{error}."
 
 
@@ -169,7 +170,7 @@ def _gap(paper: Paper, review: Review, slot: Slot) -> None:
     ranking = RankingChart(charted, remainder, look, fill)
     residues = ResidueChart(fill, shown.footings, look)
     # Long fills need the whole width; short ones sit beside their ranking.
-    beside = len(fill.sequence) <= 16
+    beside = len(fill.sequence) <= LONG_FILL
     left, right = (paper.width * 0.53, paper.width * 0.44) if beside else (paper.width,) * 2
     heights = ranking.height(left) if charted else 0, residues.height(right)
 

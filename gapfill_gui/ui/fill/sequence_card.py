@@ -11,7 +11,7 @@ from gapfill_gui.ui.fill.selection_bar import SelectionBar
 from gapfill_gui.ui.fill.sequence_painter import Rows
 from gapfill_gui.ui.fill.sequence_view import SequenceView
 from gapfill_gui.ui.fill.session import Session
-from gapfill_gui.ui.fill.tracks import Numbering, Tracks
+from gapfill_gui.ui.fill.tracks import Numbering
 from gapfill_gui.ui.widgets.controls import action_button, card, column, row
 from gapfill_gui.ui.widgets.text import ElidedLabel, counted
 
@@ -42,11 +42,10 @@ class SequenceCard(QWidget):
 
     def refresh(self, review: Review) -> None:
         inputs, answers = self._session.document.inputs, self._session.answers
-        scaffold, numbering = review.entry.scaffold, answers.numbering(review).answer
-        if numbering:
-            self._numberings[scaffold.name] = numbering
+        scaffold, tracks = review.entry.scaffold, answers.tracks(inputs, review)
+        if tracks.numbering.summary or not answers.is_numbering(review):
+            self._numberings[scaffold.name] = tracks.numbering
         last = self._numberings.get(scaffold.name, Numbering())
-        tracks = Tracks.of(review, answers.corrections(inputs, review).answer, numbering)
         self.view.show_sequence(review.layout, tracks, Rows(bool(inputs.reads), any(last.numbers)))
         self.bar.refresh(review, tracks)
         self.name.setText(scaffold.name)

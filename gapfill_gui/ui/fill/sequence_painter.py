@@ -88,12 +88,16 @@ class SequencePainter:
                 box.adjust(0, -1, 0, self.row_height - self._letters_top - box.height() - 4)
                 painter.fillRect(box, colors.tint(colors.nth(6), 0.14))
         for box in self._boxes(cells, *selected):
-            painter.fillRect(box, colors.selection)
+            painter.setPen(colors.accent)
+            painter.setBrush(colors.selection)
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
         known = [cell for cell in cells if not any(s.start <= cell < s.stop for s in slots)]
         self._paint_known(painter, known)
         for slot in slots:
             self._paint_slot(painter, cells, slot, slot.index == current_gap)
         self._paint_ruler(painter, cells, self._paint_labels(painter, cells, slots, current_gap))
+        if self.tracks.depth:
+            self._paint_depth(painter, cells)
         self._paint_marks(painter, cells)
         self._paint_numbers(painter, cells)
 
@@ -112,33 +116,42 @@ class SequencePainter:
         return QRectF(box.left() + 1, bottom - height, box.width() - 2, height)
 
     def _paint_known(self, painter: QPainter, cells: list[int]) -> None:
-        look, tracks, colors = self.look, self.tracks, self.look.colors
-        conserved, covered = [], []
+        look, letters, conservation = self.look, self.layout.letters, self.tracks.conservation
+        boxes = {cell: self.box(cell, cell + 1) for cell in cells}
         painter.setFont(look.letters)
-        painter.setPen(colors.text)
-        for cell in cells:
-            box, position = self.box(cell, cell + 1), self.layout.position(cell)
-            if cell in self._corrected:
-                painter.save()
-                look.draw_residue(painter, box, self.layout.letters[cell], Footing.INFERRED)
-                painter.restore()
-            else:
-                painter.drawText(look.letter_origin(box), self.layout.letters[cell])
-            if tracks.conservation:
-                conserved.append(
-                    self._bar_under(box, self._bars_top, tracks.conservation[position])
-                )
-            if tracks.depth and tracks.depth[position]:
-                depth = math.log1p(tracks.depth[position]) / self._deepest
-                covered.append(self._bar_under(box, self._depth_top, depth))
-        painter.setPen(Qt.PenStyle.NoPen)
-        for bars, color, strength in (
-            (conserved, colors.muted, 0.3),
-            (covered, colors.success, 0.6),
-        ):
-            if bars:
-                painter.setBrush(colors.tint(color, strength))
-                painter.drawRects(bars)
+        painter.setPen(look.colors.text)
+        for cell, box in boxes.items():
+            if cell not in self._corrected:
+                painter.drawText(look.letter_origin(box), letters[cell])
+        for cell in self._corrected.intersection(cells):
+            look.draw_residue(painter, boxes[cell], letters[cell], Footing.INFERRED)
+        if conservation:
+            shares = [
+                (box, conservation[self.layout.position(cell)]) for cell, box in boxes.items()
+            ]
+            self._paint_bars(
+                painter, shares, self._bars_top, look.colors.tint(look.colors.muted, 0.3)
+            )
+
+    def _paint_depth(self, painter: QPainter, cells: range) -> None:
+        """On a logarithmic scale: the step from one read to ten matters most."""
+        look, depth = self.look, self.tracks.depth
+        shares = [
+            (self.box(cell, cell + 1), math.log1p(depth[cell]) / self._deepest)
+            for cell in cells
+            if depth[cell]
+        ]
+        self._paint_bars(
+            painter, shares, self._depth_top, look.colors.tint(look.colors.success, 0.5)
+        )
+        area = QRectF(0, self._top(cells) + self._depth_top, self._left, self._bar)
+        write(painter, area, "reads", look.colors.muted, look.small)
+
+    def _paint_bars(
+        self, painter: QPainter, shares: list[tuple[QRectF, float]], top: float, color: QColor
+    ) -> None:
+        for box, share in shares:
+            painter.fillRect(self._bar_under(box, top, share), color)
 
     def _paint_slot(self, painter: QPainter, cells: range, slot: Slot, current: bool) -> None:
         look, colors, fill = self.look, self.look.colors, slot.fill
@@ -228,9 +241,6 @@ class SequencePainter:
     def _paint_numbers(self, painter: QPainter, cells: range) -> None:
         look, tracks, muted = self.look, self.tracks, self.look.colors.muted
         top = self._top(cells)
-        if tracks.depth:
-            area = QRectF(0, top + self._depth_top, self._left, self._bar)
-            write(painter, area, "reads", muted, look.small)
         numbering = tracks.numbering
         numbers = numbering.numbers[cells.start : cells.stop]
         if not any(numbers):

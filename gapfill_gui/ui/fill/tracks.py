@@ -61,7 +61,7 @@ def number_antibody(
 
 @dataclass(frozen=True)
 class Tracks:
-    """`conservation` and `depth` have a value a known residue."""
+    """`conservation` has a value a known residue, and `depth` one a cell."""
 
     conservation: Sequence[float] = ()
     depth: Sequence[int] = ()
@@ -71,12 +71,16 @@ class Tracks:
 
     @classmethod
     def of(
-        cls, review: Review, suspects: Sequence[Correction] | None, numbering: Numbering | None
+        cls,
+        review: Review,
+        suspects: Sequence[Correction] | None = None,
+        numbering: Numbering | None = None,
+        depth: Sequence[int] | None = None,
     ) -> "Tracks":
         result = review.result
         return cls(
             result.conservation if result else (),
-            result.read_depth if result else (),
+            depth or (),
             review.entry.corrected,
             suspects or (),
             numbering or Numbering(),
@@ -85,7 +89,7 @@ class Tracks:
 
 def suggestion(scaffold: Scaffold, change: Correction) -> str:
     written = scaffold.residues[change.start : change.stop]
-    return f"{written} may be {change.replacement} ({percent(change.probability)}). {change.reason}"
+    return f"{written} → {change.replacement} ({percent(change.probability)}). {change.reason}"
 
 
 def describe_cell(layout: Layout, tracks: Tracks, cell: int) -> str:
@@ -95,6 +99,8 @@ def describe_cell(layout: Layout, tracks: Tracks, cell: int) -> str:
         place.append(f"IMGT {numbering.numbers[cell]}")
     place += [region.name for region in numbering.regions if region.start <= cell < region.stop]
     facts = _of_gap(slot, cell - slot.start) if slot else _of_known(layout, tracks, cell)
+    if tracks.depth:
+        facts.append(f"Covered by {counted(tracks.depth[cell], 'read')}")
     return "\n".join([", ".join(place), *facts])
 
 
@@ -129,8 +135,6 @@ def _of_known(layout: Layout, tracks: Tracks, cell: int) -> list[str]:
         facts.append("In unknown order with its neighbours")
     if tracks.conservation:
         facts.append(f"Conservation {tracks.conservation[position]:.0%}")
-    if tracks.depth:
-        facts.append(f"Covered by {counted(tracks.depth[position], 'read')}")
     facts += [
         f"Corrected from {each.was} ({percent(each.probability)})"
         for each in tracks.corrected

@@ -3,17 +3,14 @@ import csv
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
-from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.sequences.notation import write_scaffold
-
-GLOBINS = RESOURCES / "examples" / "globins.fasta"
-BETA = "VHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFFESFGDLSTPDAVMGNPKVKAHGKKVLGAFSDGLAHLDNLKGTF"
+from tests.filling.globins import BETA, HOMOLOG_FILE
 
 
 def test_from_dropped_files_to_an_exported_table(user, drop, answers, tmp_path):
     scaffold = tmp_path / "beta.fasta"
     scaffold.write_text(f">beta\n{BETA}\n")
-    drop(user.workspace, scaffold, GLOBINS)
+    drop(user.workspace, scaffold, HOMOLOG_FILE)
     assert (user.scaffold.residues, len(user.session.document.homologs)) == (BETA, 45)
 
     user.drag(33, 38)
@@ -187,9 +184,9 @@ def test_notes_belong_to_their_scaffold_and_undo_as_one_step(example, drop):
 
 
 def test_a_long_scaffold_scrolls_to_its_end_and_is_hit_there(user, drop):
-    drop(user.workspace, BETA * 60 + "XXXX")
+    drop(user.workspace, BETA * 30 + "XXXX")
     user.press("Ctrl+End")
-    last = len(BETA) * 60 - 1
+    last = len(BETA) * 30 - 1
     assert user.view.viewport().rect().contains(user.at(last))
     user.drag(last - 12, last - 10)
     assert user.session.selection.stretch == (last - 12, last - 9)

@@ -2,16 +2,11 @@ from itertools import accumulate
 
 import pytest
 
-from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.residues import AVERAGE_WATER, MONOISOTOPIC_MASS, PROTON, WATER
+from tests.filling.globins import BETA, HOMOLOG_FILE
 
-GLOBINS = RESOURCES / "examples" / "globins.fasta"
-BETA = (
-    "VHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFFESFGDLSTPDAVMGNPKVKAHGKKVLGAFSDGLAHLDNLKGTFATLSELHC"
-    "DKLHVDPENFRLLGNVLVCVLAHHFGKEFTPPVQAAYQKVVAGVANALAHKYH"
-)
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 KAPPA = (
     "DIQMTQSPSSLSASVGDRVTITCRASQSISSYLNWYQQKPGKAPKLLIYAASSLQSGVPSRFSGSGSGTDFTLTISSLQPEDFATYYCQQ"
@@ -24,7 +19,7 @@ def by_mass(sequence, fill, shift=0.0):
 
 
 def open_with_globins(user, drop, text):
-    drop(user.workspace, GLOBINS)
+    drop(user.workspace, HOMOLOG_FILE)
     drop(user.workspace, text)
 
 
@@ -118,7 +113,7 @@ def test_a_suspect_stretch_is_corrected_or_reopened_by_a_click(user, drop):
     assert user.scaffold.residues == swapped
     bar = user.editor.sequence.bar
     user.click_cell(35)
-    assert "WP may be PW" in bar.hint.text()
+    assert "WP → PW" in bar.hint.text()
     user.click(bar.correct_button)
     assert "YPWTQ" in user.scaffold.residues
     user.click_cell(61)
@@ -131,17 +126,20 @@ def test_a_suspect_stretch_is_corrected_or_reopened_by_a_click(user, drop):
 
 def test_an_intact_mass_ranks_combinations_and_weighs_the_last_gap(example):
     page = example.editor.intact
+    # The chain is weighed with a fill that homologs alone rank lower.
+    gap = example.session.review.result.gaps[2]
+    third = next(c.sequence for c in gap.candidates if abs(c.mass - gap.candidates[0].mass) > 5)
+    chain = BETA.replace("KGTFAT", third)
     example.show(page)
-    example.enter(page.mass, f"{MassScale('average').weigh(BETA) + AVERAGE_WATER:,.1f}")
-    row = example.column("gap_3", page.table).index("KGTFAT")
+    example.enter(page.mass, f"{MassScale('average').weigh(chain) + AVERAGE_WATER:,.1f}")
     assert all(abs(error) <= 1 for error in example.column("error_da", page.table))
-    example.click_row(page.table, row)
+    assert example.column("gap_3", page.table)[0] == third
     example.click(page.accept_button)
     assert all(example.accepted) and "agrees" in example.workspace.status
     example.click_cell(83)
     example.menu("Reopen the gap")
     example.click(page.verdict.banners[""].buttons["Give gap 3 its mass"])
-    assert example.scaffold.gaps[2].mass.value == pytest.approx(605.32, abs=1.1)
+    assert example.scaffold.gaps[2].mass.value == pytest.approx(MassScale().weigh(third), abs=0.5)
 
 
 def test_fills_are_compared_with_a_reference(example, answers, tmp_path):

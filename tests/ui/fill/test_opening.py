@@ -1,14 +1,13 @@
 import gzip
 
-from gapfill_gui.common.shipped import RESOURCES
+from tests.filling.globins import HOMOLOG_FILE
 
-GLOBINS = RESOURCES / "examples" / "globins.fasta"
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 
 
 def test_homologs_wait_for_their_scaffold(user, drop, tmp_path):
     packed = tmp_path / "globins.fasta.gz"
-    packed.write_bytes(gzip.compress(GLOBINS.read_bytes()))
+    packed.write_bytes(gzip.compress(HOMOLOG_FILE.read_bytes()))
     drop(user.workspace, packed)
     assert "Holding 45 homologs" in user.workspace.messages.text()
     drop(user.workspace, "GGEALGRLLVVY---QRFFESFGDLSTPDAVMGNPKVKAHGKKVLGAF")
@@ -35,7 +34,7 @@ def test_bad_input_is_explained_and_the_work_stays(example, drop, tmp_path):
 def test_a_whole_sequence_is_given_another_role_with_one_click(example, drop):
     drop(example.workspace, f">ubiquitin\n{UBIQUITIN}")
     assert len(example.session.document.homologs) == 46
-    example.click(example.workspace.messages.banners["role"].buttons["Use as scaffolds"])
+    example.click(example.workspace.messages.banners["role"].buttons["Use as a scaffold"])
     assert len(example.session.document.homologs) == 45
     assert example.scaffold.name == "ubiquitin"
     scaffolds = example.editor.sidebar.scaffolds
