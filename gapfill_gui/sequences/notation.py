@@ -1,7 +1,7 @@
 """Scaffolds as text: every notation in docs/notation.md is read, and ProForma is written."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from gapfill_gui.common.errors import InputError, LimitError
@@ -14,6 +14,13 @@ from gapfill_gui.sequences.modifications import (
     read_modification,
     unsigned_modification,
 )
+from gapfill_gui.sequences.notation_faults import (
+    MISLEADING_HABITS,
+    NotationError,
+    both_spellings,
+    shown,
+    stray_text,
+)
 from gapfill_gui.sequences.pasted import HYPHENS, LONG_DASHES, plain_letters, tidy, without_brackets
 from gapfill_gui.sequences.residues import NOMINAL_MASS
 from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
@@ -22,20 +29,6 @@ _MARK = f"[{HYPHENS}{LONG_DASHES}Xx?._…BbZz]"
 _TOKEN = re.compile(
     rf"(?P<residues>[AC-WYac-wy]+)|(?P<marks>{_MARK}(?:\s*+{_MARK})*+)|(?P<bracket>{BRACKETED})"
     r"|(?P<mass>\d[\d.,]*+\s*(?:k?Da|Daltons?)\b)|(?P<number>\d[\d.,]*)|(?P<other>\S)"
-)
-_MISLEADING_HABITS = (
-    (
-        re.compile(r"[^a-z]*+(p)[STY](?:[^a-z]|p[STY])*+\Z"),
-        "This p could be a proline or a phosphate. Write P, or S[Phospho].",
-    ),
-    (
-        re.compile(r"\s*(pyro|pGlu|pE|pQ)(?=[-A-Z])"),
-        "Write pyroglutamate as Q[Gln->pyro-Glu] or E[Glu->pyro-Glu].",
-    ),
-    (
-        re.compile(r"\s*[A-Z]{10,}+(-) *\n(?:[A-Z]{10,}+- *\n)+[A-Z]+\s*\Z"),
-        "Each line ends in a hyphen. Delete those that only break the line; write gaps with X.",
-    ),
 )
 # Notation, spaces and numbering may make a text this many times longer than its residues.
 _MAX_CHARACTERS = 20 * MAX_RESIDUES
@@ -57,19 +50,6 @@ class _Token(NamedTuple):
 
 
 _END = _Token("end", "", 0)
-
-
-@dataclass
-class NotationError(InputError):
-    """A fault at `character` of `line`, both counted from 1. Line 0 is an unknown one."""
-
-    cause: str
-    line: int
-    character: int
-
-    def __str__(self) -> str:
-        place = f"Line {self.line}, character" if self.line else "Character"
-        return f"{place} {self.character}: {self.cause}"
 
 
 def parse_scaffold(
@@ -184,7 +164,7 @@ class _Reader:
     def _refuse_misleading_habits(self) -> None:
         """Text that would read as residues and gaps, but was probably not meant so."""
         bare = without_brackets(self.text)
-        for habit, cause in _MISLEADING_HABITS:
+        for habit, cause in MISLEADING_HABITS:
             if match := habit.match(bare):
                 self.current = _Token("other", match[1], match.start(1))
                 raise InputError(cause)
@@ -238,7 +218,8 @@ class _Reader:
         elif token.kind in ("bracket", "mass"):
             self._read_bracket(token)
         else:
-            raise InputError(self._complaint(token))
+            position = len(self.residues) + sum(gap.length or 0 for gap in self.gaps) + 1
+            raise InputError(stray_text(token.text, position))
 
     def _read_marks(self, text: str) -> None:
         marks = "".join(text.split())
@@ -309,7 +290,9 @@ class _Reader:
             self._read_unordered(token)
         elif residue and (modification := read_modification(token.inside, residue)):
             if token.text.startswith("{") and inside.startswith("+"):
-                raise InputError(_both_spellings(token, residue, inside.strip("+da"), modification))
+                raise InputError(
+                    both_spellings(token.text, residue, inside.strip("+da"), modification)
+                )
             self._modify(modification)
         elif mass := read_mass(inside, self.notes):
             self._read_mass(token, mass, residue)
@@ -319,7 +302,7 @@ class _Reader:
             )
         else:
             raise InputError(
-                f"{_shown(token.text)} is neither a mass nor a known modification. Write a "
+                f"{shown(token.text)} is neither a mass nor a known modification. Write a "
                 "modification by its signed mass, as in S[+79.966], and residues of unknown "
                 "order as (?DQ)."
             )
@@ -341,7 +324,7 @@ class _Reader:
             if opens_chain and self._peek().is_hyphen:
                 self._take()
         elif mass.value >= NOMINAL_MASS["G"]:
-            raise InputError(_both_spellings(token, residue, write_mass(mass), modification))
+            raise InputError(both_spellings(token.text, residue, write_mass(mass), modification))
         else:
             self._modify(modification)
             self._note(
@@ -363,31 +346,6 @@ class _Reader:
         if len(self.residues) > start + 1:
             self.unordered.append((start, len(self.residues)))
 
-    def _complaint(self, token: _Token) -> str:
-        if token.kind == "number":
-            number = _shown(token.text)
-            return (
-                f"{number} is not the position of a residue here. For a gap of that mass write "
-                f"[{number}], for one of that length X{{{number}}}; otherwise delete it."
-            )
-        if token.text in "[({":
-            return f"This {token.text} is unclosed. Close it after the mass or the name."
-        if token.text in "])}":
-            return f"This {token.text} closes a bracket that was never opened."
-        if token.text == "*":
-            position = len(self.residues) + sum(gap.length or 0 for gap in self.gaps) + 1
-            return (
-                f"There is a stop sign (*) at position {position}, inside the sequence. "
-                "Delete what follows it, or give each side a >name line of its own."
-            )
-        if token.text == "¿":
-            return "The sequence is in three-letter codes, but this is not one of them."
-        if self.text.startswith(("<[", "<1"), token.start):
-            return "Rules in <...> are not read. Set the cysteine chemistry under Chemistry."
-        if token.text.isalpha():
-            return f"{token.text} (U+{ord(token.text):04X}) is not a Latin letter. Type it again."
-        return f"{token.text!r} is neither a residue nor a gap. Delete it."
-
 
 def _merged(first: Gap, second: Gap) -> Gap:
     """Two gaps with no residue between them, as one."""
@@ -405,15 +363,3 @@ def _merged(first: Gap, second: Gap) -> Gap:
             raise InputError("A nominal mass touches an exact one. Write them as one gap.")
         mass = GapMass(round(first.mass.value + second.mass.value, decimals), decimals)
     return Gap(first.position, lengths, mass)
-
-
-def _both_spellings(token: _Token, residue: str, mass: str, modification: Modification) -> str:
-    return (
-        f"{residue}{token.text} could be a modified residue or a gap. Write "
-        f"{residue}[{modification.name}] for the modification, or {residue}X[+{mass}] for a gap."
-    )
-
-
-def _shown(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 40 else f"{text[:37]}..."

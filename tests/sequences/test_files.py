@@ -2,6 +2,8 @@ import csv
 import gzip
 import json
 import re
+import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -193,6 +195,19 @@ def test_a_mass_gap_is_never_closed_up_in_a_homolog():
 def test_too_many_sequences_are_refused():
     with pytest.raises(LimitError, match="250,000 sequences"):
         parse_records(">a\nPEP\n" * 250_001)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_100_000_homologs_open_under_a_memory_cap(tmp_path):
+    path = tmp_path / "homologs.fasta"
+    path.write_text("".join(f">{n}\n{BETA}\n" for n in range(100_000)))
+    script = (
+        "import pathlib, resource, sys; from gapfill_gui.sequences.files import read_records;"
+        "mapped = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize();"
+        "resource.setrlimit(resource.RLIMIT_AS, (mapped + 300 * 2**20,) * 2);"
+        "print(len(read_records(pathlib.Path(sys.argv[1])).items))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, path]) == b"100000\n"
 
 
 def test_a_gzipped_utf16_file_opens(tmp_path):
