@@ -37,11 +37,13 @@ class Parsed(Generic[Item]):
     """What was read, with unique names, and what the user should know about the reading.
 
     `refused` has the name and the fault of each sequence left out; `notes` tells of them too.
+    `names` has the names of both, in file order.
     """
 
     items: tuple[Item, ...]
     notes: tuple[str, ...] = ()
     refused: tuple[tuple[str, str], ...] = ()
+    names: tuple[str, ...] = ()
 
 
 def read_scaffolds(path: Path) -> Parsed[Scaffold]:
@@ -90,16 +92,16 @@ def _parse(text: str, source: str, build: _Build[Item], limit: int) -> Parsed[It
     notes: list[str] = []
     items: list[Item] = []
     faults: list[tuple[str, InputError]] = []
+    order: list[str] = []
     names = _Names(re.sub(r"\W+", "_", source.partition(".")[0]) or "sequence")
     for entry in _chains(_entries(text, source, build, notes), notes):
         name, description = names.claim(entry.header)
         if not entry.body.strip():
-            if re.search("[A-Z]{20}", entry.header):
-                cause = "Its sequence is on the >name line. Start a new line after the name."
-                faults.append((name[:30], InputError(cause)))
-            else:
+            if not re.search("[A-Z]{20}", entry.header):
                 notes.append(f'Skipped "{name}", which has no sequence.')
-            continue
+                continue
+            entry = entry._replace(fault="Its sequence is on the >name line. Put it on the next.")
+        order.append(name)
         remarks: list[str] = []
         try:
             if entry.fault:
@@ -109,7 +111,7 @@ def _parse(text: str, source: str, build: _Build[Item], limit: int) -> Parsed[It
             faults.append((name, error))
         if remarks:
             notes += [f"{name}: {remark}" for remark in remarks]
-        if len(items) + len(faults) > limit:
+        if len(order) > limit:
             raise LimitError(source, limit, "sequences")
     if not items:
         raise _nothing_read(source, faults)
@@ -118,7 +120,8 @@ def _parse(text: str, source: str, build: _Build[Item], limit: int) -> Parsed[It
     notes[:0] = [f'Skipped "{name}". {error}' for name, error in faults]
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = [f"And {len(notes) - _MAX_NOTES:,} more notes."]
-    return Parsed(tuple(items), tuple(notes), tuple((name, str(error)) for name, error in faults))
+    refused = tuple((name, str(error)) for name, error in faults)
+    return Parsed(tuple(items), tuple(notes), refused, tuple(order))
 
 
 def _nothing_read(source: str, faults: list[tuple[str, InputError]]) -> InputError:

@@ -151,6 +151,7 @@ def test_scaffolds_without_headers_stay_apart(text):
         (f">beta chain of\nHomo sapiens\n{GAPPED}", r"Line 2 \(.*is text"),
         (f">beta\n{GAPPED}\nConfidential", r"Line 3 \(.*is text"),
         (">gene\n" + "ATGGTGCATCTGACTCCTGAGGAGAAG" * 3, r"nucleotide sequence \(81 nt\)"),
+        (f">beta {GAPPED}", "on the >name line"),
         (">only a header", "no sequence"),
         (" \n", "empty"),
         (GENPEPT.format("cut", 146, "  1 vhltpeeksa\n"), "10 of 146"),
@@ -174,7 +175,7 @@ def test_one_bad_scaffold_spares_the_others():
     parsed = parse_scaffolds(f">good\n{GAPPED}\n>bad\nPEP\nTI[420DE\n")
     assert [scaffold.name for scaffold in parsed.items] == ["good"]
     assert parsed.refused[0][0] == "bad" and "Line 5, character 3" in parsed.refused[0][1]
-    assert "bad" in parsed.notes[0]
+    assert "bad" in parsed.notes[0] and parsed.names == ("good", "bad")
 
 
 def test_a_cut_off_alignment_row_is_not_taken_for_a_short_protein():
