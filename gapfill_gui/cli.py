@@ -16,6 +16,7 @@ from gapfill_gui.common.errors import GapFillError
 COMMANDS = {
     "fill": "fill the gaps of scaffolds",
     "classify": "cut structures or sequences into domains and name their CATH architectures",
+    "kmers": "score or train the published k-mer classifier of architectures",
     "train": "train the published gap-filling models on homologs, and compare them",
     "evaluate": "hide known residues, fill them by each method, and count what is right",
 }

@@ -11,6 +11,8 @@ from gapfill_gui.common.model_files import read_model
 # Each module has `from_stored(StoredModel) -> Classifier`, and is imported only when needed.
 KINDS = {
     "structure": "gapfill_gui.architecture.structure.classifier",
+    "sequence": "gapfill_gui.architecture.sequence.classifier",
+    "kmers": "gapfill_gui.architecture.kmers.classifier",
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum
+from enum import Flag, auto
 from typing import Protocol, Self
 
 import numpy as np
@@ -16,9 +16,9 @@ RANKS = 5
 Guess = tuple[str, float]
 
 
-class Reads(Enum):
-    STRUCTURE = "structure"
-    SEQUENCE = "sequence"
+class Reads(Flag):
+    STRUCTURE = auto()
+    SEQUENCE = auto()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from gapfill_gui.architecture.kmers.shipped import SHIPPED, model_path
+from gapfill_gui.architecture.sequence.esm_files import adopt_folder
 from gapfill_gui.commands import options
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.project import domain_exports
@@ -34,7 +36,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="use ESM-2 for every sequence, downloading it if needed",
     )
     parser.add_argument(
-        "--model", type=Path, metavar="FILE", help="use this model for the kind of input it reads"
+        "--language-model-folder",
+        type=Path,
+        metavar="FOLDER",
+        help="as --language-model, but copy ESM-2 from this folder; needed once",
+    )
+    parser.add_argument(
+        "--model",
+        type=model_path,
+        metavar="FILE",
+        help="use this model for the kind of input it reads; or the published method's, by name: "
+        + ", ".join(model.name for model in SHIPPED),
     )
     options.add_output_options(parser)
     for name, (_, metavar, content) in _EXPORTS.items():
@@ -43,7 +55,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    settings = ClassifySettings(arguments.whole, arguments.language_model, arguments.model)
+    if folder := arguments.language_model_folder:
+        adopt_folder(folder)
+    language_model = arguments.language_model or folder is not None
+    settings = ClassifySettings(arguments.whole, language_model, arguments.model)
     exports = {name: path for name in _EXPORTS if (path := getattr(arguments, name))}
     progress = options.stderr_progress()
     inputs = list_inputs(arguments.paths, progress)

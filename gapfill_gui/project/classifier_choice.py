@@ -60,19 +60,18 @@ class Classifiers:
 
     def _own(self, reads: Reads) -> Classifier | None:
         classifier = _parsed(*self.model) if self.model else None
-        return classifier if classifier and classifier.reads is reads else None
+        return classifier if classifier and reads in classifier.reads else None
 
     def for_structures(self) -> Classifier:
         return self._own(Reads.STRUCTURE) or shipped_classifier()
 
     def for_sequences(self) -> Classifier:
-        from gapfill_gui.architecture.sequence_domains import default_classifier
+        from gapfill_gui.architecture.sequence_domains import choose_classifier
 
-        return self._own(Reads.SEQUENCE) or default_classifier(self.language_model)
+        return choose_classifier(self._own(Reads.SEQUENCE), self.language_model)
 
     def prepare_for_sequences(self, progress: Progress) -> None:
         """Fetch the language model if it is needed, before any worker asks for it."""
         from gapfill_gui.architecture.sequence_domains import prepare
 
-        if not self._own(Reads.SEQUENCE):
-            prepare(self.language_model, progress)
+        prepare(self.language_model, progress)

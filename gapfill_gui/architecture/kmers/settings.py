@@ -1,0 +1,59 @@
+"""What a user chooses in the k-mer method. Light to import."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gapfill_gui.common.errors import InputError
+
+RESIDUE_KS = range(2, 17)
+BLOCK_KS = range(2, 33)
+MAIN_ARCHITECTURES = (
+    "1.10", "1.20", "1.25", "2.30", "2.40", "2.60", "3.10", "3.20", "3.30", "3.40", "3.50", "3.90",
+)  # fmt: skip
+# CATH's other three architectures, which the published method leaves out as too small.
+RARE_ARCHITECTURES = ("1.40", "2.105", "2.180")
+
+
+class Algorithm(StrEnum):
+    SVM = "svm"
+    LOGISTIC = "logistic"
+    FOREST = "forest"
+
+    @property
+    def label(self) -> str:
+        names = {"svm": "Linear SVM", "logistic": "Logistic regression", "forest": "Random forest"}
+        return names[self]
+
+
+class Protocol(StrEnum):
+    RANDOM = "random"
+    SUPERFAMILIES = "superfamilies"
+
+    @property
+    def label(self) -> str:
+        if self is Protocol.RANDOM:
+            return "Recognition (random split)"
+        return "Prediction (superfamilies held out)"
+
+
+@dataclass(frozen=True)
+class Features:
+    """The k of residue k-mers and of Protein Block k-mers; 0 leaves that kind out."""
+
+    residue_k: int = 5
+    block_k: int = 0
+
+    def __post_init__(self) -> None:
+        if not (self.residue_k or self.block_k):
+            raise InputError("Choose residue k-mers, Protein Block k-mers or both.")
+        for k, allowed, kind in (
+            (self.residue_k, RESIDUE_KS, "residues"),
+            (self.block_k, BLOCK_KS, "Protein Blocks"),
+        ):
+            if k and k not in allowed:
+                raise InputError(f"k for {kind} runs from {allowed[0]} to {allowed[-1]}, not {k}.")
+
+    @property
+    def label(self) -> str:
+        kinds = (("residue", self.residue_k), ("block", self.block_k))
+        return " and ".join(f"{kind} {k}-mers" for kind, k in kinds if k)

@@ -1,0 +1,1 @@
+"""Architectures and approximate domains from a sequence alone."""

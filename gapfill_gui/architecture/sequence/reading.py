@@ -1,0 +1,35 @@
+"""What the offline model makes of a sequence, place by place. Cutting and classifying share it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.architecture.sequence.network import CELL, Matrix, Weights, lay_out, read_cells
+from gapfill_gui.architecture.sequence.votes import cast_votes
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    codes: NDArray[np.uint8]
+    cells: Matrix
+    votes: NDArray[np.uint16]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def part(self, start: int, stop: int) -> "Reading":
+        cells = self.cells[start // CELL : -(-stop // CELL)]
+        return Reading(self.codes[start:stop], cells, self.votes[start:stop])
+
+
+def read(weights: Weights, sequences: Sequence[NDArray[np.uint8]]) -> list[Reading]:
+    line, starts = lay_out(sequences)
+    votes = cast_votes(weights["votes"], line)
+    return [
+        Reading(codes, cells, votes[start : start + len(codes)])
+        for codes, cells, start in zip(
+            sequences, read_cells(weights, sequences), starts, strict=True
+        )
+    ]
