@@ -1,7 +1,7 @@
 """How each model did, and the tables that say so."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from gapfill_gui.common.tables import Cell, Column, Table
@@ -36,8 +36,8 @@ class Scores:
 class Standing:
     """A model, or the ensemble if `name` is None, under one protocol.
 
-    It has `scores` once it has finished, and until then a `status`. `weight` is its part in the
-    ensemble.
+    It has `scores` once it has finished, and otherwise a `status` of a word or two, which a `note`
+    may explain. `weight` is its part in the ensemble.
     """
 
     split: Split
@@ -45,6 +45,7 @@ class Standing:
     scores: Scores | None = None
     status: str = ""
     weight: float | None = None
+    note: str = ""
 
     @property
     def key(self) -> tuple[Split, ModelName | None]:
@@ -56,7 +57,7 @@ class Standing:
 
 
 _MEASURES = (
-    Column("accuracy", "Accuracy", ".4f", "Of the validation samples, the share predicted rightly"),
+    Column("weight", "Weight", ".4f", "Its part in the ensemble of the three best models"),
     Column("training_accuracy", "Training accuracy", ".4f"),
     Column("error", "Error", ".4f", "One less the accuracy"),
     Column("macro_precision", "Macro precision", ".4f", "Each of the 20 residues counts equally"),
@@ -69,8 +70,13 @@ _MEASURES = (
         Column(f"top_{k}", f"Top {k}", ".4f", f"The true residue is among the likeliest {k}")
         for k in TOP_K[1:]
     ),
-    Column("weight", "Weight", ".4f", "Its part in the ensemble of the three best models"),
 )
+
+
+def _accuracy(standing: Standing | None) -> Cell:
+    if standing is None:
+        return None
+    return standing.scores.confusion.accuracy if standing.scores else standing.status
 
 
 def _measures(standing: Standing | None) -> list[Cell]:
@@ -78,13 +84,12 @@ def _measures(standing: Standing | None) -> list[Cell]:
         return [None] * len(_MEASURES)
     scores, confusion = standing.scores, standing.scores.confusion
     return [
-        confusion.accuracy,
+        standing.weight,
         scores.training_accuracy,
         1 - confusion.accuracy,
         *confusion.macro,
         *confusion.weighted,
         *(scores.top_k[k - 1] for k in TOP_K[1:]),
-        standing.weight,
     ]
 
 
@@ -98,11 +103,12 @@ def names_of(standings: Iterable[Standing]) -> list[ModelName | None]:
     return sorted(dict.fromkeys(standing.name for standing in standings), key=bool)
 
 
-def _status(row: Sequence[Standing | None]) -> str:
-    said = {each.split: each.status for each in row if each and each.status}
-    if len(set(said.values())) == 1 and len(said) == len(row):
-        return next(iter(said.values()))
-    return " · ".join(f"{TITLES[split]}: {status}" for split, status in said.items())
+def notes_of(standings: Iterable[Standing]) -> list[str]:
+    return [
+        f"{each.title}, {TITLES[each.split].lower()}: {each.note}"
+        for each in standings
+        if each.note
+    ]
 
 
 def leaderboard(standings: Sequence[Standing]) -> Table:
@@ -116,24 +122,27 @@ def leaderboard(standings: Sequence[Standing]) -> Table:
             Column(f"{split}_accuracy", TITLES[split], ".4f", f"Accuracy. {EXPLANATIONS[split]}")
             for split in splits
         ),
-        Column("status", "Status"),
         *(
-            Column(f"{split}_{name}", f"{title} ({split})", spec, f"{TITLES[split]}. {tip}")
+            replace(
+                measure,
+                name=f"{split}_{measure.name}",
+                title=f"{measure.title} ({split})" if len(splits) > 1 else measure.title,
+            )
             for split in splits
-            for name, title, spec, tip in (vars(measure).values() for measure in _MEASURES[1:])
+            for measure in _MEASURES
         ),
+        Column("note", "Note"),
     ]
     rows = []
     for name in names_of(standings):
         row = [by_key.get((split, name)) for split in splits]
-        measured = [_measures(standing) for standing in row]
         rows.append(
             [
                 TITLES[name.classifier] if name else ENSEMBLE,
                 TITLES[name.features] if name else None,
-                *(cells[0] for cells in measured),
-                _status(row),
-                *(cell for cells in measured for cell in cells[1:]),
+                *map(_accuracy, row),
+                *(cell for standing in row for cell in _measures(standing)),
+                " ".join(dict.fromkeys(each.note for each in row if each and each.note)),
             ]
         )
     return Table(columns, rows)
@@ -163,18 +172,26 @@ def curve_table(standings: Iterable[Standing]) -> Table:
     return Table((*_WHOSE, Column("step", "Step"), *measures), rows)
 
 
-def _stacked(tables: Sequence[tuple[Standing, Table]]) -> Table:
+def _stacked(standings: Iterable[Standing], table_of: Callable[[Confusion], Table]) -> Table:
+    tables = [(each, table_of(each.scores.confusion)) for each in standings if each.scores]
     rows = [(who.title, TITLES[who.split], *row) for who, table in tables for row in table.rows]
-    return Table((*_WHOSE, *tables[0][1].columns), rows)
+    return Table((*_WHOSE, *(tables[0][1].columns if tables else ())), rows)
+
+
+def class_table(standings: Iterable[Standing]) -> Table:
+    return _stacked(standings, lambda confusion: confusion.class_table("Residue"))
+
+
+def confusion_table(standings: Iterable[Standing]) -> Table:
+    return _stacked(standings, Confusion.count_table)
 
 
 def report_tables(standings: Sequence[Standing]) -> dict[str, Table]:
-    """Every table of a finished training, by the name of its file."""
-    scored = [(each, each.scores.confusion) for each in standings if each.scores]
+    """Every table of a training, by the name of its file."""
     return {
         "leaderboard": leaderboard(standings),
-        "classes": _stacked([(each, found.class_table("Residue")) for each, found in scored]),
-        "confusion": _stacked([(each, found.count_table()) for each, found in scored]),
+        "classes": class_table(standings),
+        "confusion": confusion_table(standings),
         "top-k": top_k_table(standings),
         "curves": curve_table(standings),
     }

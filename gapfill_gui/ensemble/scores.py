@@ -25,7 +25,7 @@ def hybrid_terms(
 ) -> Terms:
     """Equation 5, for a fill of `length` residues that is `error` Da from the gap's `mass`.
 
-    >>> dict(hybrid_terms(Sightings(0, 0, 0, 0), 6, 420, 0.25, True, 0.5))["length"]
+    >>> dict(hybrid_terms(Sightings(0, 0, 0, 0, 0), 6, 420, 0.25, True, 0.5))["length"]
     -1.0
     """
     return (

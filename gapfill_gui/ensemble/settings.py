@@ -76,7 +76,7 @@ class Knob(NamedTuple):
     high: float = 1
 
 
-def _knob(default: Any, title: str, low: float = 0, high: float = 1) -> Any:
+def knob(default: Any, title: str, low: float = 0, high: float = 1) -> Any:
     return field(default=default, metadata={"knob": Knob(title, low, high)})
 
 
@@ -85,10 +85,10 @@ def knobs(settings: Any) -> dict[str, Knob]:
     return {f.name: f.metadata["knob"] for f in fields(settings) if f.metadata}
 
 
-def _check_ranges(settings: Any) -> None:
-    for name, knob in knobs(settings).items():
-        if not knob.low <= getattr(settings, name) <= knob.high:
-            raise InputError(f"{knob.title} must be from {knob.low:,} to {knob.high:,}.")
+def check_ranges(settings: Any) -> None:
+    for name, offer in knobs(settings).items():
+        if not offer.low <= getattr(settings, name) <= offer.high:
+            raise InputError(f"{offer.title} must be from {offer.low:,} to {offer.high:,}.")
 
 
 @dataclass(frozen=True)
@@ -98,28 +98,28 @@ class TrainingSettings:
     classifiers: tuple[Classifier, ...] = WINNERS
     features: tuple[Features, ...] = (Features.RAW,)
     splits: tuple[Split, ...] = (Split.RANDOM,)
-    windows: int = _knob(150_000, "Masked windows", 100, 300_000)
-    first_windows: bool = _knob(False, "Take the first windows, not a random sample")
-    validation_share: float = _knob(0.2, "Share kept for validation", 0.05, 0.5)
-    cluster_identity: float = _knob(0.95, "Identity that joins a cluster", 0.6, 1)
-    seed: int = _knob(42, "Random seed", 0, 2**31 - 1)
-    balance_classes: bool = _knob(False, "Weigh rare residues up (trees and linear models)")
-    neighbours: int = _knob(5, "Neighbours", 1, 50)
-    tree_depth: int = _knob(20, "Depth of the decision tree", 1, 100)
-    tree_split: int = _knob(5, "Fewest samples that it splits", 2, 1000)
-    trees: int = _knob(100, "Trees in each forest", 1, 200)
-    boosting_rounds: int = _knob(200, "Boosting rounds", 1, 1000)
-    learning_rate: float = _knob(0.05, "Boosting learning rate", 0.001, 1)
-    logistic_steps: int = _knob(1000, "Logistic regression steps", 1, 10_000)
-    first_layer: int = _knob(150, "Neurons in the first layer", 1, 1000)
-    second_layer: int = _knob(75, "Neurons in the second layer", 1, 1000)
-    epochs: int = _knob(150, "Neural network epochs", 1, 1000)
-    components: int = _knob(5, "SVD components", 1, 10)
+    windows: int = knob(150_000, "Masked windows", 100, 300_000)
+    first_windows: bool = knob(False, "Take the first windows, not a random sample")
+    validation_share: float = knob(0.2, "Share kept for validation", 0.05, 0.5)
+    cluster_identity: float = knob(0.95, "Identity that joins a cluster", 0.6, 1)
+    seed: int = knob(42, "Random seed", 0, 2**31 - 1)
+    balance_classes: bool = knob(False, "Weigh rare residues up (trees and linear models)")
+    neighbours: int = knob(5, "Neighbours", 1, 50)
+    tree_depth: int = knob(20, "Depth of the decision tree", 1, 100)
+    tree_split: int = knob(5, "Fewest samples that it splits", 2, 1000)
+    trees: int = knob(100, "Trees in each forest", 1, 200)
+    boosting_rounds: int = knob(200, "Boosting rounds", 1, 1000)
+    learning_rate: float = knob(0.05, "Boosting learning rate", 0.001, 1)
+    logistic_steps: int = knob(1000, "Logistic regression steps", 1, 10_000)
+    first_layer: int = knob(150, "Neurons in the first layer", 1, 1000)
+    second_layer: int = knob(75, "Neurons in the second layer", 1, 1000)
+    epochs: int = knob(150, "Neural network epochs", 1, 1000)
+    components: int = knob(5, "SVD components", 1, 10)
 
     def __post_init__(self) -> None:
         if not (self.classifiers and self.features and self.splits):
             raise InputError("Choose at least one model, one kind of features and one protocol.")
-        _check_ranges(self)
+        check_ranges(self)
 
     @property
     def models(self) -> list[ModelName]:
@@ -136,11 +136,11 @@ class TrainingSettings:
 class SearchSettings:
     """How a trained ensemble looks for fills. The paper gives only the beam width."""
 
-    beam_width: int = _knob(5, "Beam width", 1, 100)
-    top_residues: int = _knob(5, "Residues tried at each step", 1, 20)
-    right_context: int = _knob(10, "Residues in the right-context support", 1, 10)
-    flank: int = _knob(3, "Flanking residues in the context count", 1, 10)
-    shortlist: int = _knob(50, "Retrieved fills that are reranked", 1, 1000)
+    beam_width: int = knob(5, "Beam width", 1, 100)
+    top_residues: int = knob(5, "Residues tried at each step", 1, 20)
+    right_context: int = knob(10, "Residues in the right-context support", 1, 10)
+    flank: int = knob(3, "Flanking residues in the context count", 1, 10)
+    shortlist: int = knob(50, "Retrieved fills that are reranked", 1, 1000)
 
     def __post_init__(self) -> None:
-        _check_ranges(self)
+        check_ranges(self)

@@ -30,6 +30,10 @@ _FORMS = {kind: form for form, kind in _PREDICTORS.items()}
 _HEADER_MB = 128
 
 
+class NotAnEnsembleError(InputError):
+    """A sound model file, of another kind."""
+
+
 @dataclass(frozen=True)
 class _StoredMember:
     name: ModelName
@@ -89,7 +93,7 @@ def _member(stored: _StoredMember, arrays: dict[str, NDArray]) -> Member:
 
 def from_stored(stored: StoredModel, name: str) -> TrainedModel:
     if stored.kind != KIND:
-        raise InputError(f"{name} is a model for Classify, not for filling gaps.")
+        raise NotAnEnsembleError(f"{name} is a model for Classify, not for filling gaps.")
     try:
         details = msgspec.convert(
             stored.details, _Details, dec_hook=lambda _, counts: np.array(counts, np.int64)

@@ -1,4 +1,4 @@
-"""Algorithm 1 as far as the ensemble: fit the chosen models side by side and keep the best three."""
+"""Algorithm 1 as far as the ensemble: fit the chosen models, and keep the best three."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -23,7 +23,7 @@ from gapfill_gui.ensemble.settings import (
 )
 from gapfill_gui.sequences.types import Record
 
-WAITING = "Waiting"
+WAITING, FAILED = "Waiting", "Failed"
 # Each worker can take 0.5 GB.
 _MOST_WORKERS = 4
 _NO_PROBABILITIES = "It has no probabilities; the softmax of its margins stands in."
@@ -61,8 +61,8 @@ class _Contest:
         weights = ensemble_weights([each.scores.confusion.accuracy for each in self.best])
         for each, weight in zip(self.best, weights, strict=True):
             name = each.member.name
-            status = _NO_PROBABILITIES if name.classifier == Classifier.SVC else "In the ensemble"
-            announce(Standing(self.split, name, each.scores, status, weight))
+            note = _NO_PROBABILITIES if name.classifier == Classifier.SVC else ""
+            announce(Standing(self.split, name, each.scores, weight=weight, note=note))
         seen = [each.on_training for each in self.best if each.on_training is not None]
         scores = score(
             self.training,
@@ -104,7 +104,7 @@ def train(
         try:
             samples = split_samples(homologs, split, settings, progress)
         except InputError as error:
-            announce(Standing(split, None, status=str(error)))
+            announce(Standing(split, None, status=FAILED, note=str(error)))
             continue
         contests.append(_Contest(split, *samples, settings.models))
         for name in settings.models:
@@ -131,7 +131,7 @@ def train(
                 contest.enter(news.result)
                 announce(replace(standing, scores=news.result.scores))
             elif isinstance(news, Failed):
-                announce(replace(standing, status=f"Failed: {news.reason}"))
+                announce(replace(standing, status=FAILED, note=news.reason))
             else:
                 percents[news.index] = min(100 * news.done // news.total, 99)
                 announce(replace(standing, status=f"Training, {percents[news.index]}%"))
@@ -139,6 +139,6 @@ def train(
 
     ensembles = [contest.close(announce) for contest in contests if contest.best]
     if not ensembles:
-        reason = next(iter(standings.values())).status
+        reason = next(iter(standings.values())).note
         raise GapFillError(f"No model could be trained. {reason}") if jobs else InputError(reason)
     return TrainedModel(settings, tuple(homologs), tuple(standings.values()), ensembles[0])

@@ -89,7 +89,7 @@ def _three_winners(homologs: Sequence[Record], progress: Progress) -> TrainedMod
     model = train(homologs, settings, progress, detailed=False)
     for standing in model.standings:
         if not standing.scores:
-            raise GapFillError(f"The ensemble is incomplete. {standing.title}: {standing.status}")
+            raise GapFillError(f"The ensemble is incomplete. {standing.title}: {standing.note}")
     _keep(model, paths[0])
     return model
 

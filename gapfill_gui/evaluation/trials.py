@@ -1,0 +1,221 @@
+"""Trying any filler on gaps whose answers are known, and the tables of how it did."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TypeVar
+
+import numpy as np
+
+from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.common.tables import Cell, Column, Table
+from gapfill_gui.evaluation.fill_measures import (
+    MEASURE_COLUMNS,
+    FillMeasures,
+    mean_measures,
+    measure_fills,
+)
+from gapfill_gui.evaluation.simulated_gaps import (
+    SPACING,
+    GapKind,
+    SimulatedScaffold,
+    Span,
+    choose_spans,
+)
+from gapfill_gui.filling.results import Filler, GapResult
+from gapfill_gui.sequences.residues import merge_isoleucine
+from gapfill_gui.sequences.types import Scaffold
+
+Key = TypeVar("Key", bound=Hashable)
+
+SURE = 0.9
+_BINS = 5
+_Z_95 = 1.96
+_FRUITLESS_ROUNDS = 50
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One hidden stretch and a method's first fill. Where mass is all that is known, I is L."""
+
+    method: str
+    kind: GapKind
+    scaffold: str
+    truth: str
+    fill: str
+    right: bool
+    probability: float | None
+    measures: FillMeasures
+
+
+def choose_stretches(
+    scaffolds: Sequence[Scaffold], count: int, lengths: Span, rng: np.random.Generator
+) -> list[tuple[Scaffold, list[Span]]]:
+    """Up to `count` different stretches to hide. Scaffolds are used again until there are enough."""
+    chosen: list[tuple[Scaffold, list[Span]]] = []
+    used: set[tuple[int, Span]] = set()
+    fruitless = 0
+    while len(used) < count and fruitless < _FRUITLESS_ROUNDS:
+        fruitless += 1
+        for index in rng.permutation(len(scaffolds)).tolist():
+            drawn = choose_spans(scaffolds[index], rng, lengths)
+            if spans := [span for span in drawn if (index, span) not in used][: count - len(used)]:
+                used.update((index, span) for span in spans)
+                chosen.append((scaffolds[index], spans))
+                fruitless = 0
+            if len(used) == count:
+                break
+    if not chosen:
+        raise InputError(
+            f"There is no stretch to hide: that needs over {SPACING[0] + lengths[0]} known "
+            "residues, some of them in a row. Use a longer sequence, or test on homologs."
+        )
+    return chosen
+
+
+def _judge(method: str, kind: GapKind, name: str, truth: str, result: GapResult) -> Trial:
+    spell = str if kind == GapKind.LENGTH else merge_isoleucine
+    fills = [candidate.sequence for candidate in result.candidates]
+    first = fills[0] if fills else ""
+    stated = [
+        each.probability
+        for each in result.candidates
+        if each.probability is not None and spell(each.sequence) == spell(first)
+    ]
+    right, probability = spell(first) == spell(truth), min(sum(stated), 1) if stated else None
+    return Trial(method, kind, name, truth, first, right, probability, measure_fills(fills, truth))
+
+
+def try_filler(
+    method: str,
+    filler: Filler,
+    kind: GapKind,
+    hidden: SimulatedScaffold,
+    progress: Progress = UNWATCHED,
+) -> list[Trial]:
+    """`method` names the filler in the tables."""
+    results = filler.fill(hidden.scaffold, progress).gaps
+    name = hidden.scaffold.name
+    return [_judge(method, kind, name, truth, results[i]) for i, truth in hidden.answers.items()]
+
+
+def _grouped(trials: Iterable[Trial], key: Callable[[Trial], Key]) -> dict[Key, list[Trial]]:
+    groups = defaultdict(list)
+    for trial in trials:
+        groups[key(trial)].append(trial)
+    return groups
+
+
+def _series(trials: Iterable[Trial]) -> dict[tuple[str, str], list[Trial]]:
+    return _grouped(trials, lambda trial: (trial.method, trial.kind.value))
+
+
+def wilson_interval(right: int, count: int) -> tuple[float, float]:
+    """The 95% interval of a share.
+
+    >>> [round(end, 3) for end in wilson_interval(9, 10)]
+    [0.596, 0.982]
+    """
+    spread = _Z_95 * (right * (count - right) / count + _Z_95**2 / 4) ** 0.5
+    centre, scale = right + _Z_95**2 / 2, count + _Z_95**2
+    return max((centre - spread) / scale, 0.0), min((centre + spread) / scale, 1.0)
+
+
+def _tally(trials: Sequence[Trial]) -> list[Cell]:
+    right = sum(trial.right for trial in trials)
+    return [len(trials), right / len(trials), *wilson_interval(right, len(trials))]
+
+
+_SERIES = (Column("method", "Method"), Column("gap_given_as", "Gap given as"))
+_RIGHT = "The first fill is the hidden stretch; for a gap of known mass, I and L count as one"
+_TALLY = (
+    Column("gaps", "Gaps", "d"),
+    Column("right", "Right", ".3f", _RIGHT),
+    Column("right_low", "From", ".3f", "The 95% interval, were the gaps independent"),
+    Column("right_high", "To", ".3f", "The 95% interval, were the gaps independent"),
+)
+
+
+def summary_table(trials: Iterable[Trial]) -> Table:
+    """A row for each method and kind of gap, with the measures of the paper's Table 11."""
+    rows = []
+    for series, group in _series(trials).items():
+        stated = [trial.probability for trial in group if trial.probability is not None]
+        sure = [trial.right for trial in group if (trial.probability or 0) >= SURE]
+        rows.append(
+            [
+                *series,
+                *_tally(group),
+                fmean(stated) if stated else None,
+                len(sure) if stated else None,
+                fmean(sure) if sure else None,
+                *mean_measures([trial.measures for trial in group]),
+            ]
+        )
+    stated_columns = (
+        Column("stated", "Stated", ".3f", "The mean probability stated for the first fill"),
+        Column("sure_gaps", "Sure", "d", f"Gaps whose first fill is stated at {SURE} or more"),
+        Column("sure_right", "Sure and right", ".3f", "Of those, the share that is right"),
+    )
+    return Table((*_SERIES, *_TALLY, *stated_columns, *MEASURE_COLUMNS), rows)
+
+
+def length_table(trials: Iterable[Trial]) -> Table:
+    rows = [
+        [*series, length, *_tally(group)]
+        for series, members in _series(trials).items()
+        for length, group in sorted(_grouped(members, lambda trial: len(trial.truth)).items())
+    ]
+    return Table((*_SERIES, Column("length", "Length", "d"), *_TALLY), rows)
+
+
+def calibration_table(trials: Iterable[Trial]) -> Table:
+    """Stated against observed probability, in equal bins, for the methods that state one."""
+
+    def bin_of(trial: Trial) -> int:
+        return min(int((trial.probability or 0) * _BINS), _BINS - 1)
+
+    rows = [
+        [*series, fmean(trial.probability or 0 for trial in group), *_tally(group)]
+        for series, members in _series(t for t in trials if t.probability is not None).items()
+        for _, group in sorted(_grouped(members, bin_of).items())
+    ]
+    return Table((*_SERIES, Column("stated", "Stated", ".3f"), *_TALLY), rows)
+
+
+def trial_table(trials: Iterable[Trial]) -> Table:
+    columns = (
+        *_SERIES,
+        Column("scaffold", "Scaffold"),
+        Column("hidden", "Hidden"),
+        Column("fill", "Fill"),
+        Column("right", "Right", "d", _RIGHT),
+        Column("probability", "Probability", ".4g"),
+        *MEASURE_COLUMNS,
+    )
+    rows = [
+        [
+            t.method,
+            t.kind.value,
+            t.scaffold,
+            t.truth,
+            t.fill,
+            int(t.right),
+            t.probability,
+            *t.measures,
+        ]
+        for t in trials
+    ]
+    return Table(columns, rows)
+
+
+def trial_tables(trials: Sequence[Trial]) -> dict[str, Table]:
+    """Every table of a test, by the name of its file."""
+    return {
+        "summary": summary_table(trials),
+        "by-length": length_table(trials),
+        "calibration": calibration_table(trials),
+        "gaps": trial_table(trials),
+    }

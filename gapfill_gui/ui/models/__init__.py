@@ -1,0 +1,1 @@
+"""The Models workspace: train the published methods, and test the fillers."""

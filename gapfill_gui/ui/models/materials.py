@@ -1,0 +1,141 @@
+"""What the gap-filling pages work on: the open fill document, or homologs opened here instead."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.shipped import RESOURCES
+from gapfill_gui.project.fill_document import FillDocument
+from gapfill_gui.sequences.files import PASTED, Parsed, parse_records, read_records, read_scaffolds
+from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.sequences.types import Record, Scaffold
+from gapfill_gui.ui.models.page import Page
+from gapfill_gui.ui.widgets import dialogs
+from gapfill_gui.ui.widgets.controls import button, row
+from gapfill_gui.ui.widgets.text import counted
+from gapfill_gui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gapfill_gui.ensemble.training import TrainedModel
+
+_EXAMPLES = RESOURCES / "examples"
+
+
+def _read(paths: Sequence[Path], progress: Progress) -> list[Parsed[Record]]:
+    return [read_records(path) for path in paths]
+
+
+class Materials(QObject):
+    """`trained` is the ensemble in view, and `trained_path` its file if it has one."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.workspace = workspace
+        self.document = FillDocument()
+        self.own_name = ""
+        self.own_homologs: tuple[Record, ...] = ()
+        self.uses_own = False
+        self.paths: set[Path] = set()
+        self.trained: TrainedModel | None = None
+        self.trained_path: Path | None = None
+        self._example_scaffolds: tuple[Scaffold, ...] = ()
+
+    @property
+    def homologs(self) -> tuple[Record, ...]:
+        return self.own_homologs if self.uses_own else tuple(self.document.homologs)
+
+    @property
+    def scaffolds(self) -> tuple[Scaffold, ...]:
+        return (self._example_scaffolds if self.uses_own else ()) or self.document.scaffolds
+
+    def follow_document(self) -> None:
+        self.document = self.workspace.shell.fill_document() or FillDocument()
+        self.changed.emit()
+
+    def choose(self, own: bool) -> None:
+        self.uses_own = own
+        self.changed.emit()
+
+    def set_trained(self, model: "TrainedModel | None", path: Path | None = None) -> None:
+        self.trained, self.trained_path = model, path
+        self.changed.emit()
+
+    def take(
+        self, name: str, homologs: Iterable[Record], example: tuple[Scaffold, ...] = ()
+    ) -> None:
+        self.own_name, self.own_homologs, self._example_scaffolds = name, tuple(homologs), example
+        self.choose(own=True)
+
+    def ask_and_open(self) -> None:
+        if paths := dialogs.ask_open_paths(self.workspace, "Open homologs"):
+            self.open_paths(paths)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        self.paths.update(paths)
+        name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
+        self.workspace.run(
+            "homologs", "Reading", partial(_read, paths), partial(self._opened, name)
+        )
+
+    def open_text(self, text: str) -> None:
+        done = partial(self._opened, PASTED)
+        self.workspace.run("homologs", "Reading", lambda _: [parse_records(text)], done)
+
+    def open_example(self) -> None:
+        scaffolds = read_scaffolds(_EXAMPLES / "haemoglobin_beta.fasta").items
+        self.take("Example globins", read_records(_EXAMPLES / "globins.fasta").items, scaffolds)
+
+    def _opened(self, name: str, files: Sequence[Parsed[Record]]) -> None:
+        self.take(name, (record for file in files for record in file.items))
+        if notes := [note for file in files for note in file.notes]:
+            self.workspace.messages.info("\n".join(notes), "homologs")
+
+
+class HomologPicker(QWidget):
+    def __init__(self, materials: Materials) -> None:
+        super().__init__()
+        self._materials = materials
+        self.box = QComboBox(accessibleName="Homologs", minimumContentsLength=12)
+        self.box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.box.activated.connect(lambda index: materials.choose(own=index == 1))
+        layout = row(self.box, button("Open…", materials.ask_and_open, tip="Use other homologs"))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        materials.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        materials = self._materials
+        self.box.clear()
+        self.box.addItem(f"{len(materials.document.homologs):,} from Fill gaps")
+        if materials.own_homologs:
+            self.box.addItem(f"{len(materials.own_homologs):,} from {materials.own_name}")
+        self.box.setCurrentIndex(int(materials.uses_own))
+
+
+class HomologPage(Page):
+    """A page on which dropped or pasted sequences become the homologs."""
+
+    def __init__(self, materials: Materials) -> None:
+        super().__init__()
+        self.materials, self.workspace = materials, materials.workspace
+
+    def accepts(self, kind: Kind) -> bool:
+        return kind is Kind.SEQUENCES
+
+    def open_files(self, files: Mapping[Kind, list[Path]]) -> None:
+        self.materials.open_paths(files[Kind.SEQUENCES])
+
+    def open_text(self, text: str, kind: Kind) -> None:
+        self.materials.open_text(text)
+
+    def input_paths(self) -> Iterable[Path]:
+        return self.materials.paths

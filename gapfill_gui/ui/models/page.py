@@ -1,0 +1,132 @@
+"""What the tabs of the Models workspace have in common."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QToolButton, QWidget
+
+from gapfill_gui.common.tables import Table
+from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.ui.widgets.controls import Part, Slot, card, column, row
+from gapfill_gui.ui.widgets.pictures import export_picture
+from gapfill_gui.ui.widgets.table_view import TableView
+from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
+from gapfill_gui.ui.workspace import workspace_of
+
+_SIDEBAR_WIDTH = 330
+_INVITATION, _WORKING, _RESULTS = range(3)
+
+
+class Page(QWidget):
+    """While it is in view, the workspace passes these calls of the window on to it."""
+
+    help_page = "models.md"
+
+    def accepts(self, kind: Kind) -> bool:
+        return False
+
+    def open_files(self, files: Mapping[Kind, list[Path]]) -> None:
+        raise NotImplementedError
+
+    def open_text(self, text: str, kind: Kind) -> None:
+        raise NotImplementedError
+
+    def open_example(self) -> None:
+        raise NotImplementedError
+
+    def input_paths(self) -> Iterable[Path]:
+        return ()
+
+    def has_unexported_work(self) -> bool:
+        return False
+
+    def main_table(self) -> TableView | None:
+        """The one that Ctrl+E exports."""
+        return None
+
+
+def sidebar(*parts: Part, footer: Part) -> QFrame:
+    """Settings that scroll, above buttons that stay."""
+    body = QWidget()
+    body.setLayout(column(*parts, None, spacing=6))
+    body.layout().setContentsMargins(0, 0, 6, 0)  # type: ignore[union-attr]
+    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(body)
+    body.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
+    frame = card(area, footer)
+    frame.setFixedWidth(_SIDEBAR_WIDTH)
+    return frame
+
+
+def export_table_of(widget: QWidget, table: Table) -> None:
+    """Under the widget's name."""
+    if workspace := workspace_of(widget):
+        workspace.export_table(table, widget.accessibleName())
+
+
+class Figure(QWidget):
+    """A table or a plot under its title, with buttons that export it and, for a plot, its data."""
+
+    def __init__(
+        self, title: str, content: QWidget, data: Callable[[], Table] | None = None
+    ) -> None:
+        super().__init__()
+        self.title, self.content = ElidedLabel(title, "section"), content
+        self.buttons: dict[str, QToolButton] = {}
+        if isinstance(content, TableView):
+            data = content.shown_table
+        else:
+            self._add_button("Picture…", "Save as PNG or SVG", lambda: export_picture(content))
+        if data:
+            self._add_button(
+                "Table…", "Export as CSV or Excel", lambda: export_table_of(content, data())
+            )
+        heading = row(self.title, *self.buttons.values(), spacing=0)
+        heading.setStretch(0, 1)
+        layout = column(heading, content, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _add_button(self, text: str, tip: str, slot: Slot) -> None:
+        button = self.buttons[text] = QToolButton(text=text, autoRaise=True, toolTip=tooltip(tip))
+        button.setAccessibleName(f"{tip}: {self.content.accessibleName()}")
+        button.clicked.connect(lambda: slot())
+
+
+def side_by_side(*figures: Figure) -> QWidget:
+    widget, layout = QWidget(), row(*figures, margin=4, spacing=12)
+    for figure in figures:
+        layout.setStretchFactor(figure, 1)
+    widget.setLayout(layout)
+    return widget
+
+
+class Stage(QStackedWidget):
+    """An invitation until there are results; their view is built only then, since plots are slow."""
+
+    def __init__(self, invitation: QWidget, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self.addWidget(invitation)
+        self.addWidget(card(None, row(None, label("Working…", "muted"), None), None))
+        self._build = build
+
+    @property
+    def has_results(self) -> bool:
+        return self.currentIndex() == _RESULTS
+
+    def results(self) -> Any:
+        if self.count() == _RESULTS:
+            self.addWidget(self._build())
+        self.setCurrentIndex(_RESULTS)
+        return self.widget(_RESULTS)
+
+    def set_working(self, working: bool) -> None:
+        """Put the last results out of sight while new ones are awaited."""
+        if working:
+            self.setCurrentIndex(_WORKING)
+        elif not self.has_results:
+            self.setCurrentIndex(_INVITATION)
