@@ -141,7 +141,12 @@ def run(arguments: argparse.Namespace) -> None:
         stack.enter_context(closing(outcomes))
 
         def rows() -> Iterator[Sequence[Cell]]:
-            for outcome in outcomes:
+            refused = dict(scaffolds.refused)
+            for scaffold in scaffolds.names:
+                if scaffold in refused:
+                    yield refusal_row(scaffold, refused[scaffold])
+                    continue
+                outcome = next(outcomes)
                 for note in outcome["notes"]:
                     options.note(note)
                 for name, text in outcome["texts"].items():
@@ -150,7 +155,8 @@ def run(arguments: argparse.Namespace) -> None:
                 if "result" in outcome:
                     results.append(outcome["result"])
                 yield from outcome["rows"]
-            yield from (refusal_row(*refused) for refused in scaffolds.refused)
+            # Only a batch that has run to its end clears its journal.
+            next(outcomes, None)
 
         settings = {
             "Scaffolds": str(arguments.scaffolds),

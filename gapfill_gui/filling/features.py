@@ -82,6 +82,7 @@ class Kinship:
     ) -> None:
         self.layout, self.alignment = layout, alignment
         self.columns = alignment.columns()
+        self.evidence = alignment.evidence_without(layout.codes, ~layout.known)
         query, known = MERGED[layout.codes], layout.known
         rows = _forgive_misreadings(MERGED[self.columns], np.where(known, query, UNKNOWN))
         present = (rows != UNKNOWN) & known

@@ -110,6 +110,11 @@ class Alignment:
     def columns(self) -> Codes:
         return self.residues_at(np.where(self.deleted, -1, self.index))
 
+    def evidence_without(self, query: Codes, columns: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """`evidence`, less what some columns gave: a draft is no proof of its own sources."""
+        scores = SIMILARITY[self.columns()[:, columns], query[columns]] * self.inside[:, columns]
+        return self.evidence - _LAMBDA * scores.sum(axis=1)
+
     def between(self, start: int, stop: int) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
         """Each row's half-open span between the columns that flank `start` to `stop`."""
         first = np.zeros_like(self.sizes)

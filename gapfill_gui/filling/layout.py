@@ -81,7 +81,7 @@ def _length_odds(gap: Gap, lengths: NDArray[np.int_]) -> NDArray[np.float64]:
     return 1 / (20.0 + np.abs(lengths - _USUAL_LENGTH))
 
 
-def _wildcards(gap: Gap) -> Codes:
+def wildcards(gap: Gap) -> Codes:
     lengths = permitted_lengths(gap)
     return np.full(lengths[_length_odds(gap, lengths).argmax()], UNKNOWN, np.uint8)
 
@@ -104,7 +104,7 @@ def align_twice(
     scaffold: Scaffold, homologs: HomologSet, germlines: Sequence[Record], chemistry: Chemistry
 ) -> tuple[Layout, Alignment]:
     """Draft the gaps from a few homologs aligned over wildcards, then align many to the draft."""
-    layout = Layout.of(scaffold, [_wildcards(gap) for gap in scaffold.gaps])
+    layout = Layout.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
     nearest = homologs.select(layout.codes, ALIGNED_HOMOLOGS)
     if germlines:
         nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)

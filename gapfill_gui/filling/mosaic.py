@@ -16,7 +16,7 @@ from gapfill_gui.filling.network import Network, shipped_network
 from gapfill_gui.filling.posterior import with_evidence, without_evidence
 from gapfill_gui.filling.presenting import Presenter
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, check_fill
-from gapfill_gui.filling.site import Evidence
+from gapfill_gui.filling.site import Evidence, surroundings
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.residues import spell
 from gapfill_gui.sequences.types import Record, Scaffold
@@ -71,7 +71,7 @@ class MosaicFiller:
             finalists = Finalists(model, gap, self.chemistry, self._ranks, progress)
             finalists.add(asked)
             if self._evidence:
-                flanks = _context(scaffold, index, drafts)
+                flanks = surroundings(scaffold, index, drafts)
                 posterior = with_evidence(
                     finalists, self._evidence, (scaffold, index), flanks, self._ranks, asked
                 )
@@ -117,11 +117,3 @@ class MosaicFiller:
         earlier = [i for i in stretch.gaps if i == index or (self._evidence and i < index)]
         *_, presenter = self._present(stretch.scaffold, kinship, earlier, UNWATCHED, [sequence])
         return presenter.candidate(sequence)
-
-
-def _context(scaffold: Scaffold, gap_index: int, fills: Sequence[str]) -> tuple[str, str]:
-    """All that lies on each side of a gap, with the other gaps' fills in lower case."""
-    left = (scaffold.flanks(i)[0] + fills[i].lower() for i in range(gap_index))
-    right = (fills[i].lower() + scaffold.flanks(i)[1] for i in range(gap_index + 1, len(fills)))
-    nearest_left, nearest_right = scaffold.flanks(gap_index)
-    return "".join(left) + nearest_left, nearest_right + "".join(right)

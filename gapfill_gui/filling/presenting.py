@@ -25,8 +25,8 @@ class Presenter:
         alignment = view.kinship.alignment
         beside = alignment.inside[:, max(view.start - 3, 0) : view.stop + 3].any(axis=1)
         # The more homologs are searched, the better the best chance match.
-        significance = max(np.log1p(len(homologs.records)) + 2.5, 6)
-        self._trusted = beside & (alignment.evidence > significance)
+        significance = max(np.log1p(len(homologs.records)) + 3, 7)
+        self._trusted = beside & (view.kinship.evidence > significance)
         self._marginals: dict[int, NDArray[np.float64]] = {}
 
     def _held(self, length: int) -> Codes:

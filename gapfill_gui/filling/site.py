@@ -52,3 +52,11 @@ class Evidence(Protocol):
     def propose(self, site: GapSite) -> Sequence[str]: ...
 
     def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict: ...
+
+
+def surroundings(scaffold: Scaffold, gap_index: int, fills: Sequence[str]) -> tuple[str, str]:
+    """All that lies on each side of a gap, with the other gaps' fills in lower case."""
+    left = (scaffold.flanks(i)[0] + fills[i].lower() for i in range(gap_index))
+    right = (fills[i].lower() + scaffold.flanks(i)[1] for i in range(gap_index + 1, len(fills)))
+    nearest_left, nearest_right = scaffold.flanks(gap_index)
+    return "".join(left) + nearest_left, nearest_right + "".join(right)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Cell, Column
+from gapfill_gui.filling.antibody.annotation import annotate
 from gapfill_gui.filling.intact import IntactMass, chain_mass, open_gap_mass, rank_combinations
 from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
 from gapfill_gui.project.fill_entry import Entry, apply_corrections
@@ -76,7 +77,8 @@ class FillJob:
     def __call__(self, scaffold: Scaffold) -> Outcome:
         # The matrices are small: more threads would only spin.
         with self._threads.limit(limits=1, user_api="blas"):
-            notes: list[str] = []
+            antibody = annotate(scaffold)
+            notes = [antibody.summary] if antibody else []
             result = self._filler.fill(self._with_intact_mass(scaffold, notes))
             changes: Sequence[Correction] = ()
             if self.suggest or self.correct:

@@ -17,7 +17,7 @@ from gapfill_gui.filling.antibody.numbering import (
     variable_codes,
 )
 from gapfill_gui.filling.homologs import MERGED, SIMILARITY, Codes, HomologSet, align
-from gapfill_gui.filling.layout import Layout, _wildcards
+from gapfill_gui.filling.layout import Layout, wildcards
 from gapfill_gui.sequences.residues import UNKNOWN, spell
 from gapfill_gui.sequences.types import Record, Scaffold
 
@@ -70,7 +70,7 @@ class Match:
 
 def match_germlines(scaffold: Scaffold) -> Match:
     """The variable domains and constant regions of a scaffold; none if it is no antibody."""
-    layout = Layout.of(scaffold, [_wildcards(gap) for gap in scaffold.gaps])
+    layout = Layout.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
     placements = place_domains(layout)
     edges = [0, *(edge for p in placements for edge in (p.start, p.stop)), len(layout.codes)]
     regions = (
