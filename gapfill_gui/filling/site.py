@@ -36,11 +36,18 @@ class Verdict:
 
     `log_ratio` is its log-likelihood under the fill, against that under a fill that nobody
     listed. `witnesses` counts agreeing reads or spectra; `covered` marks the residues they show.
+    `note` tells the user why the evidence counts for less than it might.
     """
 
     log_ratio: NDArray[np.float64]
     witnesses: Sequence[int]
     covered: Sequence[Sequence[bool]]
+    note: str = ""
+
+    @classmethod
+    def silent(cls, fills: Sequence[str], note: str = "") -> "Verdict":
+        nothing = [[False] * len(fill) for fill in fills]
+        return cls(np.zeros(len(fills)), [0] * len(fills), nothing, note)
 
 
 class Evidence(Protocol):

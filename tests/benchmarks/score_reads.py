@@ -30,9 +30,9 @@ GAP_LENGTHS, SPACING = (5, 16), (14, 30)
 HOMOLOGS = 30
 
 
-def first_fills(task, homologs, evidence):
+def first_fills(task, homologs, evidence, chemistry=None):
     """For each hidden stretch: whether the first fill is right, its probability, and itself."""
-    filler = MosaicFiller(homologs, Chemistry(), evidence=evidence, germlines=False)
+    filler = MosaicFiller(homologs, chemistry or Chemistry(), evidence=evidence, germlines=False)
     gaps, outcomes = filler.fill(task.scaffold).gaps, []
     for index, answer in task.answers.items():
         fills = [(merge_isoleucine(c.sequence), c.probability) for c in gaps[index].candidates]

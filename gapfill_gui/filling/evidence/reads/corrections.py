@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gapfill_gui.filling.evidence.reads.ownership import mutations_near
 from gapfill_gui.filling.evidence.reads.survey import Dispute, Survey
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.sequences.residues import merge_isoleucine
@@ -14,6 +15,8 @@ _SUGGESTED_FROM = 0.6
 _ERROR_RATES, _RATE_PRIOR = np.array([3e-4, 4e-3, 2e-2]), np.array([0.4, 0.35, 0.25])
 # No number of reads rules out an error that they all share.
 _MOST_CERTAIN = 0.98
+# Log-odds that the reads are the scaffold's own. Many mutations are a relative, not errors.
+_OWN, _EACH_MUTATION = 4.0, 0.6
 
 
 def suggest(
@@ -28,7 +31,8 @@ def suggest(
     disputes = [
         one
         for one in (_with_a_residue(dispute, sequence) for dispute in found.disputes)
-        if known[one.start : one.stop].all()
+        if not one.is_adduct
+        and known[one.start : one.stop].all()
         and modified.isdisjoint(positions[one.start : one.stop].tolist())
     ]
     odds = np.array([_odds(one, sequence) for one in disputes])[:, None] * _ERROR_RATES
@@ -37,7 +41,7 @@ def suggest(
     chances = odds / (1 + odds) @ np.exp(rates - np.logaddexp.reduce(rates))
     corrections = []
     for one, chance in zip(disputes, chances.tolist(), strict=True):
-        own = 1 / (1 + np.exp(min(-found.log_odds_own(one.start, apart=2), 50)))
+        own = 1 / (1 + np.exp(_EACH_MUTATION * mutations_near(found, one.start) - _OWN))
         if (probability := float(_MOST_CERTAIN * chance * own)) >= _SUGGESTED_FROM:
             start, written = int(positions[one.start]), sequence[one.start : one.stop]
             text = _keeping_isoleucine(one.replacement, written)
@@ -52,7 +56,7 @@ def _with_a_residue(one: Dispute, sequence: str) -> Dispute:
         return one
     start, stop = (one.start - 1, one.stop) if one.start else (0, one.stop + 1)
     text = sequence[start : one.start] + one.replacement + sequence[one.stop : stop]
-    return Dispute(start, stop, merge_isoleucine(text), one.same_mass, one.log_ratio)
+    return Dispute(start, stop, merge_isoleucine(text), one.shift, one.log_ratio)
 
 
 def _odds(one: Dispute, sequence: str) -> float:

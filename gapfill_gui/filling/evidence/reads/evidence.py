@@ -7,30 +7,33 @@ from itertools import takewhile
 import numpy as np
 
 from gapfill_gui.common.errors import LimitError
-from gapfill_gui.filling.evidence.alphabet import BACKGROUND, seen_codes
 from gapfill_gui.filling.evidence.reads.corrections import suggest
+from gapfill_gui.filling.evidence.reads.crossing import Crossing
 from gapfill_gui.filling.evidence.reads.index import ReadIndex
+from gapfill_gui.filling.evidence.reads.ownership import chance_own, misfits_near, mutations_near
 from gapfill_gui.filling.evidence.reads.proposals import Proposer, trimmed_arms
 from gapfill_gui.filling.evidence.reads.stack import align_reads
 from gapfill_gui.filling.evidence.reads.survey import CLOSURE, Survey, survey
-from gapfill_gui.filling.evidence.reads.walk import CONTEXT, Walk, gains_along
+from gapfill_gui.filling.evidence.reads.walk import CONTEXT, Walk
 from gapfill_gui.filling.evidence.remainder import (
     log_ratios,
     log_unlisted_prior,
     log_unlisted_weight,
 )
 from gapfill_gui.filling.evidence.views import ReadStack
-from gapfill_gui.filling.mass_target import Doubles
 from gapfill_gui.filling.results import Correction, Source
 from gapfill_gui.filling.site import GapSite, Verdict
 from gapfill_gui.sequences.peptides.types import MAX_READS, ReadSet
 from gapfill_gui.sequences.types import Scaffold
 
-_MOST_TRUST = 0.999
+_LEAST_TRUST = 0.01
 # Even the sample's own reads may be of no use at a gap.
 _LOG_IRRELEVANT = -4.0
-_TEMPER = 1.0
-_HOPELESS = 18.0
+_CONTRADICTED = (
+    "The reads contradict known residues or gaps nearby, so they may be a related protein's and "
+    "count for less. If they are this sample's, correct those places."
+)
+_UNRELATED = "The reads match few of the known residues here, so they count for less."
 
 _STACK_FLANK, _STACK_READS = 15, 200
 _REMEMBERED = 8
@@ -60,12 +63,17 @@ class ReadEvidence:
             found = self._surveys[sequence] = survey(self._index, sequence)
         return found
 
-    def _trust(self, site: GapSite) -> float:
+    def _trust(self, site: GapSite) -> tuple[float, str]:
+        """The chance that the reads near a gap are this protein's, and any reason for doubt."""
+        found = self._survey(site.scaffold)
         place = site.scaffold.gaps[site.gap_index].position + site.gap_index
-        return self._survey(site.scaffold).log_odds_own(place)
+        mutations = mutations_near(found, place)
+        mutations += misfits_near(found, site.scaffold, place, site.chemistry)
+        trust = chance_own(found, place, mutations, len(self._index.codes))
+        return trust, "" if trust > 0.9 else _CONTRADICTED if mutations >= 0.8 else _UNRELATED
 
     def _sides(self, site: GapSite) -> list[tuple[Walk, str]]:
-        """From each flank in turn: a walk into the gap, and the known residues that it must meet."""
+        """From each flank in turn: a walk into the gap, and the known residues it must meet."""
         left, right = site.left[-CONTEXT:], site.right[:CONTEXT]
         return [
             (Walk.after(self._index, [start], backward), _known(goal)[:CLOSURE])
@@ -73,50 +81,48 @@ class ReadEvidence:
         ]
 
     def propose(self, site: GapSite) -> Sequence[str]:
-        if self._trust(site) < -8:
+        if self._trust(site)[0] < _LEAST_TRUST:
             return []
         proposer = Proposer(site)
         forward, backward = (proposer.grow(*side) for side in self._sides(site))
         fills = [*forward.fills, *(fill[::-1] for fill in backward.fills)]
         starts, ends = trimmed_arms(forward), [arm[::-1] for arm in trimmed_arms(backward)]
-        if starts[0] and starts[0] == ends[0]:
+        if starts[0] and starts[0] == ends[0] and starts[0] in fills:
             return fills
         for start, end in proposer.islands(self._index):
             fills += proposer.join([start], [ends[0], ""]) + proposer.join([starts[0], ""], [end])
         return fills + proposer.join(starts, ends)
 
     def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict:
-        gains, totals = [], np.zeros(len(fills))
-        for walk, goal in self._sides(site):
-            texts = [fill[:: -1 if walk.backward else 1] + goal for fill in fills]
-            along = gains_along(walk, texts, _HOPELESS)
-            # The far flank earns something whatever the fill: X shows how much.
-            anyway = gains_along(walk, ["X" + goal]).sum() * ~np.isnan(along[:, -1])
-            gains.append(np.nan_to_num(along))
-            totals += _TEMPER * (gains[-1].sum(axis=1) - anyway) / 2
-        priors = site.log_prior(fills)
+        trust, note = self._trust(site)
+        if trust < _LEAST_TRUST:
+            return Verdict.silent(fills, note)
+        forward, backward = (Crossing.of(*side, fills) for side in self._sides(site))
+        totals, priors = (forward.totals + backward.totals) / 2, site.log_prior(fills)
         best = int(np.argmax(priors + totals))
-        ends = [
-            _departures(side[best], text)
-            for side, text in zip(gains, (fills[best], fills[best][::-1]), strict=True)
-        ]
-        gap = site.scaffold.gaps[site.gap_index]
-        unlisted = log_unlisted_weight(gap, fills, priors, best, (ends[0], ends[1]))
-        # Reads that bridge the gap but contradict even its best fill are another protein's.
-        dissent = sum(float((side[best] + 2.5).clip(max=0).sum()) for side in gains) / 2
-        trust = _MOST_TRUST / (1 + np.exp(min(-self._trust(site) - dissent, 50)))
+        ends = forward.departures(best), backward.departures(best)
+        unlisted = log_unlisted_weight(
+            site.scaffold.gaps[site.gap_index], fills, priors, best, ends
+        )
+        # Reads that contradict even the best fill are not of this stretch.
+        dissent = (forward.dissent(best) + backward.dissent(best)) / 2
+        trust /= trust + (1 - trust) * np.exp(dissent)
         ratios = log_ratios(
             np.logaddexp(totals, _LOG_IRRELEVANT),
             priors,
             np.logaddexp(unlisted, _LOG_IRRELEVANT + log_unlisted_prior(priors)),
             trust,
         )
+        # A read that touches neither flank may be anything's, unless it makes its fill likely.
+        likely = ratios + priors > np.log(0.1) + np.logaddexp.reduce(
+            ratios + priors, initial=log_unlisted_prior(priors)
+        )
         covered = [
-            (np.maximum(ahead[: len(fill)], back[: len(fill)][::-1]) + _log_background(fill) > -0.7)
-            & (trust > 0.5 and total > 0)
-            for fill, total, ahead, back in zip(fills, totals, *gains, strict=False)
+            (forward.shown(row, likely[row]) | backward.shown(row, likely[row])[::-1])
+            & (trust > 0.5)
+            for row in range(len(fills))
         ]
-        return Verdict(ratios, self._witnesses(site, fills, covered), covered)
+        return Verdict(ratios, self._witnesses(site, fills, covered), covered, note)
 
     def _witnesses(self, site: GapSite, fills: Sequence[str], covered: Sequence) -> list[int]:
         """The fewest reads that hold any one residue of each fill, of those that reads cover."""
@@ -166,14 +172,3 @@ def _joined(scaffold: Scaffold, fills: Sequence[str]) -> tuple[str, list[tuple[i
         spans.append((len(sequence), len(sequence) + len(fill or "X")))
         sequence, done = sequence + (fill or "X"), gap.position
     return sequence + scaffold.residues[done:], spans
-
-
-def _log_background(fill: str) -> Doubles:
-    return np.log(BACKGROUND[seen_codes(fill)])
-
-
-def _departures(gains: Doubles, fill: str) -> Doubles:
-    """The log-likelihood of keeping each number of a fill's residues, but not the next."""
-    gains, background = gains[: len(fill)], BACKGROUND[seen_codes(fill)]
-    leaving = np.log((1 - background * np.exp(gains)).clip(1e-6) / (1 - background))
-    return _TEMPER * (np.append(0, np.cumsum(gains)) + np.append(leaving, 0))

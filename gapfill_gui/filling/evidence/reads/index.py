@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gapfill_gui.filling.evidence.alphabet import recoded, seen_codes
+from gapfill_gui.filling.evidence.ranges import spread
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
 from gapfill_gui.sequences.peptides.types import ReadSet
 from gapfill_gui.sequences.residues import ALPHABET, MONOISOTOPIC_MASS, UNKNOWN, spell
@@ -136,16 +137,6 @@ class ReadIndex:
             for ahead in range(length - run, run):
                 depth += sign * ending[ahead : ahead + len(sequence)]
         return depth
-
-
-def spread(starts: NDArray[np.integer], counts: NDArray[np.integer]) -> NDArray[np.int64]:
-    """The ranges of `counts` numbers from each of `starts`, joined.
-
-    >>> spread(np.array([5, 1]), np.array([2, 3])).tolist()
-    [5, 6, 1, 2, 3]
-    """
-    ends = np.cumsum(counts)
-    return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
 
 
 def _observed_codes(reads: ReadSet) -> NDArray[np.uint8]:

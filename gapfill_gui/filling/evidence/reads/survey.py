@@ -1,6 +1,6 @@
 """Where the reads agree with a scaffold's known residues, and where they spell something else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -10,17 +10,14 @@ from numpy.typing import NDArray
 from gapfill_gui.filling.evidence.alphabet import LOG_BACKGROUND, padded_codes, seen_codes
 from gapfill_gui.filling.evidence.reads.index import MASS_TOLERANCE, PLACING_MASS, ReadIndex
 from gapfill_gui.filling.evidence.reads.walk import CONTEXT, Walk, gains_along
-from gapfill_gui.sequences.residues import merge_isoleucine, spell
+from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
+from gapfill_gui.sequences.residues import UNKNOWN, merge_isoleucine, spell
 
 CLOSURE = 7
 _PIECE, _BATCH = 12, 256
-_LONGEST, _REJOINED = 8, 3
+_LONGEST, _REJOINED, _LONGEST_BRIDGE = 8, 3, 32
+_CLEAR = 0.35
 _CUTS = sorted(product(range(_LONGEST + 1), repeat=2), key=lambda cut: (max(cut), sum(cut)))[1:]
-
-# The log-odds that reads are the scaffold's own, and what changes them: each place within
-# `_NEARBY` residues where they show a mutation, and each known residue there that they confirm.
-_OWN, _MUTATION, _CONFIRMED, _NEARBY = 4.0, -3.2, 0.02, 120
-_TELLING_RATIO = 6.0
 
 
 @dataclass(frozen=True)
@@ -28,34 +25,35 @@ class Dispute:
     """Reads that meet the sequence on both sides have `replacement` from `start` to before `stop`.
 
     `log_ratio` is their likelihood under that change, against the sequence as it is written.
+    `shift` is the mass that it adds, deamidation aside.
     """
 
     start: int
     stop: int
     replacement: str
-    same_mass: bool
+    shift: float
     log_ratio: float
+
+    @property
+    def same_mass(self) -> bool:
+        return abs(self.shift) < MASS_TOLERANCE
+
+    @property
+    def is_adduct(self) -> bool:
+        """The alkylating agent also lands on other residues, and then reads as a glycine more."""
+        return abs(self.shift - CARBAMIDOMETHYL.mass) < MASS_TOLERANCE
 
 
 @dataclass(frozen=True)
 class Survey:
-    """`confirmed` has a value a residue. `disputes` run from the strongest down; none overlap."""
+    """`confirmed` has a value a residue. `disputes` run from the strongest down; none overlap.
+
+    `bridges` holds, by the place of an X, what the reads clearly spell from flank to flank.
+    """
 
     confirmed: NDArray[np.bool_]
     disputes: tuple[Dispute, ...]
-
-    def log_odds_own(self, place: int, apart: int = 0) -> float:
-        """That the reads around a place are this protein's, and not a relative's.
-
-        A misreading keeps the mass, and a mutation does not. Nearer than `apart`, none counts.
-        """
-        mutations = sum(
-            min(one.log_ratio / _TELLING_RATIO, 1)
-            for one in self.disputes
-            if not one.same_mass and apart <= abs(one.start - place) < _NEARBY
-        )
-        confirmed = self.confirmed[max(place - _NEARBY, 0) : place + _NEARBY].sum()
-        return _OWN + _MUTATION * mutations + _CONFIRMED * float(confirmed)
+    bridges: Mapping[int, str]
 
 
 def survey(index: ReadIndex, sequence: str) -> Survey:
@@ -73,7 +71,8 @@ def survey(index: ReadIndex, sequence: str) -> Survey:
         if one.log_ratio > 0 and not taken[one.start : one.stop + 1].any():
             taken[one.start : one.stop + 1] = True
             disputes.append(one)
-    return Survey(np.maximum(written, written_back[::-1]) > 0.5, tuple(disputes))
+    confirmed = np.maximum(written, written_back[::-1]) > 0.5
+    return Survey(confirmed, tuple(disputes), dict(_bridges(index, sequence)))
 
 
 def _before(sequence: str, place: int) -> str:
@@ -96,37 +95,58 @@ def _chances(index: ReadIndex, sequence: str, backward: bool) -> NDArray[np.floa
     return np.hstack(pieces)[:, : len(sequence)]
 
 
+def _spelled_from(
+    index: ReadIndex, sequence: str, places: Sequence[int], length: int, backward: bool
+) -> Iterator[tuple[int, str]]:
+    """The likeliest residues from each place on, for as long as the reads are clear."""
+    for first in range(0, len(places), _BATCH):
+        starts = places[first : first + _BATCH]
+        walk = Walk.after(index, [_before(sequence, start) for start in starts], backward)
+        codes, going = np.full((len(starts), length), UNKNOWN), np.arange(len(starts))
+        for column in codes.T:
+            chances = walk.gains[:, :-1] + LOG_BACKGROUND
+            clear = np.flatnonzero(chances.max(axis=1) > np.log(_CLEAR))
+            if not len(going := going[clear]):
+                break
+            column[going] = chances[clear].argmax(axis=1)
+            walk = walk.step(clear, column[going])
+        yield from zip(starts, (spell(row).rstrip("X") for row in codes), strict=True)
+
+
+def _bridges(index: ReadIndex, sequence: str) -> Iterator[tuple[int, str]]:
+    gaps = [place for place, letter in enumerate(sequence) if letter == "X"]
+    for place, read in _spelled_from(index, sequence, gaps, _LONGEST_BRIDGE, backward=False):
+        flank = sequence[place + 1 : place + 2 + _REJOINED]
+        if len(flank) > _REJOINED and read.count(flank) == 1:
+            yield place, read.partition(flank)[0]
+
+
 def _detours(
     index: ReadIndex, sequence: str, doubted: NDArray[np.bool_], backward: bool
 ) -> Iterator[tuple[int, int, str]]:
     """What the reads spell from each doubted residue until they rejoin the sequence."""
     places = [place for place in np.flatnonzero(doubted).tolist() if sequence[place] != "X"]
-    for first in range(0, len(places), _BATCH):
-        starts = places[first : first + _BATCH]
-        walk = Walk.after(index, [_before(sequence, start) for start in starts], backward)
-        columns = []
-        for _ in range(_LONGEST + _REJOINED):
-            columns.append((walk.gains[:, :-1] + LOG_BACKGROUND).argmax(axis=1))
-            walk = walk.step(np.arange(len(starts)), columns[-1])
-        for start, codes in zip(starts, np.transpose(columns), strict=True):
-            read, known = spell(codes), sequence[start : start + len(codes)].partition("X")[0]
-            if cut := _rejoining(read, known):
-                yield start, start + cut[1], read[: cut[0]]
+    length = _LONGEST + _REJOINED
+    for start, read in _spelled_from(index, sequence, places, length, backward):
+        if cut := _rejoining(read, sequence[start : start + length].partition("X")[0]):
+            yield start, start + cut[1], read[: cut[0]]
 
 
 def _rejoining(read: str, known: str) -> tuple[int, int] | None:
-    for taken, given in _CUTS:
-        anchor = known[given : given + _REJOINED]
-        if given <= len(known) and read.startswith(anchor, taken):
-            # Beside a gap or an end, equal mass must stand in for the missing residues.
-            if len(anchor) == _REJOINED or _same_mass(read[:taken], known[:given]):
-                return taken, given
+    """The residues of each before they agree again. Equal mass is agreement enough."""
+    cuts = [(taken, given) for taken, given in _CUTS if taken <= len(read) and given <= len(known)]
+    for taken, given in cuts:
+        resumes = given == len(known) or read.startswith(known[given], taken)
+        if resumes and abs(_mass_shift(read[:taken], known[:given])) < MASS_TOLERANCE:
+            return taken, given
+    for taken, given in cuts:
+        if len(anchor := known[given:][:_REJOINED]) == _REJOINED and read.startswith(anchor, taken):
+            return taken, given
     return None
 
 
-def _same_mass(first: str, second: str) -> bool:
-    masses = [PLACING_MASS[seen_codes(residues)].sum() for residues in (first, second)]
-    return bool(abs(masses[0] - masses[1]) < MASS_TOLERANCE)
+def _mass_shift(read: str, known: str) -> float:
+    return float(PLACING_MASS[seen_codes(read)].sum() - PLACING_MASS[seen_codes(known)].sum())
 
 
 def _weighed(
@@ -146,4 +166,4 @@ def _weighed(
             texts = [middle + right[:CLOSURE] for _, middle, right in parts]
             totals += gains_along(walk, texts).sum(axis=1) / 2
         for (start, stop, text), ratio in zip(batch, totals[::2] - totals[1::2], strict=True):
-            yield Dispute(start, stop, text, _same_mass(text, sequence[start:stop]), float(ratio))
+            yield Dispute(start, stop, text, _mass_shift(text, sequence[start:stop]), float(ratio))

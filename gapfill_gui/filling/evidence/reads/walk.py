@@ -20,13 +20,13 @@ from gapfill_gui.filling.evidence.alphabet import (
     recoded,
 )
 from gapfill_gui.filling.evidence.perceptron import shipped
+from gapfill_gui.filling.evidence.ranges import spread
 from gapfill_gui.filling.evidence.reads.index import (
     AMIDE,
     MASS_TOLERANCE,
     PLACING_MASS,
     ReadIndex,
     context_keys,
-    spread,
 )
 from gapfill_gui.sequences.residues import UNKNOWN, encode
 

@@ -1,0 +1,20 @@
+"""Many ranges of indices at once."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def spread(starts: NDArray[np.integer], counts: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The ranges of `counts` numbers from each of `starts`, joined.
+
+    >>> spread(np.array([5, 1]), np.array([2, 3])).tolist()
+    [5, 6, 1, 2, 3]
+    """
+    ends = np.cumsum(counts)
+    return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def within(values: NDArray, wanted: NDArray, tolerance: NDArray) -> tuple[NDArray, NDArray]:
+    """Pairs of an index into `wanted` and one into the sorted `values` that lies near it."""
+    starts, stops = np.searchsorted(values, [wanted - tolerance, wanted + tolerance])
+    return np.repeat(np.arange(len(wanted)), stops - starts), spread(starts, stops - starts)
