@@ -1,6 +1,6 @@
 """Everything that the Fill gaps workspace holds, as an immutable snapshot."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -117,6 +117,18 @@ class FillDocument:
         files = (*_others(self.scaffold_files, file), file) if path else self.scaffold_files
         return replace(self, entries=tuple(named.values()), scaffold_files=files)
 
+    def without_files(self, paths: Collection[str]) -> "FillDocument":
+        """Without the homologs from these files, and the scaffolds that still bear their names."""
+        leaving = [file for file in self.scaffold_files if file.path in paths]
+        names = {scaffold.name for file in leaving for scaffold in file.scaffolds}
+        return replace(
+            self.with_inputs(
+                homologs=tuple(f for f in self.inputs.homologs if f.path not in paths)
+            ),
+            entries=tuple(entry for entry in self.entries if entry.scaffold.name not in names),
+            scaffold_files=tuple(file for file in self.scaffold_files if file not in leaving),
+        )
+
     def with_homologs(self, file: HomologFile) -> "FillDocument":
         return self.with_inputs(homologs=(*_others(self.inputs.homologs, file), file))
 
@@ -137,7 +149,8 @@ def to_json(document: FillDocument) -> dict[str, Any]:
 
     model = document.settings.model
     return {
-        **msgspec.to_builtins(document),
+        # A filler's figures may be numpy's scalars.
+        **msgspec.to_builtins(document, enc_hook=lambda scalar: scalar.item()),
         _LINKED: [*document.inputs.spectra, *([model] if model else [])],
     }
 

@@ -220,10 +220,12 @@ def _carried(old: Scaffold, residues: str) -> tuple[PlacedModification, ...]:
 
 
 def apply_corrections(entry: Entry, corrections: Iterable[Correction]) -> Entry:
-    """Rewrite stretches that neither overlap nor hold a gap, remembering what they were."""
+    """Rewrite stretches that do not overlap, remembering what they were."""
     for change in sorted(corrections, key=lambda each: -each.start):
         gaps_before = sum(gap.position <= change.start for gap in entry.scaffold.gaps)
         ends = Point(change.start, gaps_before), Point(change.stop, gaps_before)
+        if any(change.start < gap.position < change.stop for gap in entry.scaffold.gaps):
+            raise InputError("This change reaches across a gap. Reopen the stretch instead.")
         old = piece(entry.scaffold, *ends)
         same_length = len(old.residues) == len(change.replacement)
         corrected = tuple(

@@ -17,21 +17,21 @@ RESIDUES, GAPS = 35_000, 200
 
 class Driver:
     def __init__(self):
-        from PySide6.QtWidgets import QApplication
-
-        from gapfill_gui.ui.app import favour_the_window
+        from gapfill_gui.ui.app import make_application, preload
         from gapfill_gui.ui.main_window import MainWindow
         from gapfill_gui.ui.routing import Place
 
-        self.application = QApplication([])
-        favour_the_window(self.application)
+        self.application = make_application()
         self.window = MainWindow()
         self.window.resize(1920, 1080)
         self.window.show()
         self.window.start()
         self.workspace = self.window.show_place(Place.FILL)
         self.session, self.edits = self.workspace.session, self.workspace.commands.edits
-        self.application.processEvents()
+        preload(self.window)
+        while not self.window.runner.idle:
+            time.sleep(0.01)
+            self.application.processEvents()
 
     def time(self, label, *actions, until=None):
         """Do each action, and let the window run until `until` holds or it has nothing to do."""
@@ -106,7 +106,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["GAPFILL_HOME"] = folder
         driver = Driver()
-        driver.time("Open the example, cold", driver.workspace.open_example, until=driver.has_fills)
+        driver.time("Open the example", driver.workspace.open_example, until=driver.has_fills)
         driver.exercise()
         case = gaps / "peptide_cases" / "trastuzumab"
         files = [case / name for name in ("mass.fasta", "homologs.fasta.gz", "peptides.csv")]

@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from gapfill_gui.filling.intact import IntactMass
@@ -22,7 +23,7 @@ from gapfill_gui.sequences.peptides.files import parse_peptides
 from gapfill_gui.sequences.types import Gap, Record
 
 SCAFFOLD = parse_scaffold("M[Oxidation]QIFVKX[+160.03]TGKTITXXXEP", "s")
-CG = Candidate("CG", 160.03, probability=0.9, sources=(Source.READS, Source.MASS))
+CG = Candidate("CG", 160.03, probability=np.float64(0.9), sources=(Source.READS, Source.MASS))
 
 
 def test_a_full_document_survives_json():

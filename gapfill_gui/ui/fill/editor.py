@@ -1,5 +1,8 @@
 """The workspace once it has a scaffold: sidebar, sequence, fills and evidence."""
 
+from collections.abc import Iterator
+from typing import TypeVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -15,66 +18,60 @@ from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.sidebar import Sidebar
 from gapfill_gui.ui.widgets.controls import card, row, splitter
 
-
-def _tabs(name: str, pages: dict[str, Page]) -> QTabWidget:
-    tabs = QTabWidget(accessibleName=name)
-    for title, page in pages.items():
-        page.setContentsMargins(0, 6, 0, 0)
-        tabs.addTab(page, title)
-    return tabs
+AnyPage = TypeVar("AnyPage", bound=Page)
 
 
-def _tab_card(tabs: QTabWidget) -> QWidget:
-    frame = card(tabs)
-    frame.layout().setContentsMargins(10, 2, 10, 8)  # type: ignore[union-attr]
-    return frame
+def _tab(tabs: QTabWidget, title: str, page: AnyPage) -> AnyPage:
+    page.setContentsMargins(0, 6, 0, 0)
+    tabs.addTab(page, title)
+    return page
 
 
 class Editor(QWidget):
-    def __init__(self, session: Session, commands: Commands) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, edits, opening = session, commands.edits, commands.opening
+        self._session = session
+
+    def build(self, commands: Commands) -> Iterator[None]:
+        """Make the parts one by one, from the outside in, so that the window can run between."""
+        session, edits, opening = self._session, commands.edits, commands.opening
+        self.tabs = QTabWidget(accessibleName="Results")
+        self.evidence = QTabWidget(accessibleName="Evidence")
+        cards = card(self.tabs), card(self.evidence)
+        for each in cards:
+            each.layout().setContentsMargins(10, 2, 10, 8)  # type: ignore[union-attr]
+        self._evidence_card = cards[1]
+        lower = splitter("fill results", Qt.Orientation.Horizontal, {cards[0]: 59, cards[1]: 41})
+        yield
+        self.sequence = SequenceCard(session, edits, [commands.accept_best, commands.classify])
+        self.sequence.view.addActions(commands.of_sequence)
+        main = splitter("fill sequence", Qt.Orientation.Vertical, {self.sequence: 50, lower: 50})
+        yield
         self.sidebar = Sidebar(
             session, commands.add_scaffolds, commands.add_evidence, commands.of_scaffold
         )
-        self.sequence = SequenceCard(session, edits, [commands.accept_best, commands.classify])
-        self.sequence.view.addActions(commands.of_sequence)
-        self.fills = FillsPage(session, edits)
-        self.corrections = CorrectionsPage(session, edits)
-        self.intact = IntactPage(session, edits)
-        self.reference = ReferencePage(session, opening.ask_reference, opening.paste_reference)
-        self.notes = NotesPage(session)
-        self.scores, self.homologs = ScoresPage(session), HomologsPage(session)
-        self.reads, self.spectra = ReadsPage(session), SpectraPage(session)
-        self.tabs = _tabs(
-            "Results",
-            {
-                "Fills": self.fills,
-                "Corrections": self.corrections,
-                "Intact mass": self.intact,
-                "Reference": self.reference,
-                "Notes": self.notes,
-            },
-        )
-        self.evidence = _tabs(
-            "Evidence",
-            {
-                "Scores": self.scores,
-                "Homologs": self.homologs,
-                "Reads": self.reads,
-                "Spectra": self.spectra,
-            },
-        )
-        self._evidence_card = _tab_card(self.evidence)
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        lower = splitter(
-            "fill results", across, {_tab_card(self.tabs): 59, self._evidence_card: 41}
-        )
-        main = splitter("fill sequence", down, {self.sequence: 50, lower: 50})
         self.sidebar.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 32)
+        yield
         self.setLayout(row(self.sidebar, main))
+        yield
+        self.fills = _tab(self.tabs, "Fills", FillsPage(session, edits))
+        yield
+        self.corrections = _tab(self.tabs, "Corrections", CorrectionsPage(session, edits))
+        self.intact = _tab(self.tabs, "Intact mass", IntactPage(session, edits))
+        yield
+        reference = ReferencePage(session, opening.ask_reference, opening.paste_reference)
+        self.reference = _tab(self.tabs, "Reference", reference)
+        self.notes = _tab(self.tabs, "Notes", NotesPage(session))
+        self.scores = _tab(self.evidence, "Scores", ScoresPage(session))
+        self.homologs = _tab(self.evidence, "Homologs", HomologsPage(session))
+        self.reads = _tab(self.evidence, "Reads", ReadsPage(session))
+        self.spectra = _tab(self.evidence, "Spectra", SpectraPage(session))
         for tabs in (self.tabs, self.evidence):
             tabs.currentChanged.connect(lambda: session.changed.emit())
+        yield
+        QWidget.setTabOrder(self.notes.text, self.evidence.tabBar())
+        self.ensurePolished()
+        yield
 
     def refresh(self, review: Review) -> None:
         """Tabs that are out of view wait, so that nothing is worked out for them."""

@@ -1,6 +1,7 @@
 """The fonts and colours of the drawings that the window and the report share."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontInfo, QFontMetricsF, QGuiApplication, QPainter
@@ -36,6 +37,8 @@ class Ink:
 class Look:
     """Sizes are in pixels, so that a drawing measures the same on the screen and on a page."""
 
+    _latest: ClassVar["Look | None"] = None
+
     def __init__(self, colors: theme.Colors, size: float) -> None:
         self.colors, self.size = colors, size
         plain, fixed = QGuiApplication.font(), theme.monospace()
@@ -62,7 +65,10 @@ class Look:
 
     @classmethod
     def of_window(cls) -> "Look":
-        return cls(theme.colors(), QFontInfo(QGuiApplication.font()).pixelSize())
+        wanted = theme.colors(), QFontInfo(QGuiApplication.font()).pixelSize()
+        if not cls._latest or (cls._latest.colors, cls._latest.size) != wanted:
+            cls._latest = cls(*wanted)
+        return cls._latest
 
     def letter_origin(self, cell: QRectF) -> QPointF:
         centre = cell.center()

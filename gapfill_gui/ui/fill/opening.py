@@ -8,6 +8,7 @@ from itertools import count
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
+from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.project.fill_document import FillDocument
 from gapfill_gui.project.fill_opening import Opened, Role, Source, add, open_sources
 from gapfill_gui.ui.fill.forms import Prompt
@@ -16,6 +17,10 @@ from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.widgets.text import counted
 
+EXAMPLE = (
+    Source(Role.SCAFFOLDS, RESOURCES / "examples" / "haemoglobin_beta.fasta"),
+    Source(Role.HOMOLOGS, RESOURCES / "examples" / "globins.fasta"),
+)
 _MOST_NOTES = 3
 
 
@@ -65,8 +70,22 @@ class Opening:
                 self._ask_column(each)
         if doubtful := next((each for each in read if each.other_roles), None):
             self._offer_other_roles(doubtful, [each.source for each in read], before)
+        if grown:
+            self._offer_to_close_example()
         if then:
             then()
+
+    def _offer_to_close_example(self) -> None:
+        """Beside the user's own scaffolds, it would go out with them in every export."""
+        session, paths = self._session, [str(source.path) for source in EXAMPLE]
+        rest = session.document.without_files(paths).entries
+
+        def close() -> None:
+            session.edit("close the example", session.document.without_files(paths), Selection())
+
+        if 0 < len(rest) < len(session.document.entries):
+            words = "The example's scaffold and homologs are open beside yours."
+            self._workspace.messages.info(words, "example", {"Close the example": close})
 
     def _offer_other_roles(
         self, opened: Opened, sources: Sequence[Source], before: FillDocument

@@ -46,8 +46,12 @@ class Page(QStackedWidget):
         return reply.pending or bool(reply.failure)
 
     def waits_for_fills(self, review: Review) -> bool:
-        reply = self.session.answers.result(self.session.document.inputs, review.entry.scaffold)
-        return self.waits_for(reply, "Filling…")
+        inputs = self.session.document.inputs
+        reply = self.session.answers.result(inputs, review.entry.scaffold)
+        trains = inputs.settings.method == "ensemble" and not inputs.settings.model
+        return self.waits_for(
+            reply, "Filling…" + "\nThis method first trains on the homologs." * trains
+        )
 
     def show_content(self) -> None:
         waiting = self.window().focusWidget() is self

@@ -1,10 +1,10 @@
 """Draws a laid-out scaffold in blocks of ten, a row at a time, on the screen or on a page."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from gapfill_gui.project.fill_layout import Footing, Layout, Slot
@@ -34,6 +34,10 @@ class SequencePainter:
         self.columns = BLOCK * max(
             1, int((width - self._left + self._space - 2) // self._block_width)
         )
+        self._lefts = [
+            self._left + column * look.cell + column // BLOCK * self._space
+            for column in range(self.columns)
+        ]
         self.row_count = math.ceil(len(layout) / self.columns)
         self._bar = round(look.size * 0.65)
         self._letters_top = look.small_line + 2
@@ -58,7 +62,7 @@ class SequencePainter:
     def box(self, start: int, stop: int) -> QRectF:
         """Around the letters of some cells of one row."""
         row, column = divmod(start, self.columns)
-        left, right = self._x(column), self._x(column + stop - start - 1) + self.look.cell
+        left, right = self._lefts[column], self._lefts[column + stop - start - 1] + self.look.cell
         return QRectF(left, row * self.row_height + self._letters_top, right - left, self.look.line)
 
     def cell_at(self, point: QPointF) -> int:
@@ -91,8 +95,10 @@ class SequencePainter:
             painter.setPen(colors.accent)
             painter.setBrush(colors.selection)
             painter.drawRect(box.adjusted(0, 0, -1, -1))
-        known = [cell for cell in cells if not any(s.start <= cell < s.stop for s in slots)]
-        self._paint_known(painter, known)
+        edges = [cells.start, *(edge for s in slots for edge in (s.start, s.stop)), cells.stop]
+        for start, stop in zip(edges[::2], edges[1::2], strict=True):
+            if start < stop:
+                self._paint_known(painter, start, stop)
         for slot in slots:
             self._paint_slot(painter, cells, slot, slot.index == current_gap)
         self._paint_ruler(painter, cells, self._paint_labels(painter, cells, slots, current_gap))
@@ -101,57 +107,58 @@ class SequencePainter:
         self._paint_marks(painter, cells)
         self._paint_numbers(painter, cells)
 
-    def _x(self, column: int) -> float:
-        return self._left + column * self.look.cell + column // BLOCK * self._space
-
     def _boxes(self, cells: range, start: int, stop: int) -> Iterator[QRectF]:
         """The part of a span that lies in a row, if any does."""
         start, stop = max(start, cells.start), min(stop, cells.stop)
         if start < stop:
             yield self.box(start, stop)
 
-    def _bar_under(self, box: QRectF, top: float, fraction: float) -> QRectF:
-        height = max(1.0, self._bar * fraction)
-        bottom = box.top() - self._letters_top + top + self._bar
-        return QRectF(box.left() + 1, bottom - height, box.width() - 2, height)
-
-    def _paint_known(self, painter: QPainter, cells: list[int]) -> None:
-        look, letters, conservation = self.look, self.layout.letters, self.tracks.conservation
-        boxes = {cell: self.box(cell, cell + 1) for cell in cells}
+    def _paint_known(self, painter: QPainter, start: int, stop: int) -> None:
+        """A run of known residues in one row. These are most of the cells, so the loop is bare."""
+        look, layout = self.look, self.layout
+        box = self.box(start, start + 1)
+        origin = look.letter_origin(box)
+        inset, baseline = origin.x() - box.left(), origin.y()
         painter.setFont(look.letters)
         painter.setPen(look.colors.text)
-        for cell, box in boxes.items():
+        for cell, left in zip(
+            range(start, stop), self._lefts[start % self.columns :], strict=False
+        ):
             if cell not in self._corrected:
-                painter.drawText(look.letter_origin(box), letters[cell])
-        for cell in self._corrected.intersection(cells):
-            look.draw_residue(painter, boxes[cell], letters[cell], Footing.INFERRED)
-        if conservation:
-            shares = [
-                (box, conservation[self.layout.position(cell)]) for cell, box in boxes.items()
-            ]
-            self._paint_bars(
-                painter, shares, self._bars_top, look.colors.tint(look.colors.muted, 0.3)
+                painter.drawText(QPointF(left + inset, baseline), layout.letters[cell])
+        for cell in self._corrected.intersection(range(start, stop)):
+            look.draw_residue(
+                painter, self.box(cell, cell + 1), layout.letters[cell], Footing.INFERRED
             )
+        first = layout.position(start)
+        shares = self.tracks.conservation[first : first + stop - start]
+        self._paint_bars(
+            painter, start, shares, self._bars_top, look.colors.tint(look.colors.muted, 0.3)
+        )
 
     def _paint_depth(self, painter: QPainter, cells: range) -> None:
         """On a logarithmic scale: the step from one read to ten matters most."""
-        look, depth = self.look, self.tracks.depth
-        shares = [
-            (self.box(cell, cell + 1), math.log1p(depth[cell]) / self._deepest)
-            for cell in cells
-            if depth[cell]
-        ]
-        self._paint_bars(
-            painter, shares, self._depth_top, look.colors.tint(look.colors.success, 0.5)
-        )
+        look, depths = self.look, self.tracks.depth[cells.start : cells.stop]
+        shares = [math.log1p(depth) / self._deepest for depth in depths]
+        color = look.colors.tint(look.colors.success, 0.5)
+        self._paint_bars(painter, cells.start, shares, self._depth_top, color)
         area = QRectF(0, self._top(cells) + self._depth_top, self._left, self._bar)
         write(painter, area, "reads", look.colors.muted, look.small)
 
     def _paint_bars(
-        self, painter: QPainter, shares: list[tuple[QRectF, float]], top: float, color: QColor
+        self, painter: QPainter, start: int, shares: Sequence[float], top: int, color: QColor
     ) -> None:
-        for box, share in shares:
-            painter.fillRect(self._bar_under(box, top, share), color)
+        row, column = divmod(start, self.columns)
+        bottom, width = row * self.row_height + top + self._bar, self.look.cell - 2
+        bars = [
+            QRect(left + 1, bottom - height, width, height)
+            for left, share in zip(self._lefts[column:], shares, strict=False)
+            if (height := math.ceil(self._bar * share))
+        ]
+        if bars:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            painter.drawRects(bars)
 
     def _paint_slot(self, painter: QPainter, cells: range, slot: Slot, current: bool) -> None:
         look, colors, fill = self.look, self.look.colors, slot.fill
@@ -167,9 +174,8 @@ class SequencePainter:
                 wash = self.box(cell, min(cell + 2, stop))
                 painter.fillRect(wash, look.inks[footing].wash)
             look.draw_residue(painter, box, self.layout.letters[cell], footing, washed=False)
-            if chances := fill.candidate.residue_probabilities:
-                bar = self._bar_under(box, self._bars_top, chances[offset])
-                painter.fillRect(bar, look.inks[footing].color)
+            chance = fill.candidate.residue_probabilities[offset : offset + 1]
+            self._paint_bars(painter, cell, chance, self._bars_top, look.inks[footing].color)
         accepted = bool(fill and fill.accepted)
         pen = QPen(self._slot_color(slot, current), 2.0 if current else 1.0)
         if not accepted:
@@ -194,7 +200,7 @@ class SequencePainter:
         font, taken = self.look.small_strong, []
         starting = [slot for slot in slots if slot.start in cells]
         lefts = [self.box(slot.start, slot.start + 1).left() for slot in starting]
-        limits = [*lefts[1:], self._x(self.columns) + 4]
+        limits = [*lefts[1:], self._lefts[-1] + self.look.cell + 4]
         for slot, left, limit in zip(starting, lefts, limits, strict=False):
             number = f"{'✓' if slot.fill and slot.fill.accepted else ''}{slot.index + 1}"
             text = f"{number} · {write_gap(slot.gap)}"

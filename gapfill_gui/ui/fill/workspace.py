@@ -1,30 +1,25 @@
 """The Fill gaps workspace: what the window sees of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
-from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.filling.intact import chain_mass
 from gapfill_gui.project.fill_document import FillDocument
-from gapfill_gui.project.fill_opening import ROLE_OF_KIND, Role, Source
+from gapfill_gui.project.fill_opening import ROLE_OF_KIND, Source
 from gapfill_gui.project.fill_review import Review
 from gapfill_gui.project.fill_words import evidence, mass_check
 from gapfill_gui.sequences.kinds import Kind
 from gapfill_gui.ui.fill.commands import Commands
+from gapfill_gui.ui.fill.opening import EXAMPLE
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets.empty_state import EmptyState
 from gapfill_gui.ui.workspace import Shell, Workspace
 
 if TYPE_CHECKING:
     from gapfill_gui.ui.fill.editor import Editor
-
-_EXAMPLE = (
-    Source(Role.SCAFFOLDS, RESOURCES / "examples" / "haemoglobin_beta.fasta"),
-    Source(Role.HOMOLOGS, RESOURCES / "examples" / "globins.fasta"),
-)
 
 
 class FillWorkspace(Workspace):
@@ -36,6 +31,7 @@ class FillWorkspace(Workspace):
         self.commands = Commands(self.session, self._type_gap, self.copy)
         # Built with the first scaffold, so that the empty window opens sooner.
         self.editor: Editor | None = None
+        self._building = self._build_editor()
         self._reviewed: Review | None = None
         self.empty = EmptyState(
             "Drop a scaffold and its homologs",
@@ -53,7 +49,7 @@ class FillWorkspace(Workspace):
         self._pages.addWidget(self.empty)
         self.set_content(self._pages)
         self.session.changed.connect(self._refresh)
-        self.undo_stack.indexChanged.connect(lambda: self.messages.clear("role"))
+        self.undo_stack.indexChanged.connect(self._withdraw_offers)
         self._refresh()
 
     def accepts(self, kind: Kind) -> bool:
@@ -78,7 +74,7 @@ class FillWorkspace(Workspace):
             if alone:
                 self.commands.exports.exported = self.session.document
 
-        self.commands.opening.open(_EXAMPLE, finish)
+        self.commands.opening.open(EXAMPLE, finish)
 
     def use_model(self, path: Path) -> None:
         """Fill with a saved ensemble."""
@@ -103,9 +99,32 @@ class FillWorkspace(Workspace):
         self.session.answers.forget_failures()
         self.session.show(document or FillDocument(), Selection())
 
+    def _withdraw_offers(self) -> None:
+        for key in ("role", "example"):
+            self.messages.clear(key)
+
     def _type_gap(self) -> None:
         if self.editor:
             self.editor.sequence.bar.begin()
+
+    def _build_editor(self) -> Iterator[None]:
+        from gapfill_gui.ui.fill.editor import Editor
+
+        editor = Editor(self.session)
+        self._pages.addWidget(editor)
+        yield
+        yield from editor.build(self.commands)
+        self.editor = editor
+
+    def _build_further(self) -> None:
+        """One part for each turn of the event loop, as a task so that the window counts as busy."""
+
+        def build(_: None) -> None:
+            next(self._building, None)
+            self._refresh()
+
+        if not self.is_running("build"):
+            self.run("build", "", lambda _: None, build)
 
     def _refresh(self) -> None:
         review = self.session.review
@@ -119,10 +138,8 @@ class FillWorkspace(Workspace):
                 self.messages.info(f"Holding {held}. Now drop or paste a scaffold.", "waiting")
             return
         if not self.editor:
-            from gapfill_gui.ui.fill.editor import Editor
-
-            self.editor = Editor(self.session, self.commands)
-            self._pages.addWidget(self.editor)
+            self._build_further()
+            return
         self.editor.refresh(review)
         if self._pages.currentWidget() is not self.editor:
             self._pages.setCurrentWidget(self.editor)

@@ -59,3 +59,10 @@ def test_a_damaged_spectra_file_is_not_added(example, drop, tmp_path):
     drop(example.workspace, spectra)
     assert "cut.mgf" in example.workspace.messages.text()
     assert not example.session.document.inputs.spectra
+
+
+def test_the_example_makes_way_for_ones_own_scaffold(example, drop):
+    drop(example.workspace, f">mine\n{UBIQUITIN}XXX")
+    example.click(example.workspace.messages.banners["example"].buttons["Close the example"])
+    document = example.session.document
+    assert ([each.name for each in document.scaffolds], document.homologs) == (["mine"], [])
