@@ -7,8 +7,7 @@ import argparse
 from pathlib import Path
 
 from gapfill_gui.architecture.kmers.classifier import KIND
-from gapfill_gui.architecture.kmers.data import Selection
-from gapfill_gui.architecture.kmers.settings import MAIN_ARCHITECTURES, Algorithm
+from gapfill_gui.architecture.kmers.settings import MAIN_ARCHITECTURES, Algorithm, Selection
 from gapfill_gui.architecture.kmers.shipped import SHIPPED
 from gapfill_gui.architecture.kmers.training import train_model
 from gapfill_gui.common.model_files import save_model

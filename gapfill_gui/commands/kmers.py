@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from gapfill_gui.architecture.kmers import tables
-from gapfill_gui.architecture.kmers.data import Selection, size_table
-from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Protocol
-from gapfill_gui.architecture.kmers.study import Outcome, Study, run_study
+from gapfill_gui.architecture.kmers.data import select, size_table
+from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Protocol, Selection, Study
+from gapfill_gui.architecture.kmers.study import Outcome, run_study
 from gapfill_gui.architecture.kmers.training import train_model
 from gapfill_gui.commands import options
 from gapfill_gui.common.errors import GapFillError, InputError
@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
     needs_blocks = bool(with_blocks or arguments.gapless or arguments.sizes)
     data = load_training_data(arguments.paths, arguments.split, needs_blocks, progress)
     options.check_outputs(outputs, data.paths)
-    domains = selection.apply(data.domains, with_blocks)
+    domains = select(data.domains, selection, with_blocks)
     for note in (*data.notes, f"Using {len(domains):,} of {len(data.domains):,} domains."):
         options.note(note)
     separator = SEPARATORS.get(arguments.separator)

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from gapfill_gui.architecture.kmers.settings import MAIN_ARCHITECTURES, RARE_ARCHITECTURES
+from gapfill_gui.architecture.kmers.settings import (
+    MAIN_ARCHITECTURES,
+    RARE_ARCHITECTURES,
+    Selection,
+)
 from gapfill_gui.architecture.names import label, level
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Column, Table
@@ -43,32 +46,27 @@ class Labelled(NamedTuple):
         return level(self.cath, 2)
 
 
-@dataclass(frozen=True)
-class Selection:
-    main_only: bool = False
-    gapless: bool = False
-
-    def apply(self, domains: Sequence[Labelled], with_blocks: bool) -> list[Labelled]:
-        """Raises unless two architectures are left. Blocks need domains with a backbone."""
-        if with_blocks and not any(domain.text.blocks for domain in domains):
-            raise InputError(
-                "Protein Blocks need structures with their backbone atoms, and these data have "
-                "none. Use residue k-mers only, or add structures."
-            )
-        kept = [
-            domain
-            for domain in domains
-            if (domain.text.blocks or not with_blocks)
-            and (domain.text.is_gapless or not self.gapless)
-            and domain.architecture not in RARE_ARCHITECTURES
-            and (domain.architecture in MAIN_ARCHITECTURES or not self.main_only)
-        ]
-        if len(found := architectures_of(kept)) < 2:
-            raise InputError(
-                "Training needs domains of at least two architectures; with these settings there "
-                f"{f'is only {label(found[0])}' if found else 'are none'}."
-            )
-        return kept
+def select(domains: Sequence[Labelled], selection: Selection, with_blocks: bool) -> list[Labelled]:
+    """Raises unless two architectures are left. Blocks need domains with a backbone."""
+    if with_blocks and not any(domain.text.blocks for domain in domains):
+        raise InputError(
+            "Protein Blocks need structures with their backbone atoms, and these data have "
+            "none. Use residue k-mers only, or add structures."
+        )
+    kept = [
+        domain
+        for domain in domains
+        if (domain.text.blocks or not with_blocks)
+        and (domain.text.is_gapless or not selection.gapless)
+        and domain.architecture not in RARE_ARCHITECTURES
+        and (domain.architecture in MAIN_ARCHITECTURES or not selection.main_only)
+    ]
+    if len(found := architectures_of(kept)) < 2:
+        raise InputError(
+            "Training needs domains of at least two architectures; with these settings there "
+            f"{f'is only {label(found[0])}' if found else 'are none'}."
+        )
+    return kept
 
 
 def architectures_of(domains: Sequence[Labelled]) -> list[str]:

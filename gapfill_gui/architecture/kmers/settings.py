@@ -57,3 +57,26 @@ class Features:
     def label(self) -> str:
         kinds = (("residue", self.residue_k), ("block", self.block_k))
         return " and ".join(f"{kind} {k}-mers" for kind, k in kinds if k)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which domains take part: those of the 12 main architectures only; gapless ones only."""
+
+    main_only: bool = False
+    gapless: bool = False
+
+
+@dataclass(frozen=True)
+class Study:
+    """Each of `points` is scored under each protocol."""
+
+    points: tuple[Features, ...] = (Features(),)
+    algorithm: Algorithm = Algorithm.SVM
+    selection: Selection = Selection()
+    protocols: tuple[Protocol, ...] = tuple(Protocol)
+    cross_validate: bool = True
+
+    @property
+    def reads_blocks(self) -> bool:
+        return any(point.block_k for point in self.points)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,10 +11,10 @@ from joblib import cpu_count
 from numpy.typing import NDArray
 
 from gapfill_gui.architecture.kmers.counts import count_kmers
-from gapfill_gui.architecture.kmers.data import Labelled, Selection, Text
+from gapfill_gui.architecture.kmers.data import Labelled, Text, select
 from gapfill_gui.architecture.kmers.fitting import held_out_scores
 from gapfill_gui.architecture.kmers.protocols import Split, has_superfamilies, number_labels, splits
-from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Protocol
+from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Protocol, Study
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.processes import Failed, Step, run_killable_jobs
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -22,17 +22,6 @@ from gapfill_gui.evaluation.classification import Confusion
 
 # A fit on all of CATH takes about a gigabyte.
 _MOST_WORKERS = 3
-
-
-@dataclass(frozen=True)
-class Study:
-    """Each of `points` is scored under each protocol."""
-
-    points: tuple[Features, ...] = (Features(),)
-    algorithm: Algorithm = Algorithm.SVM
-    selection: Selection = field(default_factory=Selection)
-    protocols: tuple[Protocol, ...] = tuple(Protocol)
-    cross_validate: bool = True
 
 
 @dataclass(frozen=True)
@@ -46,6 +35,11 @@ class Outcome:
     validation: Confusion | None = None
     fold_f1: tuple[float, ...] = ()
     failure: str = ""
+
+    @property
+    def f1(self) -> float:
+        """The mean macro F1 of the folds or, without them, that of the holdout."""
+        return float(np.mean(self.fold_f1 or (self.holdout.macro.f1 if self.holdout else 0)))
 
 
 def default_workers() -> int:
@@ -79,7 +73,7 @@ def run_study(
     data: Sequence[Labelled], study: Study, progress: Progress = UNWATCHED, workers: int = 0
 ) -> Iterator[Outcome]:
     """Each outcome as soon as it is whole. Fits run in processes that a cancel ends at once."""
-    domains = study.selection.apply(data, any(point.block_k for point in study.points))
+    domains = select(data, study.selection, study.reads_blocks)
     codes, labels = number_labels(domains)
     texts = [domain.text for domain in domains]
     plans = {}

@@ -12,10 +12,10 @@ from scipy import sparse
 from gapfill_gui.architecture.calibration import log_softmax
 from gapfill_gui.architecture.kmers.classifier import KIND, LEAF, WEIGHT_LEVELS, short_keys
 from gapfill_gui.architecture.kmers.counts import Keys, count_kmers
-from gapfill_gui.architecture.kmers.data import Labelled, Selection, Text
+from gapfill_gui.architecture.kmers.data import Labelled, Text, select
 from gapfill_gui.architecture.kmers.fitting import TREES, fit_linear, fit_trees
 from gapfill_gui.architecture.kmers.protocols import mixed_split, number_labels
-from gapfill_gui.architecture.kmers.settings import Algorithm, Features
+from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Selection
 from gapfill_gui.architecture.kmers.study import default_workers, score_split
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.common.model_files import StoredModel
@@ -36,7 +36,7 @@ def train_model(
     workers: int = 0,
 ) -> StoredModel:
     """The classes, or the trees, are shared out among processes that a cancel ends at once."""
-    domains = selection.apply(data, bool(features.block_k))
+    domains = select(data, selection, bool(features.block_k))
     codes, labels = number_labels(domains)
     texts, workers = [domain.text for domain in domains], workers or default_workers()
     forest = algorithm is Algorithm.FOREST
