@@ -73,7 +73,8 @@ def write_pymol(rows: Sequence[DomainRow], path: Path, progress: Progress = UNWA
         if source.member:
             lines.append(f"# Unpack {_word(source.member)} and load it as {model}.")
         else:
-            lines.append(f"/cmd.load({_python_text(_absolute(source))}, '{model}')")
+            file, form = _python_text(_absolute(source)), domains[0][0].structure.atoms.format
+            lines.append(f"/cmd.load({file}, '{model}', format='{form}')")
         lines.append(f"color gray80, {model}")
         for found, colour in domains:
             origin = found.structure.origins[found.chain.name]
@@ -100,7 +101,8 @@ def write_chimerax(rows: Sequence[DomainRow], path: Path, progress: Progress = U
         if source.member or re.search(r'["\\;]', file) or not file.isprintable():
             lines.append(f"# Open {_word(source.name, keep='.-')} as model {index}.")
         else:
-            lines.append(f'open "{file}" id {index}')
+            form = "pdb" if domains[0][0].structure.atoms.format == "pdb" else "mmcif"
+            lines.append(f'open "{file}" format {form} id {index}')
         lines.append(f"color #{index} lightgray")
         for found, colour in domains:
             chain_id = _identifier(found.structure.origins[found.chain.name].chain_id) or "?"

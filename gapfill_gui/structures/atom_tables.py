@@ -6,16 +6,20 @@ syntax and the grouping is ours. A field is cut out only for the rows that ask f
 """
 
 import re
-from collections.abc import Hashable, Sequence
 from enum import Enum
 from typing import Protocol
 
 import gemmi
+import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
 
-_FIRST_ATOM = re.compile(r"^(?:ATOM|HETATM)[ \d]", re.MULTILINE)
+Rows = NDArray[np.integer]
+
+_FIRST_ATOM = re.compile(r"^(?:ATOM|HETATM)[ \t\d]", re.MULTILINE)
 _MODEL_END = re.compile(r"\n(?:END(?:MDL)?|MODEL)\b")
+_RESIDUE_TAGS = "label_asym_id", "auth_asym_id", "label_seq_id", "auth_seq_id", "pdbx_PDB_ins_code"
 _PREDICTORS = re.compile(r"plddt|alphafold|esmfold|colabfold|openfold|boltz|chai-1", re.IGNORECASE)
 
 
@@ -39,21 +43,30 @@ class Field(Enum):
 
 
 class AtomTable(Protocol):
-    """`keys` are equal within a residue; `terminated` holds the rows that follow a TER record.
+    """`starts` holds the first row of each residue, `terminated` the rows after a TER record.
 
     `predicted` is what the header says, or None if it is silent. `parents` maps modified residues.
     """
 
-    names: list[str]
-    keys: Sequence[Hashable]
-    terminated: Sequence[int]
+    format: str
+    names: NDArray[np.bytes_]
+    starts: Rows
+    terminated: Rows
     models: int
     predicted: bool | None
     parents: dict[str, str]
 
-    def values(self, field: Field, rows: Sequence[int]) -> list[str]:
+    def values(self, field: Field, rows: Rows) -> list[str]:
         """The field's text in each row; empty where the file has none."""
         ...
+
+    def numbers(self, field: Field, rows: Rows) -> NDArray[np.float32]:
+        """NaN where the file has none. Raises `ValueError` at anything else but a number."""
+        ...
+
+
+def _changes(keys: NDArray) -> Rows:
+    return np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))
 
 
 def _is_prediction(method: str, header: str) -> bool | None:
@@ -62,33 +75,56 @@ def _is_prediction(method: str, header: str) -> bool | None:
     return True if _PREDICTORS.search(header) else None
 
 
+def _is_squeezed(line: bytes) -> bool:
+    """Whether an atom's runs of spaces have become single ones or tabs, as in a web page."""
+    return b"\t" in line[:54] or b"  " not in line[:30]
+
+
 class PdbAtoms:
+    format = "pdb"
+
     def __init__(self, text: str, name: str) -> None:
         first = _FIRST_ATOM.search(text)
         start = first.start() if first else len(text)
         end = _MODEL_END.search(text, start)
         header, rest = text[:start], text[end.start() :] if end else ""
         self.models = 1 + sum(bool(_FIRST_ATOM.search(model)) for model in _MODEL_END.split(rest))
-        self._lines: list[str] = []
-        self.terminated: Sequence[int] = []
-        for part in text[start : len(text) - len(rest)].split("\nTER"):
-            self.terminated.append(len(self._lines))
-            self._lines += [line for line in part.split("\n") if line[:4] in ("ATOM", "HETA")]
-        if self._lines and not end and len(self._lines[-1]) < Field.Z.value[0].stop:
+        body = text[start : len(text) - len(rest)].encode("ascii", "replace")
+        if body.count(b"\n") > len(body) // 20 + 1000:
+            raise InputError(f"{name} is not a PDB file: its lines are too short to hold atoms.")
+        lines = np.array(body.split(b"\n"), "S80")
+        records = lines.astype("S4")
+        is_atom = (records == b"ATOM") | (records == b"HETA")
+        if is_atom[-1] and not end and len(lines[-1]) < Field.Z.value[0].stop:
             raise InputError(f"{name} is cut short within an atom. Download or copy it again.")
-        self.names = self.values(Field.NAME, range(len(self._lines)))
-        self.keys: Sequence[Hashable] = [line[21:27] for line in self._lines]
+        if is_atom.any() and _is_squeezed(lines[is_atom.argmax()]):
+            raise InputError(f"{name} has lost the fixed columns of a PDB file. Export it again.")
+        self._characters = lines[is_atom].view(np.uint8).reshape(-1, 80)
+        self.terminated = np.cumsum(is_atom)[records.astype("S3") == b"TER"]
+        self.names = np.strings.strip(self._cut(Field.NAME.value[0]))
+        self.starts = _changes(self._cut(slice(Field.CHAIN.value[0].start, 27)))
         method = re.search(r"^EXPDTA.*", header, re.MULTILINE)
         self.predicted = _is_prediction(method[0] if method else "", header)
-        self.parents = dict(re.findall(r"\nMODRES.{6}(\w{3}).{9}(\w{3})", header))
+        self.parents = dict(re.findall(r"(?m)^MODRES.{6}(\w{3}).{9}(\w{3})", header))
 
-    def values(self, field: Field, rows: Sequence[int]) -> list[str]:
-        columns, lines = field.value[0], self._lines
-        return [lines[row][columns].strip() for row in rows]
+    def values(self, field: Field, rows: Rows) -> list[str]:
+        return np.strings.strip(self._cut(field.value[0], rows, np.uint32)).tolist()
+
+    def numbers(self, field: Field, rows: Rows) -> NDArray[np.float32]:
+        texts = np.strings.strip(self._cut(field.value[0], rows))
+        return np.fromiter(map(float, np.where(texts == b"", b"nan", texts).tolist()), np.float32)
+
+    def _cut(
+        self, columns: slice, rows: Rows | slice = slice(None), unit: type = np.uint8
+    ) -> NDArray:
+        """Bytes, or with a `unit` of four bytes, text."""
+        block: NDArray = np.ascontiguousarray(self._characters[:, columns][rows], unit)
+        return block.view(f"{'S' if unit is np.uint8 else 'U'}{block.shape[1]}")[:, 0]
 
 
 class CifAtoms:
-    terminated: Sequence[int] = ()
+    format = "cif"
+    terminated: Rows = np.arange(0)
 
     def __init__(self, text: str, name: str) -> None:
         try:
@@ -105,28 +141,33 @@ class CifAtoms:
         self._block = block = blocks[0] if blocks else gemmi.cif.Block("")
         models = list(block.find_values("_atom_site.pdbx_PDB_model_num"))
         self.models = max(len(set(models)), len(blocks))
-        self._rows: Sequence[int] = range(len(block.find_values("_atom_site.Cartn_x")))
+        self._rows = np.arange(len(block.find_values("_atom_site.Cartn_x")))
         if len(set(models)) > 1:
-            self._rows = [row for row, model in enumerate(models) if model == models[0]]
-        self.names = self.values(Field.NAME, range(len(self._rows)))
-        tags = ("label_asym_id", "auth_asym_id", "label_seq_id", "auth_seq_id", "pdbx_PDB_ins_code")
-        columns = [column for tag in tags if (column := block.find_values(f"_atom_site.{tag}"))]
-        keys = list(zip(*columns, strict=False))
-        self.keys: Sequence[Hashable] = [keys[row] for row in self._rows] if keys else []
+            self._rows = np.flatnonzero([model == models[0] for model in models])
+        names = self.values(Field.NAME, np.arange(len(self._rows)))
+        self.names = np.array([name.encode() for name in names], "S8")
+        self.starts = np.arange(min(len(self._rows), 1))
+        for tag in _RESIDUE_TAGS:
+            if len(column := block.find_values(f"_atom_site.{tag}")) > self._rows.max(initial=0):
+                changes = _changes(np.array(list(column), object)[self._rows])
+                self.starts = np.union1d(self.starts, changes)
         described = ("_ma_qa_metric.name", "_ma_qa_metric.type", "_software.name", "_struct.title")
         header = " ".join(value for tag in described for value in block.find_values(tag))
         self.predicted = _is_prediction(" ".join(block.find_values("_exptl.method")), header)
         modified = block.find("_pdbx_struct_mod_residue.", ["label_comp_id", "parent_comp_id"])
         self.parents = {row.str(0): row.str(1) for row in modified}
 
-    def values(self, field: Field, rows: Sequence[int]) -> list[str]:
-        found = [""] * len(rows)
+    def values(self, field: Field, rows: Rows) -> list[str]:
+        found, own = [""] * len(rows), self._rows[rows].tolist()
         for tag in field.value[1:]:
             column = self._block.find_values(f"_atom_site.{tag}")
-            if column and not all(found):
-                text, own = column.str, self._rows
-                found = [value or text(own[row]) for value, row in zip(found, rows, strict=True)]
+            if len(column) > max(own, default=0) and not all(found):
+                text = column.str
+                found = [value or text(row) for value, row in zip(found, own, strict=True)]
         return found
+
+    def numbers(self, field: Field, rows: Rows) -> NDArray[np.float32]:
+        return np.array([float(text or "nan") for text in self.values(field, rows)], np.float32)
 
 
 def read_atoms(text: str, name: str) -> AtomTable:

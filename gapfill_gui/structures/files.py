@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +12,16 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import decode, read_bytes, unpack
+from gapfill_gui.sequences.kinds import Kind, identify_bytes
 from gapfill_gui.structures.atom_tables import AtomTable, Field, read_atoms
 from gapfill_gui.structures.confidence import plddt_scale
 from gapfill_gui.structures.geometry import MAX_ALPHA_STEP, breaks, length
 from gapfill_gui.structures.limits import MAX_CHAIN_RESIDUES, MAX_CHAINS, MAX_FILE_MB
 from gapfill_gui.structures.residue_names import describe_residues
-from gapfill_gui.structures.residue_table import ResidueTable, as_numbers
+from gapfill_gui.structures.residue_table import ResidueTable, optional_numbers
 from gapfill_gui.structures.types import Chain
 
-_TERMINAL_OXYGENS = frozenset({"OXT", "OT1", "OT2", "OC1", "OC2", "O1", "O2"})
+_TERMINAL_OXYGENS = frozenset(b"OXT OT1 OT2 OC1 OC2 O1 O2".split())
 
 
 class Origin(NamedTuple):
@@ -51,11 +53,15 @@ def parse_structure(data: bytes, name: str) -> Structure:
     data = unpack(data, name)
     if len(data) > MAX_FILE_MB * 2**20:
         raise LimitError(name, MAX_FILE_MB, "MB for a structure")
-    atoms = read_atoms(decode(data, name), name)
-    if not atoms.keys:
-        raise InputError(_why_no_atoms(data, name))
+    try:
+        text = decode(data, name)
+    except InputError as error:
+        raise _without_atoms(data, name) from error
+    atoms = read_atoms(text, name)
+    if not len(atoms.names):
+        raise _without_atoms(data, name)
     residues = ResidueTable(atoms, name)
-    groups = list(_chain_groups(residues, atoms))
+    groups = list(islice(_chain_groups(residues, atoms), MAX_CHAINS + 1))
     if len(groups) > MAX_CHAINS:
         raise LimitError(name, MAX_CHAINS, "protein chains")
     skipped = _other_chains(atoms, residues, {residues.chains[group[0]] for group in groups})
@@ -83,24 +89,18 @@ def parse_structure(data: bytes, name: str) -> Structure:
     return Structure(tuple(chains), tuple(skipped), tuple(notes), atoms, origins)
 
 
-def _why_no_atoms(data: bytes, name: str) -> str:
-    head = data[:4096].lstrip().lower()
-    if not head:
-        return f"{name} is empty."
-    if b"<html" in head or head.startswith(b"<!doctype html"):
-        return f"{name} is an HTML page, not a structure. Download the file again."
-    if head.startswith((b"header", b"data_", b"title", b"remark", b"cryst1")):
-        return f"{name} has a header but no coordinates. Download the full entry."
-    return f"{name} is not a PDB or mmCIF structure: it has no atoms."
+def _without_atoms(data: bytes, name: str) -> InputError:
+    identity = identify_bytes(data, name)
+    if identity.kind is Kind.STRUCTURE:
+        return InputError(f"{name} has a header but no coordinates. Download the full entry.")
+    return identity.refusal(name, "a structure")
 
 
 def _chain_groups(residues: ResidueTable, atoms: AtomTable) -> Iterator[NDArray[np.intp]]:
     """The residues of each chain. Several chains may share an id, or have none."""
-    by_id = defaultdict(list)
-    for position, chain_id in enumerate(residues.chains):
-        by_id[chain_id].append(position)
-    for chain_id, positions in by_id.items():
-        members = np.array(positions)
+    ids = np.array(residues.chains)
+    for chain_id in dict.fromkeys(residues.chains):
+        members = np.flatnonzero(ids == chain_id)
         pieces = np.split(members, breaks(residues.backbone[members, 1]) + 1)
         # A free amino acid, or a ligand built on one, is bonded to nothing and stands apart.
         bound = [i for i, p in enumerate(pieces) if len(p) > 2 or not residues.hetero[p].all()]
@@ -126,7 +126,7 @@ def _ends(residues: ResidueTable, atoms: AtomTable, before: NDArray, after: NDAr
     return (
         residues.segments[last] != residues.segments[first]
         or records[0] != records[1]
-        or not _TERMINAL_OXYGENS.isdisjoint(atoms.names[start:stop])
+        or not _TERMINAL_OXYGENS.isdisjoint(atoms.names[start:stop].tolist())
     )
 
 
@@ -154,7 +154,7 @@ def _other_chains(
     atoms: AtomTable, residues: ResidueTable, proteins: set[str]
 ) -> list[tuple[str, str]]:
     """The chains without protein, and what each is."""
-    starts = np.setdiff1d(residues.all_starts, residues.extents[:, 0] if proteins else []).tolist()
+    starts = residues.others if proteins else atoms.starts
     contents = defaultdict(set)
     for chain_id, name in zip(
         atoms.values(Field.CHAIN, starts), atoms.values(Field.RESIDUE, starts), strict=True
@@ -181,7 +181,7 @@ def _plddt(
         return None
     present = residues.rows >= 0
     values = np.full(present.shape, np.nan, np.float32)
-    values[present] = as_numbers(atoms.values(Field.B_FACTOR, residues.rows[present].tolist()))
+    values[present] = optional_numbers(atoms, Field.B_FACTOR, residues.rows[present])
     traces = [residues.backbone[group, 1] for group in groups]
     scale = plddt_scale(values[np.concatenate(groups)], traces, atoms.predicted)
     if scale == 100:

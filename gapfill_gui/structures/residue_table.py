@@ -1,57 +1,52 @@
 """The amino-acid residues among a file's atoms."""
 
-from collections.abc import Sequence
 from itertools import compress
-from operator import ne
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.structures.atom_tables import AtomTable, Field
+from gapfill_gui.structures.atom_tables import AtomTable, Field, Rows
 from gapfill_gui.structures.residue_names import amino_acid_letter
 
-_BACKBONE = {"N": 0, "CA": 1, "C": 2}
+_BACKBONE = b"N", b"CA", b"C"
 # Past this many angstrom from the origin, a coordinate is a program's mark for "unknown".
 _FARTHEST = 9998.0
 
 
-def as_numbers(values: Sequence[str]) -> NDArray[np.float32]:
-    """All NaN unless every value is a number."""
+def optional_numbers(atoms: AtomTable, field: Field, rows: Rows) -> NDArray[np.float32]:
+    """All NaN if the column holds something else, as where a format has shifted it."""
     try:
-        return np.fromiter(map(float, values), np.float32, len(values))
+        return atoms.numbers(field, rows)
     except ValueError:
-        return np.full(len(values), np.nan, np.float32)
+        return np.full(len(rows), np.nan, np.float32)
 
 
 class ResidueTable:
     """Residues that have a C-alpha atom, in file order. Of alternative atoms, the first counts.
 
     `rows` is [residue, (N, CA, C)] in the atom table, -1 where absent; `extents` is each residue's
-    first row and one past its last. `all_starts` has the first row of every residue of any kind.
+    first row and one past its last. `others` has the first row of every other residue.
     """
 
     def __init__(self, atoms: AtomTable, name: str) -> None:
-        keys = atoms.keys
-        changes = compress(range(1, len(keys)), map(ne, keys[1:], keys))
-        edges = np.unique([0, *changes, *atoms.terminated, len(keys)])
-        self.all_starts: list[int] = edges[:-1].tolist()
-        found = [row for row, atom in enumerate(atoms.names[: len(keys)]) if atom in _BACKBONE][
-            ::-1
-        ]
+        is_edge = np.zeros(len(atoms.names) + 1, bool)
+        is_edge[atoms.starts] = is_edge[atoms.terminated] = is_edge[-1] = True
+        edges, residue = np.flatnonzero(is_edge), np.cumsum(is_edge) - 1
         rows = np.full((len(edges) - 1, 3), -1)
-        slots = np.array([_BACKBONE[atoms.names[row]] for row in found], int)
-        rows[np.searchsorted(edges, found, "right") - 1, slots] = found
+        for slot, atom in enumerate(_BACKBONE):
+            found = np.flatnonzero(atoms.names == atom)[::-1]
+            rows[residue[found], slot] = found
 
         candidates = np.flatnonzero(rows[:, 1] >= 0)
-        names = atoms.values(Field.RESIDUE, rows[candidates, 1].tolist())
+        names = atoms.values(Field.RESIDUE, rows[candidates, 1])
         known = {name: _identify(name, atoms.parents) for name in set(names)}
         letters = [known[name][0] for name in names]
         # Calcium is also named CA, but has no N and C beside it.
         kept = np.array([bool(letter) for letter in letters], bool) | (rows[candidates] >= 0).all(1)
         backbone = np.full((len(candidates), 3, 3), np.nan, np.float32)
         present = (rows[candidates] >= 0) & kept[:, None]
-        backbone[present] = _coordinates(atoms, rows[candidates][present].tolist(), name)
+        backbone[present] = _coordinates(atoms, rows[candidates][present], name)
         backbone[~(np.abs(backbone) < _FARTHEST).all(axis=2)] = np.nan
         at_origin = (backbone == 0).all(axis=2)
         if at_origin.sum() > 1:
@@ -61,8 +56,9 @@ class ResidueTable:
         chosen = candidates[kept]
         self.rows, self.backbone = rows[chosen], backbone[kept]
         self.extents = np.stack([edges[chosen], edges[chosen + 1]], axis=1)
+        self.others = np.delete(edges[:-1], chosen)
         self.letters = [letter or "X" for letter in compress(letters, kept)]
-        alphas = self.rows[:, 1].tolist()
+        alphas = self.rows[:, 1]
         numbers, codes = atoms.values(Field.NUMBER, alphas), atoms.values(Field.INSERTION, alphas)
         self.numbers = [number + code for number, code in zip(numbers, codes, strict=True)]
         chains = zip(compress(names, kept), atoms.values(Field.CHAIN, alphas), strict=True)
@@ -79,12 +75,11 @@ def _identify(name: str, parents: dict[str, str]) -> tuple[str | None, str]:
     return letter, ""
 
 
-def _coordinates(atoms: AtomTable, rows: list[int], name: str) -> NDArray[np.float32]:
-    columns = [atoms.values(field, rows) for field in (Field.X, Field.Y, Field.Z)]
+def _coordinates(atoms: AtomTable, rows: Rows, name: str) -> NDArray[np.float32]:
     try:
-        return np.array([[float(v) if v else np.nan for v in axis] for axis in columns], "f4").T
+        return np.stack([atoms.numbers(axis, rows) for axis in (Field.X, Field.Y, Field.Z)], axis=1)
     except ValueError as error:
-        value = str(error).partition(": ")[2]
+        value = str(error).partition(": ")[2].removeprefix("b")
         raise InputError(
             f"{name} has {value} where a coordinate should be: its columns are shifted or "
             "damaged. Export or download it again."

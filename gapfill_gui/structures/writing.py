@@ -5,9 +5,9 @@ import re
 import gemmi
 import numpy as np
 
-from gapfill_gui.structures.atom_tables import Field
+from gapfill_gui.structures.atom_tables import Field, Rows
 from gapfill_gui.structures.files import Structure
-from gapfill_gui.structures.residue_table import as_numbers
+from gapfill_gui.structures.residue_table import optional_numbers
 from gapfill_gui.structures.types import Chain, Domain
 
 
@@ -27,12 +27,12 @@ def domain_model(structure: Structure, chain: Chain, domain: Domain) -> gemmi.Mo
     # One-letter ids fit either format, and a domain has only one chain.
     written = gemmi.Chain(chain.name[:1].strip("_") or "A")
     for position in domain.positions.tolist():
-        rows = range(*extents[position])
+        rows = np.arange(*extents[position])
         names = atoms.values(Field.RESIDUE, rows)
-        own = names[atoms.names[rows.start : rows.stop].index("CA")]
-        rows_kept = [row for row, name in zip(rows, names, strict=True) if name == own]
+        own = names[np.argmax(atoms.names[rows] == b"CA")]
+        rows_kept = rows[[name == own for name in names]]
         residue = gemmi.Residue()
-        residue.name = own[:3] if len(chain.name) == 2 == len(own) - 2 else own
+        residue.name = _short_name(own, chain.sequence[position])
         number, code = split_number(chain.number(position))
         residue.seqid = gemmi.SeqId(number, code or " ")
         residue.entity_type = gemmi.EntityType.Polymer
@@ -44,10 +44,17 @@ def domain_model(structure: Structure, chain: Chain, domain: Domain) -> gemmi.Mo
     return model
 
 
-def _atoms(structure: Structure, rows: list[int]) -> list[gemmi.Atom]:
+def _short_name(name: str, letter: str) -> str:
+    """A force field's four-letter name gives way to the parent's, which fits the PDB format."""
+    return (
+        name if len(name) <= 3 else gemmi.expand_one_letter(letter, gemmi.ResidueKind.AA) or "UNK"
+    )
+
+
+def _atoms(structure: Structure, rows: Rows) -> list[gemmi.Atom]:
     table = structure.atoms
     fields = (Field.X, Field.Y, Field.Z, Field.OCCUPANCY, Field.B_FACTOR)
-    numbers = np.stack([as_numbers(table.values(field, rows)) for field in fields], axis=1)
+    numbers = np.stack([optional_numbers(table, field, rows) for field in fields], axis=1)
     texts = (table.values(field, rows) for field in (Field.NAME, Field.ALTERNATIVE, Field.ELEMENT))
     atoms = []
     for (*xyz, occupancy, b), name, alternative, element in zip(numbers, *texts, strict=True):

@@ -1,6 +1,6 @@
 """Architectures from C-alpha coordinates: the networks' votes, weighed and calibrated."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from gapfill_gui.architecture.calibration import softmax
 from gapfill_gui.architecture.names import level
 from gapfill_gui.architecture.structure.features import describe
-from gapfill_gui.architecture.structure.members import graph_embedding, heads, histogram_embedding
 from gapfill_gui.architecture.types import Prediction, Reads
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.model_files import StoredModel, read_model
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.structures.network import Network
-from gapfill_gui.structures.types import Chain
+from gapfill_gui.structures.embeddings import graph_embedding, heads, histogram_embedding
+from gapfill_gui.structures.network import Array, Network
+from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES, Chain
 
 KIND = "structure"
 MODEL_FILE = RESOURCES / "models" / "structure_classifier.npz"
@@ -35,7 +35,7 @@ class Votes:
         chances = softmax(families)
         self.family = chances.argmax(axis=1)
         best = chances.max(axis=1).clip(1e-4, 1 - 1e-4)
-        likeness = (families.max(axis=1) - families.mean(axis=1)) / 10
+        likeness = np.tanh((families.max(axis=1) - families.mean(axis=1)) / 10 - 1.5)
         # [domain, clue]: how much the domain looks like a member of a known superfamily.
         self.familiarity = np.stack(
             [np.ones_like(best), np.log(best / (1 - best)) / 4, likeness], 1
@@ -47,6 +47,15 @@ class Votes:
         ]
         # [domain, head of a network, architecture]
         self.evidence = np.log(np.array(sums) + 1e-4).transpose(1, 0, 2)
+
+
+def pooled(evidence: Array, familiarity: Array, weights: Mapping[str, Array]) -> Array:
+    """Logits of the architectures. How far each head is trusted depends on the familiarity.
+
+    So does the prior: new superfamilies are spread over the architectures unlike known domains.
+    """
+    trust = 2 ** (familiarity @ weights["trust"])
+    return (trust[..., None] * evidence).sum(1) + familiarity @ weights["prior"]
 
 
 def head_parents(codes: Sequence[Sequence[str]]) -> list[NDArray[np.intp]]:
@@ -74,8 +83,7 @@ class StructureClassifier:
         weights = self._weights
         votes = Votes(self._logits(domain), self._parents)
         clues = votes.familiarity[0]
-        trust = np.exp(weights["trust"] @ np.tanh(clues))
-        probabilities = softmax(trust @ votes.evidence[0] + weights["prior"])
+        probabilities = softmax(pooled(votes.evidence, votes.familiarity, weights))[0]
         family = int(votes.family[0])
         architecture = self._parents[-1][family]
         chance = min(1 / (1 + np.exp(-weights["family"] @ clues)), probabilities[architecture])
@@ -93,12 +101,17 @@ class StructureClassifier:
                 )
             else:
                 embedding = histogram_embedding(network, scaled)
-            logits.append(heads(network, embedding, [len(codes) for codes in self._codes]))
+            logits.append(heads(network, embedding))
         return logits
 
 
 def from_stored(stored: StoredModel) -> StructureClassifier:
-    return StructureClassifier(stored)
+    """Tries the weights on a made-up helix, so that a damaged file fails here and not in a batch."""
+    turns = np.radians(100) * np.arange(MIN_DOMAIN_RESIDUES, dtype=np.float32)
+    helix = np.stack([2.3 * np.cos(turns), 2.3 * np.sin(turns), 0.86 * turns], 1, dtype=np.float32)
+    classifier = StructureClassifier(stored)
+    classifier.predict([Chain("", "A" * len(helix), helix[:, None].repeat(3, axis=1))])
+    return classifier
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The two networks of the structure classifier, each with a head for three levels of CATH."""
+"""Two networks that recognise a domain, each with a head for three levels of CATH."""
 
 from collections.abc import Sequence
 
@@ -23,8 +23,8 @@ def histogram_embedding(network: Network, histograms: Array) -> Array:
     return network.relu(network.linear("embedding", hidden, 384))
 
 
-def heads(network: Network, embedding: Array, classes: Sequence[int]) -> list[Array]:
-    """Logits of architecture, topology and superfamily, with `classes` of each."""
+def heads(network: Network, embedding: Array, classes: Sequence[int] = (0, 0, 0)) -> list[Array]:
+    """Logits of architecture, topology and superfamily, with `classes` of each when they are new."""
     embedding = network.dropout(embedding, 0.1)
     # A signature of fixed length makes the top logit a measure of likeness to a known family.
     signature = network.normalise(network.linear("signature", embedding, _SIGNATURE))

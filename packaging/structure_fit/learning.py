@@ -1,0 +1,137 @@
+"""The product's network layers on torch tensors, and the loop that fits them."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from gapfill_gui.structures.elements import Graph
+from gapfill_gui.structures.network import ABSENT, Network
+
+
+class Learner(Network):
+    """Makes each layer's weights when the layer is first used."""
+
+    def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
+        start = (weights or {}).items()
+        super().__init__(
+            {n: torch.tensor(w, dtype=torch.float32).requires_grad_() for n, w in start}
+        )
+        self.training = False
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: weight.detach().numpy().copy() for name, weight in self.weights.items()}
+
+    def linear(self, name: str, inputs: Tensor, width: int) -> Tensor:
+        if name not in self.weights:
+            spread = (0.3 if name.startswith("update") else 1) / inputs.shape[-1] ** 0.5
+            self.weights[name] = (spread * torch.randn(inputs.shape[-1], width)).requires_grad_()
+            self.weights[f"{name}_bias"] = torch.zeros(width, requires_grad=True)
+        rows = inputs.flatten(0, -2)
+        outputs = torch.addmm(self.weights[f"{name}_bias"], rows, self.weights[name])
+        # Unlike a view, the result can be added to in place at no cost to the backward pass.
+        return torch.ops.aten._unsafe_view(outputs, (*inputs.shape[:-1], width))
+
+    def relu(self, inputs: Tensor) -> Tensor:
+        return inputs.relu()
+
+    def dropout(self, inputs: Tensor, rate: float) -> Tensor:
+        if not self.training:
+            return inputs
+        # Random bytes from numpy cost a tenth of torch's own mask.
+        draws = np.frombuffer(_NOISE.bytes(inputs.numel()), np.uint8).reshape(inputs.shape)
+        return inputs * torch.from_numpy((draws >= round(256 * rate)) * np.float32(1 / (1 - rate)))
+
+    def normalise(self, inputs: Tensor) -> Tensor:
+        return functional.layer_norm(inputs, inputs.shape[-1:])
+
+    def join(self, *parts: Tensor) -> Tensor:
+        return torch.cat(parts, dim=-1)
+
+    def gather(self, rows: Tensor, neighbours: Tensor) -> Tensor:
+        padded = torch.cat([rows, torch.full_like(rows[:1], ABSENT)])
+        return padded.index_select(0, neighbours.flatten() % len(padded)).view(
+            *neighbours.shape, -1
+        )
+
+    def pool(self, rows: Tensor, starts: Tensor) -> Tensor:
+        members = torch.arange(len(rows))
+        pools = (functional.embedding_bag(members, rows, starts, mode=m) for m in ("mean", "max"))
+        return self.join(*pools)
+
+
+_NOISE = np.random.default_rng(0)
+
+
+def prefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def stacked(graphs: Sequence[Graph], hidden: float = 0) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Graphs as one, and their starts. A share `hidden` of the nodes is cut off from the others."""
+    sizes = [len(graph.nodes) for graph in graphs]
+    starts = np.cumsum(sizes) - sizes
+    local = np.concatenate([graph.neighbours for graph in graphs])
+    neighbours = local + np.repeat(starts, sizes)[:, None]
+    silent = _NOISE.random(len(local)) < hidden
+    neighbours[(local < 0) | silent[neighbours] | (_NOISE.random(local.shape) < hidden)] = -1
+    nodes = torch.from_numpy(np.concatenate([graph.nodes for graph in graphs])).float()
+    edges = torch.from_numpy(np.concatenate([graph.edges for graph in graphs])).float()
+    return nodes, edges, torch.from_numpy(neighbours), torch.from_numpy(starts)
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """The Newton-Schulz iteration of the Muon optimiser (Jordan et al., 2024)."""
+    wide = matrix.T if matrix.shape[0] > matrix.shape[1] else matrix
+    wide = wide / (wide.norm() + 1e-9)
+    for _ in range(4):
+        gram = wide @ wide.T
+        wide = torch.addmm(
+            wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445
+        )
+    return wide.T if matrix.shape[0] > matrix.shape[1] else wide
+
+
+def fit(
+    learner: Learner,
+    loss: Callable[[np.ndarray], Tensor],
+    batches: np.ndarray,
+    rate: float,
+    decay: float = 0.05,
+) -> None:
+    """One step for each batch. Small matrices learn by Muon, the rest by Adam."""
+    learner.training = True
+    loss(batches[0])
+    steps = len(batches)
+    weights = list(learner.weights.values())
+    momenta = {w: torch.zeros_like(w) for w in weights if w.ndim == 2 and max(w.shape) < 300}
+    adam = torch.optim.AdamW(
+        [w for w in weights if w not in momenta], betas=(0.9, 0.98), weight_decay=decay, fused=True
+    )
+    recent = []
+    for step, batch in enumerate(batches):
+        pace = rate * min((step + 1) / 30, 1, (1 - step / steps) / 0.7)
+        adam.param_groups[0]["lr"] = pace
+        value = loss(batch)
+        value.backward()
+        adam.step()
+        with torch.no_grad():
+            for weight, momentum in momenta.items():
+                momentum.lerp_(weight.grad, 0.1)
+                update = _orthogonalised(weight.grad.lerp(momentum, 0.9))
+                weight.mul_(1 - pace * decay).sub_(
+                    update, alpha=0.2 * pace * max(weight.shape) ** 0.5
+                )
+        for weight in weights:
+            weight.grad = None
+        recent.append(value.item())
+        if len(recent) == 400:
+            print(
+                f"  step {step + 1}: loss {np.mean(recent):.3f}, {time.process_time():.0f} s",
+                flush=True,
+            )
+            recent.clear()
+    learner.training = False
