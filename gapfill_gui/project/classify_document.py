@@ -10,7 +10,7 @@ from gapfill_gui.architecture.types import Reads
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell
-from gapfill_gui.project.classify_inputs import Item, Sequences
+from gapfill_gui.project.classify_inputs import Item, Sequences, portions
 from gapfill_gui.project.classifying import ClassifySettings, Inputs, classify, reclassify
 from gapfill_gui.project.domain_rows import DomainRow, cells
 from gapfill_gui.structures.sources import Source
@@ -149,15 +149,7 @@ def _items_of(chains: Iterable[ChainResult]) -> list[Item]:
             files[row.source] = None
         else:
             records[row.source].append((row.chain or "", row.sequence))
-    portions = (Inputs.of_sequences(found, "").items for found in records.values())
-    return [
-        *files,
-        *(
-            replace(portion, source=source)  # type: ignore[type-var,call-arg]
-            for source, items in zip(records, portions, strict=True)
-            for portion in items
-        ),
-    ]
+    return [*files, *(item for source in records for item in portions(source, records[source]))]
 
 
 def _with_edits(

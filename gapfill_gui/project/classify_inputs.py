@@ -45,7 +45,7 @@ class Inputs:
     @classmethod
     def of_sequences(cls, records: Sequence[tuple[str, str]], label: str) -> Self:
         """Sequences that come from no file; `label` stands in the file column."""
-        return cls(tuple(_portions(Source(label), records)))
+        return cls(tuple(portions(Source(label), records)))
 
     @property
     def paths(self) -> list[Path]:
@@ -82,9 +82,9 @@ def _open(source: Source, reader: SourceReader, notes: list[str]) -> list[Item]:
     notes += parsed.notes
     records = [(record.name, record.residues) for record in parsed.items]
     refused = (Refusal(source, reason, name) for name, reason in parsed.refused)
-    return [*_portions(source, records), *refused]
+    return [*portions(source, records), *refused]
 
 
-def _portions(source: Source, records: Sequence[tuple[str, str]]) -> Iterator[Sequences]:
+def portions(source: Source, records: Sequence[tuple[str, str]]) -> Iterator[Sequences]:
     for start in range(0, len(records), _PORTION):
         yield Sequences(source, tuple(records[start : start + _PORTION]))

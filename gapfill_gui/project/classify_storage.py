@@ -123,9 +123,9 @@ def from_records(records: Iterable[object], relink: Relink) -> ClassifyDocument:
     for record in remaining:
         stored = msgspec.convert(record, _Chain)
         _check(stored.rows)
-        first = stored.rows[0]
-        source = moved(first.source)
-        rows = tuple(replace(row, source=source, sequence=first.sequence) for row in stored.rows)
+        rows = stored.rows
+        if (source := moved(rows[0].source)) != rows[0].source:
+            rows = tuple(replace(row, source=source) for row in rows)
         basis = _restored(stored.basis, relink)
         chains.append(ChainResult(rows, stored.title, basis, stored.asked_language_model))
     return ClassifyDocument(

@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice, takewhile
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from gapfill_gui.common.progress import Progress
 
@@ -30,7 +30,7 @@ def signature(path: str | Path) -> str | None:
 
 def parts(path: str) -> tuple[str, ...]:
     """A path's parts, whichever system wrote it."""
-    return PureWindowsPath(path).parts
+    return tuple(path.replace("\\", "/").split("/"))
 
 
 def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> int:

@@ -3,11 +3,12 @@
 import hashlib
 import io
 import json
+import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -114,7 +115,7 @@ def load_project(path: Path, unpack_into: Path, progress: Progress = UNWATCHED) 
             fill = _relinked_fill(_parse(archive.read(_FILL), progress), places)
         if _CLASSIFY in manifest.parts:
             with io.TextIOWrapper(archive.open(_CLASSIFY), encoding="utf-8") as lines:
-                records = (_parse(line, progress) for line in lines)
+                records = _parse_lines(lines, progress)
                 classify = classify_storage.from_records(records, lambda p: places.get(p, p))
     return Project(
         fill,
@@ -148,13 +149,19 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _parse(text: str | bytes, progress: Progress) -> Any:
+def _parse(text: bytes, progress: Progress) -> Any:
     def checked(value: dict[str, Any]) -> dict[str, Any]:
         progress.check()
         return value
 
     # The hook also lets the window's thread run in the middle of a long parse.
     return json.loads(text, object_hook=checked)
+
+
+def _parse_lines(lines: Iterable[str], progress: Progress) -> Iterator[Any]:
+    for line in lines:
+        progress.check()
+        yield json.loads(line)
 
 
 def _relinked_fill(stored: dict[str, Any], places: Mapping[str, str]) -> FillDocument:
@@ -176,48 +183,49 @@ def _write(project: Project, scratch: Path, folder: Path, autosave: bool) -> dic
                 for record in classify_storage.to_records(project.classify):
                     stream.write(json.dumps(record) + "\n")
         written = tuple(archive.namelist())
-        _check_size(archive, "The project")
         links = _write_links(project, paths, archive, room=0 if autosave else COPIES_MB * 2**20)
         origin = project.origin if autosave else None
         manifest = _Manifest(
             FORMAT, FORMAT_VERSION, __version__, str(folder), written, links, origin
         )
         archive.writestr(_MANIFEST, json.dumps(msgspec.to_builtins(manifest)))
+        _check_size(archive, "The project")
     return {path: link.signature for path, link in links.items()}
+
+
+def _saved_copies(origin: Origin | None, paths: Sequence[str]) -> dict[str, bytes]:
+    """The last save's copies of these files, which may by now be the only ones."""
+    if not origin or not paths:
+        return {}
+    with suppress(GapFillError), _reading(Path(origin.path)) as (archive, _):
+        links = _read_manifest(archive, "").links
+        return {p: archive.read(links[p].copy) for p in paths if p in links and links[p].copy}
+    return {}
 
 
 def _write_links(
     project: Project, paths: Iterable[str], archive: zipfile.ZipFile, room: int
 ) -> dict[str, _Link]:
-    """A copy that the last save holds is carried over if its file has gone since."""
+    present = {path: signature(path) for path in paths}
+    gone = [path for path, mark in present.items() if room and not mark]
+    saved = _saved_copies(project.origin, gone)
+    # What lies where a missing file was is not the project's, and must not travel with it.
+    strangers = set(project.missing)
     links = {}
-    with ExitStack() as stack:
-        earlier: dict[str, _Link] = {}
-        if room and project.origin:
-            with suppress(GapFillError, *_DAMAGE):
-                last, _ = stack.enter_context(_reading(Path(project.origin.path)))
-                earlier = _read_manifest(last, "").links
-        for index, path in enumerate(dict.fromkeys(paths)):
-            present = signature(path)
-            mark = present or project.signatures.get(path, "")
-            size, copy = int(mark.partition("-")[0] or 0), f"files/{index}"
-            if present and size <= room:
-                archive.writestr(copy, Path(path).read_bytes())
-            elif not present and path in earlier and earlier[path].copy:
-                archive.writestr(copy, last.read(earlier[path].copy))
-            else:
-                size, copy = 0, ""
-            room -= size
-            links[path] = _Link(mark, copy)
+    for index, (path, mark) in enumerate(present.items()):
+        content = saved.get(path)
+        if mark and path not in strangers and os.path.getsize(path) <= room:
+            content = Path(path).read_bytes()
+        copy = f"files/{index}" if content else ""
+        if content:
+            archive.writestr(copy, content)
+            room -= len(content)
+        links[path] = _Link(mark or project.signatures.get(path, ""), copy)
     return links
 
 
 def _check_size(archive: zipfile.ZipFile, name: str) -> None:
-    documents = sum(
-        each.file_size for each in archive.infolist() if each.filename in (_FILL, _CLASSIFY)
-    )
-    rest = sum(each.file_size for each in archive.infolist()) - documents
-    if max(documents, rest) > MAX_UNPACKED_MB * 2**20:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * 2**20:
         raise LimitError(f"{name}, unpacked,", MAX_UNPACKED_MB, "MB")
 
 

@@ -1,6 +1,7 @@
 """Starts the application."""
 
 import gc
+import importlib
 import signal
 import sys
 from collections.abc import Sequence
@@ -11,29 +12,44 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from gapfill_gui import __version__
+from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.ui.main_window import MainWindow
-from gapfill_gui.ui.runner import describe
+from gapfill_gui.ui.runner import Task, describe
 
-_COLLECT_MS = 500
+_YOUNG_MS = 100
+_OLD_MS = 120_000
+_PRELOAD_AFTER_MS = 200
+# Importing these makes no Qt object, so any thread may do it.
+_PRELOADED = (
+    "ui.fill.editor",
+    "ui.classify.workspace",
+    "project.project_file",
+    "ui.models.workspace",
+)
 
 
-def _collect_garbage() -> None:
-    for generation in (2, 1, 0):
-        if gc.get_count()[generation] > gc.get_threshold()[generation]:
-            gc.collect(generation)
-            return
+def _collect_young() -> None:
+    if gc.get_count()[0] > gc.get_threshold()[0]:
+        gc.collect(1)
 
 
-def favour_the_window(owner: QObject) -> None:
+def _collect_old() -> None:
+    """This takes as long as the open work is large, so it is rare."""
+    if gc.get_count()[2] > gc.get_threshold()[2]:
+        gc.collect()
+
+
+def _favour_the_window(owner: QObject) -> None:
     """Keep workers from stalling or crashing the GUI thread."""
     # The GUI thread waits this long for the interpreter lock each time that Qt calls into Python.
     sys.setswitchinterval(0.0002)
     # Left automatic, collection would run on workers too, and destroy Qt objects there.
     gc.disable()
-    timer = QTimer(owner)
-    timer.timeout.connect(_collect_garbage)
-    timer.start(_COLLECT_MS)
+    for collect, interval in ((_collect_young, _YOUNG_MS), (_collect_old, _OLD_MS)):
+        timer = QTimer(owner)
+        timer.timeout.connect(collect)
+        timer.start(interval)
 
 
 class _Application(QApplication):
@@ -46,17 +62,35 @@ class _Application(QApplication):
         return super().event(event)
 
 
-def run(files: Sequence[Path]) -> int:
+def make_application() -> _Application:
     application = _Application(sys.argv[:1])
     application.setApplicationName("GapFill")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("gapfill")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "gapfill.svg")))
-    favour_the_window(application)
+    _favour_the_window(application)
+    return application
+
+
+def _preload(progress: Progress) -> None:
+    for name in _PRELOADED:
+        progress.check()
+        importlib.import_module(f"gapfill_gui.{name}")
+
+
+def preload(window: MainWindow) -> None:
+    """Import on a worker what the first clicks would otherwise wait for."""
+    # What has been loaded by then lives to the end, and need never be searched for garbage.
+    window.runner.start("preload", Task("", _preload, lambda _: gc.freeze()))
+
+
+def run(files: Sequence[Path]) -> int:
+    application = make_application()
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _traceback: window.show_error(describe(error))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     application.file_opened.connect(lambda name: window.open_paths([Path(name)]))
     window.show()
     QTimer.singleShot(0, window, lambda: window.start(files))
+    QTimer.singleShot(_PRELOAD_AFTER_MS, window, lambda: preload(window))
     return application.exec()

@@ -18,8 +18,10 @@ _PURPOSES = {
 
 class Header(QFrame):
     def __init__(self, menus: Menus) -> None:
-        super().__init__(objectName="header")
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False, accessibleName="Workspaces")
+        super().__init__()
+        self.setObjectName("header")
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Workspaces")
         for place in Place:
             self.tabs.setTabToolTip(self.tabs.addTab(place.value), _PURPOSES[place])
         undo, redo, manual = (

@@ -26,7 +26,8 @@ _PICTURE_WIDTH = 800
 
 class _Pages(QTextBrowser):
     def __init__(self) -> None:
-        super().__init__(openLinks=False, accessibleName="Manual")
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Manual")
         self.document().setDocumentMargin(24)
         self.anchorClicked.connect(self._follow)
         self.sourceChanged.connect(self._typeset)

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -30,6 +30,9 @@ from gapfill_gui.ui.widgets.controls import column
 from gapfill_gui.ui.widgets.text import counted, label
 from gapfill_gui.ui.workspace import Workspace
 
+_USUAL_SIZE = QSize(1360, 860)
+# Room for the title bar, which the window's size leaves out.
+_FRAME = QSize(0, 32)
 _REFUSALS_NAMED = 3
 _MODELS_NOT_KEPT = "A project does not hold them: save the model or export its tables to keep them."
 
@@ -55,7 +58,9 @@ def _local_paths(content: QMimeData) -> list[Path]:
 class MainWindow(QMainWindow):
     def __init__(self, scheme: theme.Scheme | None = None) -> None:
         """Without a `scheme`, the one chosen under View > Appearance."""
-        super().__init__(acceptDrops=True, windowTitle="GapFill")
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("GapFill")
         theme.apply(scheme or theme.preferred_scheme())
         self.runner = Runner(self)
         self.undo_group = QUndoGroup(self)
@@ -82,7 +87,7 @@ class MainWindow(QMainWindow):
         self._drop_hint.hide()
         if not self.restoreGeometry(preferences.state("geometry")):
             room = self.screen().availableSize()
-            self.resize(min(1360, room.width()), min(860, room.height()))
+            self.resize(_USUAL_SIZE.boundedTo(room - _FRAME))
 
     def start(self, files: Sequence[Path] = ()) -> None:
         """Fill the window, which is on screen by now."""

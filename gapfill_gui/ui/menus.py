@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
@@ -25,8 +26,9 @@ _ABOUT = (
 )
 
 
-class Menus:
+class Menus(QObject):
     def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
         self._window = window
         # Where each menu takes a workspace's actions: before this separator, or at its end.
         self._slots: dict[Menu, tuple[QMenu, QAction | None]] = {}
@@ -43,10 +45,15 @@ class Menus:
             if self._shown[name] != workspace.menu_actions[name]:
                 for action in self._shown[name]:
                     menu.removeAction(action)
+                    action.enabledChanged.disconnect(self._enable_export)
                 self._shown[name] = list(workspace.menu_actions[name])
                 for action in self._shown[name]:
                     menu.insertAction(before, action)  # type: ignore[arg-type]
-        self.export.setEnabled(bool(self._shown[Menu.EXPORT]))
+                    action.enabledChanged.connect(self._enable_export)
+        self._enable_export()
+
+    def _enable_export(self) -> None:
+        self.export.menuAction().setEnabled(any(a.isEnabled() for a in self._shown[Menu.EXPORT]))
 
     def list_recent(self) -> None:
         self.recent.clear()

@@ -276,8 +276,8 @@ class Projects(QObject):
     def _report_missing(self) -> None:
         if missing := self._stored.missing if self._stored else ():
             self._window.current.messages.warning(
-                f"{counted(len(missing), 'file')} that this project refers to cannot be found or "
-                f"changed since it was saved, such as {missing[0]}.",
+                f"{counted(len(missing), 'file')} of this project cannot be found as saved: "
+                f"{missing[0]}{' and others' * (len(missing) > 1)}. The results are all here.",
                 "missing",
                 {"Look in a folder…": self._look_for_missing},
             )

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import warnings
 from pathlib import Path
 
 import pytest
@@ -126,7 +127,9 @@ def drop(settle):
             Qt.MouseButton.LeftButton,
             Qt.KeyboardModifier.NoModifier,
         )
-        QApplication.sendEvent(top.windowHandle(), QDragEnterEvent(point, *rest))
+        # Qt 6.12 prefers a QPointF here, which earlier versions refuse.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            QApplication.sendEvent(top.windowHandle(), QDragEnterEvent(point, *rest))
         QApplication.sendEvent(top.windowHandle(), QDropEvent(QPointF(point), *rest))
         if wait:
             settle(widget)

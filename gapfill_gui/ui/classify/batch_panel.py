@@ -27,6 +27,7 @@ class BatchPanel(QWidget):
         self._results = results
         self.table = TableView("domains")
         self.table.widest = {"file": 220, "chain": 150, "residues": 140, "status": 200}
+        self.table.unsearched = ("second", "third", "residues")
         self.table.show_bars("probability")
         self.table.set_table(Table(COLUMNS, []))
         self.filter = self.table.filter_box()

@@ -41,6 +41,26 @@ def _upright(points: Points) -> Points:
     return centred @ (axes * np.sign(np.linalg.det(axes)))
 
 
+def _pieces(
+    atoms: Points, kinds: NDArray[np.integer], steps: int, first: int
+) -> tuple[Points, Points, NDArray[np.intp]]:
+    """The ends, edges and residues of the pieces of an unbroken stretch."""
+    strand = kinds == STRAND
+    bends = np.pad(atoms[:-2] - 2 * atoms[1:-1] + atoms[2:], ((1, 1), (0, 0)))
+    # A ribbon lies across both the chain and its bend, and must not flip over between residues.
+    sides = _unit(np.cross(np.gradient(atoms, axis=0), bends))
+    sides[1:] *= np.cumprod(np.where((sides[1:] * sides[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
+    widths = (strand | (kinds == HELIX)) * _RIBBON_HALF_WIDTH
+    widths[strand & ~np.append(strand[1:], False)] = _ARROW_HALF_WIDTH
+    without_pleats = atoms + bends * strand[:, None] / 4
+    curve = _spline(without_pleats, steps)
+    along = np.arange(len(curve)) / steps
+    edges = _unit(_spline(sides, steps)) * np.interp(along, range(len(atoms)), widths)[:, None]
+    pairs = np.arange(len(curve) - 1)[:, None] + (0, 1)
+    residues = first + (along[:-1] + 0.5).astype(np.intp)
+    return curve[pairs], edges[pairs] * (steps > 1), residues
+
+
 @dataclass(frozen=True, eq=False)
 class Cartoon:
     """Piece i runs from `ends[i, 0]` to `ends[i, 1]` and belongs to `residues[i]`.
@@ -60,23 +80,6 @@ class Cartoon:
         kinds = Trace(alpha_carbons).kinds
         atoms = _upright(alpha_carbons.astype(float))
         steps = min(max(PIECE_BUDGET // len(atoms), 1), _MOST_STEPS)
-
-        strand = kinds == STRAND
-        bends = np.pad(atoms[:-2] - 2 * atoms[1:-1] + atoms[2:], ((1, 1), (0, 0)))
-        broken = breaks(alpha_carbons)
-        bends[broken] = bends[broken + 1] = 0
-        # Pleats are ironed out of strands; a ribbon lies across both the chain and its bend.
-        path = atoms + bends * strand[:, None] / 4
-        sides = _unit(np.cross(np.gradient(atoms, axis=0), bends))
-        turns = np.where((sides[1:] * sides[:-1]).sum(axis=1) < 0, -1, 1)
-        sides[1:] *= np.cumprod(turns)[:, None]
-        widths = (strand | (kinds == HELIX)) * _RIBBON_HALF_WIDTH * (steps > 1)
-        if steps > 1:
-            widths[strand & ~np.append(strand[1:], False)] = _ARROW_HALF_WIDTH
-
-        curve = _spline(path, steps)
-        along = np.arange(len(curve)) / steps
-        edges = _unit(_spline(sides, steps)) * np.interp(along, range(len(atoms)), widths)[:, None]
-        kept = np.flatnonzero(~np.isin(along[:-1].astype(int), broken))
-        pairs = np.stack([kept, kept + 1], axis=1)
-        return cls(path, curve[pairs], edges[pairs], np.rint(along[kept] + 0.01).astype(np.intp))
+        runs = np.split(np.arange(len(atoms)), breaks(alpha_carbons) + 1)
+        parts = [_pieces(atoms[run], kinds[run], steps, run[0]) for run in runs if len(run) > 1]
+        return cls(atoms, *map(np.concatenate, zip(*parts, strict=True))) if parts else None

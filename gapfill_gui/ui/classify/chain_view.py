@@ -40,7 +40,8 @@ class ChainView(QAbstractScrollArea):
     """With `letters`, the residues in wrapped lines; without, a map of the whole on one line."""
 
     def __init__(self, selection: ChainSelection, letters: bool) -> None:
-        super().__init__(accessibleName="Sequence" if letters else "Domain map")
+        super().__init__()
+        self.setAccessibleName("Sequence" if letters else "Domain map")
         self._selection, self._letters = selection, letters
         self._drag: _Drag | None = None
         self._place: object = None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMenu
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
@@ -23,7 +24,7 @@ from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.detail import Detail
 from gapfill_gui.ui.classify.results import ChangeChains, Results
 from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection, Depiction
-from gapfill_gui.ui.workspace import Menu, Workspace
+from gapfill_gui.ui.workspace import Menu, Workspace, make_action
 
 # The last chain stays in view this long while the next is read, so that the panel does not blink.
 _PATIENCE_MS = 120
@@ -70,11 +71,15 @@ class Inspector(QObject):
             "Ctrl+J",
             "Join this domain and the next along the chain (Ctrl+J)",
         )
+        self.merge_with = QMenu("Merge &with", workspace)
+        self.merge_with.aboutToShow.connect(self._list_partners)
+        workspace.menu_actions[Menu.EDIT].append(self.merge_with.menuAction())
         self.start = add("S&tart the domain here", partial(self._move, False), "Ctrl+[")
         self.end = add("E&nd the domain here", partial(self._move, True), "Ctrl+]")
         self.unassign = add("&Leave the domain unassigned", self._unassign)
         self.reset = add("Reset the &boundaries", self._reset)
-        self._actions = [self.split, self.merge, self.start, self.end, self.unassign, self.reset]
+        self._actions = [self.split, self.merge, self.merge_with.menuAction()]
+        self._actions += [self.start, self.end, self.unassign, self.reset]
         self.detail = Detail(self.selection, self._actions, self._ask_language_model)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self.detail.show_notice("Reading the file…"))
@@ -144,8 +149,8 @@ class Inspector(QObject):
                     owner != UNASSIGNED and selection.cursor > selection.domains[owner].spans[0][0]
                 )
             )
-            self.merge.setEnabled(len(selection.domains) > 1)
-            self.unassign.setEnabled(len(selection.domains) > 1)
+            for action in (self.merge, self.merge_with.menuAction(), self.unassign):
+                action.setEnabled(len(selection.domains) > 1)
             self.reset.setEnabled(chain.first.edited)
 
     def _split(self) -> None:
@@ -154,10 +159,21 @@ class Inspector(QObject):
         self._edit("split a domain", edits.split(selection.domains, owner, selection.cursor))
 
     def _merge(self) -> None:
-        domains = self.selection.domains
-        first = min(self.selection.current, len(domains) - 2)
-        self.selection.current = first
-        self._edit("merge domains", edits.merge(domains, first, first + 1))
+        current = self.selection.current
+        self._merge_with(current + 1 if current + 1 < len(self.selection.domains) else current - 1)
+
+    def _merge_with(self, other: int) -> None:
+        selection = self.selection
+        self._edit("merge domains", edits.merge(selection.domains, selection.current, other))
+
+    def _list_partners(self) -> None:
+        self.merge_with.clear()
+        for other in range(len(self.selection.domains)):
+            if other != self.selection.current:
+                merge = partial(self._merge_with, other)
+                self.merge_with.addAction(
+                    make_action(self.merge_with, f"Domain {other + 1}", merge)
+                )
 
     def _move(self, is_stop: bool) -> None:
         selection = self.selection

@@ -29,7 +29,8 @@ class SettingsBar(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._setup = workspace, Setup()
-        self.model = QComboBox(accessibleName="Model")
+        self.model = QComboBox()
+        self.model.setAccessibleName("Model")
         self.model.addItems([DEFAULT, LANGUAGE_MODEL])
         for title, path in CHOICES.items():
             self.model.addItem(title, str(path))

@@ -95,7 +95,8 @@ class ClassifyWorkspace(Workspace):
         yield from (Path(source.path) for source in document.sources())
 
     def has_unexported_work(self) -> bool:
-        return bool(self.results.rows) and not self._exported
+        own = (r.edited or Path(r.source.path).parent != EXAMPLE for r in self.results.rows)
+        return not self._exported and any(own)
 
     def copy(self) -> None:
         self.batch.table.copy()
@@ -134,7 +135,7 @@ class ClassifyWorkspace(Workspace):
             {
                 "Open files…": self._ask_files,
                 "Open a folder…": self._ask_folder,
-                "Try the example": self.open_example,
+                "Open the example": self.open_example,
             },
             "PDB and mmCIF, gzipped or not; folders and zips; FASTA, dropped or pasted",
         )

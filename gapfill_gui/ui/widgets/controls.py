@@ -1,6 +1,7 @@
 """Short ways to make the buttons, cards and layouts that recur."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
@@ -76,7 +77,8 @@ def card(*parts: Part, margin: int = 10, spacing: int = 6) -> QFrame:
 
 def scrolling(content: QWidget) -> QScrollArea:
     """Lets `content` grow downwards, on whatever background it stands on."""
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
@@ -84,9 +86,10 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def splitter(name: str, orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
-    """Its position is remembered between runs under `name`."""
-    widget = QSplitter(orientation, childrenCollapsible=False, objectName=name)
+def splitter(name: str, orientation: Qt.Orientation, shares: Mapping[Any, int]) -> QSplitter:
+    """`shares` maps its panes to their sizes. Changes to them are remembered under `name`."""
+    widget = QSplitter(orientation, childrenCollapsible=False)
+    widget.setObjectName(name)
     for index, (pane, share) in enumerate(shares.items()):
         widget.addWidget(pane)
         widget.setStretchFactor(index, share)

@@ -18,7 +18,8 @@ class EmptyState(QFrame):
     def __init__(
         self, title: str, text: str, actions: Mapping[str, Slot], footnote: str = ""
     ) -> None:
-        super().__init__(objectName="dropZone")
+        super().__init__()
+        self.setObjectName("dropZone")
         heading = label(title, "title")
         words, small = label(text, wrap=True), label(footnote, "muted", wrap=True)
         for each in (heading, words, small):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint, QRectF, Qt
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QRegion
+from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView, QMenu, QWidget
 
@@ -55,7 +55,7 @@ def export_picture(widget: QWidget) -> None:
                 scratch.write_bytes(svg)
             else:
                 buffer = QBuffer()
-                image.save(buffer, "PNG")
+                QImageWriter(buffer, b"PNG").write(image)
                 scratch.write_bytes(buffer.data().data())
 
     formats = {"PNG picture": ".png", "SVG drawing": ".svg"}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -29,29 +28,42 @@ def cell_text(cell: Cell, column: Column) -> str:
     return cell if isinstance(cell, str) else format(cell, column.spec)
 
 
-def _sort_key(cell: Cell) -> tuple[bool, Any]:
-    if isinstance(cell, str):
-        return True, _DIGITS.sub(lambda digits: digits[0].zfill(12), cell.casefold())
-    return False, cell
+def _natural(text: str) -> str:
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), text.casefold())
 
 
-def arrange(rows: Sequence[Row], words: Sequence[str], column: int, descending: bool) -> list[int]:
-    """The rows whose text holds every word, sorted by `column` (-1: as given), empty cells last.
+def arrange(
+    rows: Sequence[Row],
+    words: Sequence[str],
+    searched: Sequence[int],
+    column: int,
+    descending: bool,
+) -> list[int]:
+    """The rows that hold every word in their `searched` columns, sorted by `column` (-1: none).
 
-    >>> arrange([("m10",), (None,), ("M9",), ("x",)], [], 0, False)
+    Numbers within text sort by value, and empty cells come last.
+
+    >>> arrange([("m10",), (None,), ("M9",), ("x",)], [], [], 0, False)
     [2, 0, 3, 1]
     """
     order = list(range(len(rows)))
     if words:
-        texts = (" ".join([c for c in row if isinstance(c, str)]).casefold() for row in rows)
+        texts = (
+            " ".join([c for i in searched if isinstance(c := row[i], str)]).casefold()
+            for row in rows
+        )
         order = [i for i, text in enumerate(texts) if all(word in text for word in words)]
     if column < 0:
         return order
     cells = [row[column] for row in rows]
     # Sorting holds the interpreter lock throughout, so sort distinct values, and then their ranks.
-    distinct = sorted({cell for cell in cells if cell not in (None, "")}, key=cache(_sort_key))
+    values = dict.fromkeys(cells)
+    distinct: list[Cell] = [
+        *sorted(cell for cell in values if isinstance(cell, int | float) and cell == cell),
+        *sorted((cell for cell in values if isinstance(cell, str) and cell), key=_natural),
+    ]
     rank = {cell: place for place, cell in enumerate(distinct[::-1] if descending else distinct)}
-    ranks = [rank.get(cell, len(rank)) for cell in cells]  # type: ignore[arg-type]
+    ranks = [rank.get(cell, len(rank)) for cell in cells]
     return sorted(order, key=ranks.__getitem__)
 
 

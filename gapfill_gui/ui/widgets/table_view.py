@@ -1,7 +1,9 @@
 """A sortable, filterable view of a `Table`. Rows are always named by their place in the table."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel, QLocale, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -36,7 +38,7 @@ from gapfill_gui.ui.widgets.table_model import (
 )
 from gapfill_gui.ui.workspace import workspace_of
 
-_ROWS_SORTED_AT_ONCE = 1000
+_FEW_ROWS = 1000
 _ROWS_MEASURED = 40
 _WIDEST_COLUMN = 260
 
@@ -66,12 +68,15 @@ class TableView(QTableView):
 
     def __init__(self, name: str = "table") -> None:
         """`name` is for screen readers and the file that the table is exported to."""
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self._model = TableModel()
         self._runner = Runner(self)
         self._words: list[str] = []
         # Limits, by column name, to the width that a column takes by itself.
         self.widest: dict[str, int] = {}
+        # The names of columns that the filter passes over.
+        self.unsearched: tuple[str, ...] = ()
         self._stale = self._reveal = False
         self._bar_columns: tuple[str, ...] = ()
         self._bars = _BarDelegate(self)
@@ -135,7 +140,7 @@ class TableView(QTableView):
             self.fit_columns()
         if not self._words and self._sort_column() < 0:
             self.arranged.emit()
-        elif self._runner.idle:
+        elif "arrange" not in self._runner.tasks:
             self._rearrange()
         else:
             # Restarting for each arrival could keep a long sort from ever ending.
@@ -184,7 +189,8 @@ class TableView(QTableView):
             )
 
     def selected_rows(self) -> list[int]:
-        spans = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
         places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
         return [self.shown_rows[place] for place in sorted(places)]
 
@@ -195,9 +201,14 @@ class TableView(QTableView):
     def copy(self) -> None:
         """The selected rows, or all, under their headings, for pasting into a spreadsheet."""
         rows = [self.rows[row] for row in self.selected_rows() or self.shown_rows]
-        text = io.StringIO()
-        write_csv(Table(self._model.columns, rows), text, "\t", QLocale().decimalPoint())
-        QGuiApplication.clipboard().setText(text.getvalue())
+        table, mark = Table(self._model.columns, rows), QLocale().decimalPoint()
+
+        def spell() -> str:
+            text = io.StringIO()
+            write_csv(table, text, "\t", mark)
+            return text.getvalue()
+
+        self._work_out("copy", spell, len(rows), QGuiApplication.clipboard().setText)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         # Entered from Python, a repaint takes the interpreter lock once, not once for every cell.
@@ -238,14 +249,22 @@ class TableView(QTableView):
 
     def _rearrange(self) -> None:
         self._stale = False
-        self._runner.discard("arrange")
         descending = self.horizontalHeader().sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         rows, words, place = list(self.rows), self._words, self._sort_column()
-        if len(rows) <= _ROWS_SORTED_AT_ONCE or (place < 0 and not words):
-            self._show(arrange(rows, words, place, descending))
+        names = [column.name for column in self._model.columns]
+        searched = [index for index, name in enumerate(names) if name not in self.unsearched]
+        order = partial(arrange, rows, words, searched, place, descending)
+        self._work_out("arrange", order, len(rows) if words or place >= 0 else 0, self._show)
+
+    def _work_out(
+        self, key: str, job: Callable[[], Any], rows: int, then: Callable[[Any], None]
+    ) -> None:
+        """At once for a few rows, and otherwise on a worker."""
+        self._runner.discard(key)
+        if rows <= _FEW_ROWS:
+            then(job())
         else:
-            task = Task("", lambda _: arrange(rows, words, place, descending), self._show)
-            self._runner.start("arrange", task)
+            self._runner.start(key, Task("", lambda _: job(), then))
 
     def _show(self, order: list[int]) -> None:
         if order != self.shown_rows:
