@@ -183,7 +183,7 @@ def _neural_network(lesson: Lesson) -> Stages:
         each.repeat(copies, axis=0)
         for each in (lesson.x, samples.labels, (samples.repeats / copies).astype(np.float32))
     )
-    classes = np.unique(labels)
+    classes = np.unique(samples.labels)
     stages, checkpoints = [], _checkpoints(settings.epochs)
     for epoch in range(1, settings.epochs + 1):
         model.partial_fit(x, labels, sample_weight=weights, classes=classes)

@@ -79,10 +79,16 @@ def save_ensemble(model: TrainedModel, path: Path, compress: bool = True) -> Non
     )
 
 
+def _counts(_: type, rows: object) -> NDArray[np.int64]:
+    return np.array(rows, np.int64).reshape(CLASSES, CLASSES)
+
+
 def _member(stored: _StoredMember, arrays: dict[str, NDArray]) -> Member:
     projection, kind = arrays.pop("projection"), _PREDICTORS[stored.form]
     parts = {"layers": tuple(map(arrays.get, sorted(arrays)))} if kind is Network else arrays
-    predictor = kind(**parts)  # type: ignore[arg-type]
+    predictor = kind(**parts)
+    if any(np.isnan(array).any() for array in arrays.values()):
+        raise ValueError("some of its numbers are lost")
     predictor.check(projection.shape[1])
     member = Member(stored.name, projection, predictor)
     tried = member.predict(np.arange(2 * WIDTH, dtype=np.uint8).reshape(2, WIDTH) % CLASSES)
@@ -95,9 +101,7 @@ def from_stored(stored: StoredModel, name: str) -> TrainedModel:
     if stored.kind != KIND:
         raise NotAnEnsembleError(f"{name} is a model for Classify, not for filling gaps.")
     try:
-        details = msgspec.convert(
-            stored.details, _Details, dec_hook=lambda _, counts: np.array(counts, np.int64)
-        )
+        details = msgspec.convert(stored.details, _Details, dec_hook=_counts)
         members = []
         for place, member in enumerate(details.members):
             prefix = f"{place}."

@@ -1,11 +1,6 @@
 """Fills beside the residues that a reference sequence has in their place."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import accumulate
-from typing import Any
-
-import numpy as np
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Cell, Column, Table
@@ -15,16 +10,13 @@ from gapfill_gui.evaluation.fill_measures import (
     mean_measures,
     measure_fills,
 )
+from gapfill_gui.evaluation.true_fills import true_fills
 from gapfill_gui.filling.results import Candidate, ScaffoldResult
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.residues import ALPHABET, encode, merge_isoleucine, spell
-from gapfill_gui.sequences.types import Gap, Record, Scaffold
+from gapfill_gui.sequences.residues import merge_isoleucine
+from gapfill_gui.sequences.types import Record, Scaffold
 
 MEAN_ROW = "Mean"
-LEAST_IDENTITY = 0.6
-# Aligning holds a table of this many cells, and the interpreter lock while it fills it.
-_MOST_CELLS = 50_000_000
-_MEAN_RESIDUE_MASS = 110
 _WORD = 4
 
 COLUMNS = (
@@ -36,71 +28,6 @@ COLUMNS = (
     *MEASURE_COLUMNS,
     Column("note", "Note"),
 )
-
-
-@cache
-def _aligner() -> Any:
-    from Bio.Align import PairwiseAligner, substitution_matrices
-
-    # X, which stands in for a gap's residues, is neutral.
-    scores = np.pad(np.where(np.eye(len(ALPHABET)), 5.0, -3.0), (0, 1))
-    matrix = substitution_matrices.Array(f"{ALPHABET}X", dims=2, data=scores)
-    return PairwiseAligner(
-        substitution_matrix=matrix, open_gap_score=-7, extend_gap_score=-0.1, end_gap_score=0
-    )
-
-
-def _comparable(residues: str) -> str:
-    return spell(encode(merge_isoleucine(residues)))
-
-
-def _likely_length(gap: Gap) -> int:
-    if gap.length or not gap.mass:
-        return gap.lengths[0] if gap.lengths else 1
-    return max(round(gap.mass.value / _MEAN_RESIDUE_MASS), 1)
-
-
-def _end_of_chain(beyond: str, gap: Gap, chemistry: Chemistry) -> str:
-    """What an end gap stands for of `beyond`, which may run on into a signal peptide or a tag."""
-    if gap.length or not gap.mass:
-        return beyond[: gap.lengths[1]] if gap.lengths else beyond
-    masses, wanted = chemistry.scale(gap.mass).residue_masses(), gap.mass.value
-    sums = accumulate(masses.get(residue, _MEAN_RESIDUE_MASS) for residue in beyond)
-    errors = [abs(mass - wanted) for mass in sums]
-    return beyond[: errors.index(min(errors)) + 1] if errors else ""
-
-
-def true_fills(scaffold: Scaffold, reference: Record, chemistry: Chemistry) -> list[str]:
-    """What the reference has between each gap's flanks; empty where it has nothing.
-
-    The known residues are aligned to it, so errors in them and I/L do not matter.
-    """
-    text, places = _comparable(scaffold.residues), list(range(len(scaffold.residues)))
-    for gap in reversed(scaffold.gaps):
-        at, length = gap.position, _likely_length(gap)
-        text = text[:at] + "X" * length + text[at:]
-        places[at:] = [place + length for place in places[at:]]
-    target = _comparable(reference.residues)
-    if len(text) * len(target) > _MOST_CELLS:
-        raise InputError(f"{reference.name} and the scaffold are too long to compare.")
-    ours, theirs = _aligner().align(text, target)[0].indices
-    partner = theirs[ours >= 0][places].tolist()
-    same = sum(at >= 0 and text[own] == target[at] for own, at in zip(places, partner, strict=True))
-    if same < LEAST_IDENTITY * min(len(places), len(target)):
-        raise InputError(f"{reference.name} does not resemble this scaffold.")
-
-    fills = []
-    for gap in scaffold.gaps:
-        start = max(partner[: gap.position], default=-1) + 1
-        stop = min((at for at in partner[gap.position :] if at >= 0), default=-1)
-        if gap.position == 0:
-            beyond = reference.residues[:stop][::-1]
-            fills.append(_end_of_chain(beyond, gap, chemistry)[::-1])
-        elif gap.position == len(places):
-            fills.append(_end_of_chain(reference.residues[start:], gap, chemistry))
-        else:
-            fills.append(reference.residues[start:stop] if 0 < start < stop else "")
-    return fills
 
 
 def _words(residues: str) -> set[str]:

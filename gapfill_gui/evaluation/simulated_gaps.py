@@ -50,7 +50,7 @@ def choose_spans(
     for start, stop in scaffold.unordered:
         doubtful[start:stop] = True
     edges = [0, *(gap.position for gap in scaffold.gaps), len(scaffold.residues)]
-    spans = []
+    spans: list[Span] = []
     stop = 0
     while True:
         start = stop + int(rng.integers(*spacing, endpoint=True))

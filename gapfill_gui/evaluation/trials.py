@@ -53,7 +53,7 @@ class Trial:
 def choose_stretches(
     scaffolds: Sequence[Scaffold], count: int, lengths: Span, rng: np.random.Generator
 ) -> list[tuple[Scaffold, list[Span]]]:
-    """Up to `count` different stretches to hide. Scaffolds are used again until there are enough."""
+    """Up to `count` different stretches to hide. Scaffolds are reused until there are enough."""
     chosen: list[tuple[Scaffold, list[Span]]] = []
     used: set[tuple[int, Span]] = set()
     fruitless = 0

@@ -83,8 +83,8 @@ def _self_matches(scaffolds: Sequence[Scaffold], homologs: Sequence[Record]) -> 
         for text, name in texts.items():
             if all(tag in text for tag in tags):
                 return [
-                    f"The homolog {name} has all the known residues of {scaffold.name}, which makes "
-                    "this test easy. The real gaps are as easy only if it matches there too."
+                    f"The homolog {name} has all the known residues of {scaffold.name}, which "
+                    "makes this test easy. Real gaps are as easy only if it matches there too."
                 ]
     return []
 

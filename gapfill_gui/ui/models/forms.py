@@ -111,7 +111,9 @@ class Folded(QWidget):
     def __init__(self, title: str, content: QWidget) -> None:
         super().__init__()
         self._content = content
-        self.button = QToolButton(text=title, autoRaise=True, checkable=True)
+        self.button = QToolButton(autoRaise=True)
+        self.button.setText(title)
+        self.button.setCheckable(True)
         self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.button.toggled.connect(self._unfold)
         self.setLayout(column(self.button, content, spacing=4))

@@ -102,7 +102,8 @@ class HomologPicker(QWidget):
     def __init__(self, materials: Materials) -> None:
         super().__init__()
         self._materials = materials
-        self.box = QComboBox(accessibleName="Homologs", minimumContentsLength=12)
+        self.box = QComboBox(minimumContentsLength=12)
+        self.box.setAccessibleName("Homologs")
         self.box.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )

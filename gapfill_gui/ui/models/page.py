@@ -49,10 +49,11 @@ class Page(QWidget):
 
 def sidebar(*parts: Part, footer: Part) -> QFrame:
     """Settings that scroll, above buttons that stay."""
-    body = QWidget()
-    body.setLayout(column(*parts, None, spacing=6))
-    body.layout().setContentsMargins(0, 0, 6, 0)  # type: ignore[union-attr]
-    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    body, layout = QWidget(), column(*parts, None, spacing=6)
+    layout.setContentsMargins(0, 0, 6, 0)
+    body.setLayout(layout)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(body)
     body.setAutoFillBackground(False)
@@ -92,7 +93,9 @@ class Figure(QWidget):
         self.setLayout(layout)
 
     def _add_button(self, text: str, tip: str, slot: Slot) -> None:
-        button = self.buttons[text] = QToolButton(text=text, autoRaise=True, toolTip=tooltip(tip))
+        button = self.buttons[text] = QToolButton(autoRaise=True)
+        button.setText(text)
+        button.setToolTip(tooltip(tip))
         button.setAccessibleName(f"{tip}: {self.content.accessibleName()}")
         button.clicked.connect(lambda: slot())
 
@@ -106,7 +109,7 @@ def side_by_side(*figures: Figure) -> QWidget:
 
 
 class Stage(QStackedWidget):
-    """An invitation until there are results; their view is built only then, since plots are slow."""
+    """An invitation until there are results; their view, slow to build, waits until then."""
 
     def __init__(self, invitation: QWidget, build: Callable[[], QWidget]) -> None:
         super().__init__()

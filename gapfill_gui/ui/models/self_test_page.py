@@ -52,7 +52,8 @@ class SelfTestPage(HomologPage):
         self._asked: dict[str, Any] = {}
         self._next_drawing = 0.0
         default = SelfTestSettings()
-        self.own, self.held_out = QRadioButton(checked=True), QRadioButton("Held-out homologs")
+        self.own, self.held_out = QRadioButton(), QRadioButton("Held-out homologs")
+        self.own.setChecked(True)
         self.methods = Ticks(METHOD_NAMES, default.methods)
         self.kinds = Ticks(_KINDS, default.kinds, _KIND_TIPS)
         self.knobs = KnobForm(default)

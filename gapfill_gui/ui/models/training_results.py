@@ -20,6 +20,14 @@ from gapfill_gui.ui.widgets.text import ElidedLabel
 _STEPS = "Trees, rounds or epochs"
 
 
+def _by_residue(table: Table) -> Table:
+    """One model's class report, with each residue's protocols next to each other."""
+    rows = [(row[2], row[1], *row[3:]) for row in table.rows]
+    residues = list(dict.fromkeys(row[0] for row in rows))
+    rows.sort(key=lambda row: residues.index(row[0]))
+    return Table((*table.columns[2:0:-1], *table.columns[3:]), rows)
+
+
 class TrainingResults(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -53,20 +61,19 @@ class TrainingResults(QWidget):
         self.heading = ElidedLabel(role="muted")
         self.tabs = QTabWidget()
         self.tabs.addTab(side_by_side(*self._matrix_figures.values()), "Confusion")
-        self.tabs.addTab(
-            side_by_side(
-                Figure("Each residue", self.classes),
-                Figure("Error rates", self.errors, lambda: reports.class_table(self.shown)),
-            ),
-            "Residues",
-        )
+        self.tabs.addTab(side_by_side(Figure("Each residue", self.classes)), "Class report")
+        errors = Figure("Each residue", self.errors, lambda: reports.class_table(self.shown))
+        self.tabs.addTab(side_by_side(errors), "Error rates")
         top_k = Figure("Top-k accuracy", self.top_k, lambda: reports.top_k_table(self.shown))
         self.tabs.addTab(side_by_side(top_k), "Top-k")
         self.tabs.addTab(side_by_side(*self._curve_figures), "Curves")
         self.tabs.setCornerWidget(self.heading)
         title = "Accuracy on masked residues. Choose a row to see more of it below."
-        panes = {card(Figure(title, self.leaderboard), margin=6): 2, card(self.tabs, margin=6): 3}
-        self.setLayout(column(splitter("training", Qt.Orientation.Vertical, {**panes})))
+        panes: dict[QWidget, int] = {
+            card(Figure(title, self.leaderboard), margin=6): 2,
+            card(self.tabs, margin=6): 3,
+        }
+        self.setLayout(column(splitter("training", Qt.Orientation.Vertical, panes)))
 
     def show_standings(self, standings: Sequence[Standing]) -> None:
         """The row that the user chose stays chosen; until then it is the first with results."""
@@ -90,7 +97,7 @@ class TrainingResults(QWidget):
 
     def _show(self, name: ModelName | None) -> None:
         shown = [each for each in self._standings if each.name == name and each.scores]
-        self.heading.setText(str(name or reports.ENSEMBLE))
+        self.heading.setText(f"{name or reports.ENSEMBLE}{'' if shown else ': no results'}")
         if shown and shown == self.shown:
             return
         self.shown = shown
@@ -98,8 +105,7 @@ class TrainingResults(QWidget):
         for split, plot in self.matrices.items():
             plot.show_confusion(scores[split].confusion if split in scores else None)
             self._matrix_figures[split].setVisible(split in scores)
-        table = reports.class_table(shown)
-        self.classes.set_table(Table(table.columns[1:], [row[1:] for row in table.rows]))
+        self.classes.set_table(_by_residue(reports.class_table(shown)))
         errors, top_k = [], []
         for split, each in scores.items():
             group, found = list(Split).index(split), each.confusion

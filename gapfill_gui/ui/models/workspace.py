@@ -62,9 +62,11 @@ class ModelsWorkspace(Workspace):
         return self.page.accepts(kind)
 
     def open_files(self, files: Mapping[Kind, list[Path]]) -> None:
-        for path in files.get(Kind.MODEL, [])[-1:]:
+        others = dict(files)
+        if paths := others.pop(Kind.MODEL, None):
+            path = paths[-1]
             self.run("model", "Opening", partial(_load, path), partial(self._show_model, path))
-        if others := {kind: paths for kind, paths in files.items() if kind is not Kind.MODEL}:
+        if others:
             self.page.open_files(others)
 
     def open_text(self, text: str, kind: Kind) -> None:

@@ -1,0 +1,74 @@
+import pytest
+
+from gapfill_gui.evaluation.fill_measures import measure_fills
+from gapfill_gui.evaluation.reference import compare_with_reference
+from gapfill_gui.evaluation.true_fills import true_fills
+from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
+from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.files import read_records, read_scaffolds
+from gapfill_gui.sequences.notation import parse_scaffold
+from gapfill_gui.sequences.types import Record
+
+CHAIN = Record("light", "DIQMTQSPSSLSASVGDRVTITCKASQNIDKYLNWYQQKPGKAPKLLIYNTNNLQTGVPSRFSGSG")
+STRANGER = Record("globin", "VHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFFESFGDLSTPDAVMGNPKVKAHG")
+GAPPED = "DIQMTQSPSSLSASVGDRVTITCK---NIDKYLNWYQQKPGKAPKLLIY[329.13]NLQTGVPSRFSGSG"
+
+
+def compared(text, fills, references, chosen=None):
+    gaps = tuple(GapResult(tuple(Candidate(fill, 0) for fill in each)) for each in fills)
+    result = ScaffoldResult(parse_scaffold(text, "mine"), gaps)
+    table = compare_with_reference([result], references, Chemistry(), chosen)
+    return [dict(zip((c.name for c in table.columns), row, strict=True)) for row in table.rows]
+
+
+def test_the_measures_of_a_worked_case():
+    measures = measure_fills(["KAS", "EAS"], "EAS")
+    assert measures[:4] == (0, 0, 1, pytest.approx(2 / 3))
+    assert measures.mass_error == pytest.approx(129.04259 - 128.09496, abs=1e-4)
+    assert measures.hydrophobicity_difference == pytest.approx((3.9 - 3.5) / 3)
+    assert measures.charge_difference == 2
+    assert measures.composition_similarity == pytest.approx(2 / 3)
+    assert measures.blosum62 == pytest.approx((1 + 4 + 4) / 3)
+    assert measures.blosum62_normalised == pytest.approx(9 / (5 + 4 + 4))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (GAPPED, ["ASQ", "NTN"]),
+        ("DLQMTQSPSSLSASVGDRVTLTKC---NLDKYLNWYQQKPGKAPKLLLY", ["ASQ"]),
+        ("DIQMTQSPSSLSX{?}KLLIYNTNNLQTGV", ["ASVGDRVTITCKASQNIDKYLNWYQQKPGKAP"]),
+        ("---SVGDRVTITCKASQNIDKYLNWYQQ[282.17]", ["LSA", "KPG"]),
+        ("---DIQMTQSPSSLSASVG---DRVTITCKASQNIDKYLNW", ["", ""]),
+    ],
+)
+def test_true_fills_are_found_despite_errors_and_overhangs(text, expected):
+    assert true_fills(parse_scaffold(text, "s"), CHAIN, Chemistry()) == expected
+
+
+def test_the_likest_reference_is_used_and_a_gap_with_no_fill_is_a_miss():
+    first, second, mean = compared(GAPPED, [["SAQ", "ASQ"], []], [STRANGER, CHAIN])
+    assert (first["reference"], first["reference_rank"], first["exact_match"]) == ("ASQ", 2, 0)
+    assert (second["exact_match"], second["mass_error"], second["note"]) == (0, None, "No fill.")
+    assert (mean["top_5_recovery"], mean["composition_similarity"]) == (0.5, pytest.approx(1))
+
+
+def test_a_chosen_fill_is_judged_in_place_of_the_first():
+    rows = compared(GAPPED, [["SAQ"], ["NTN"]], [CHAIN], [[Candidate("ASQ", 0), None]])
+    assert [row["exact_match"] for row in rows] == [1, 1, 1]
+
+
+def test_an_unrelated_reference_measures_nothing():
+    first, _, mean = compared(GAPPED, [["ASQ"], ["NTN"]], [STRANGER])
+    assert "does not resemble" in first["note"]
+    assert (mean["exact_match"], mean["note"]) == (None, "Over 0 of 2 gaps.")
+
+
+@pytest.mark.parametrize("kind", ["length", "mass", "noisy"])
+def test_true_fills_agree_with_the_cases_answers(data, kind):
+    case = data / "gaps/cases/antibody_heavy"
+    targets = {record.name: record for record in read_records(case / "targets.fasta").items}
+    answers = [line.split("\t")[2] for line in (case / "truth.tsv").read_text().splitlines()[1:]]
+    scaffolds = read_scaffolds(case / f"{kind}.fasta").items
+    found = [fill for s in scaffolds for fill in true_fills(s, targets[s.name], Chemistry())]
+    assert found == answers
