@@ -14,7 +14,7 @@ from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.project.classify_inputs import Refusal, Sequences, list_inputs
 from gapfill_gui.project.kmer_labels import CATH_DOMAIN, Label, is_label_table, parse_labels
 from gapfill_gui.sequences.kinds import Kind, identify_file
-from gapfill_gui.sequences.peptides.files import _workbook_text as workbook_text
+from gapfill_gui.sequences.peptides.files import workbook_text
 from gapfill_gui.structures.cath_folder import read_chains
 from gapfill_gui.structures.files import parse_structure
 from gapfill_gui.structures.sources import Source, SourceReader

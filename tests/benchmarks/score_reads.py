@@ -59,7 +59,7 @@ def tasks(scaffold, rng):
 
 
 def experiments(data, count, rng):
-    """A protein, its family with the nearest first, a profile and contaminants. Half are antibodies."""
+    """A protein (half are antibodies), its family nearest first, a profile and contaminants."""
     profiles, by_name = simulated_reads.real_profiles(data), simulated_reads.families(data)
     families = simulated_reads.scoring_half(by_name)
     antibodies = by_name["therapeutic_antibodies"][1::2]

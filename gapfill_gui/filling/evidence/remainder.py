@@ -14,6 +14,7 @@ from gapfill_gui.sequences.types import Gap
 
 # Every way to fill so few residues is listed, if the gap's mass, or else its length, is known.
 _LISTED_BY_MASS, _LISTED_BY_LENGTH = 3, 1
+_MOST_EXTRAPOLATED = 5
 
 
 def log_unlisted_prior(log_priors: Doubles) -> float:
@@ -42,10 +43,12 @@ def log_unlisted_weight(
     hole = size - kept[:, None] - kept
     listed = _LISTED_BY_MASS if gap.mass else _LISTED_BY_LENGTH if gap.length else -1
     unlisted, share = log_unlisted_prior(log_priors), (hole.clip(2) / size).clip(max=1)
-    # A hole has its share of the prior's doubt; or else the unlisted resemble the listed.
+    # A hole has its share of the prior's doubt. Or else the unlisted resemble the listed, as far as
+    # those are a fair sample.
+    odds = min(unlisted - np.logaddexp.reduce(log_priors), np.log(_MOST_EXTRAPOLATED))
     prior = np.maximum(
         likeliest - share * log_priors.max() + unlisted / share,
-        np.log(together.clip(1e-300) / together[0, 0]) + unlisted,
+        np.log(together.clip(1e-300)) + log_priors.max() + odds,
     )
     weights = prior.clip(max=unlisted) + ends[0][:, None] + ends[1]
     return float(weights[(hole > listed) | (hole == size)].max())

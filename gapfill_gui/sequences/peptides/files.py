@@ -27,11 +27,13 @@ from gapfill_gui.sequences.peptides.tables import (
 from gapfill_gui.sequences.peptides.types import MAX_READS, Read, ReadSet
 
 # Titles, settings and mzTab's metadata come before the header.
-_HEAD_LINES = 400
+_HEAD_LINES, _HEAD_WIDTH = 400, 20_000
 _DELIMITERS = ("\t", ",", ";", "|")
 _LINE = re.compile(r"[^\r\n]+")
 _LIST_MARKER = re.compile(r"^(?:\d+[.):]?|[-*•–])\s+")
 _LIST_SEPARATOR = re.compile(r"[\s,;\"']+(?![^(\[]*[)\]])")
+_NUMBER = re.compile(r"-?\d[\d.,]*")
+_LONGEST_IN_FASTA = 60
 _PEPTIDE_LIKE = re.compile(r"[A-Z]{4}")
 
 
@@ -42,7 +44,7 @@ def read_peptides(path: Path, column: str | None = None, progress: Progress = UN
     """
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
-        text = _workbook_text(data, path.name)
+        text = workbook_text(data, path.name)
     else:
         text = decode(data, path.name)
     del data
@@ -72,7 +74,7 @@ def parse_peptides(
     try:
         return _read_table_or_list(head, lines, name, column)
     except csv.Error as error:
-        raise InputError(f"{name} has a quotation mark that is never closed.") from error
+        raise InputError(f"{name} has a stray quotation mark. Remove it.") from error
 
 
 def _read_table_or_list(
@@ -105,8 +107,13 @@ def _watched(lines: Iterable[str], total: int, message: str, progress: Progress)
         yield line
 
 
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:_HEAD_WIDTH]], delimiter=delimiter, skipinitialspace=True))
+
+
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    """Strictly, since a stray quotation mark would otherwise swallow the rows below it."""
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def _collect(reads: Iterable[Read | None], name: str, tool: str) -> ReadSet:
@@ -131,7 +138,7 @@ def _refuse_other_kinds(head: Sequence[str], name: str) -> None:
 def _find_header(head: Sequence[str], wanted: Sequence[str]) -> tuple[int, str, int] | None:
     """The line, delimiter and column of the first of the `wanted` headers."""
     for number, line in enumerate(head):
-        splits = {delimiter: next(_rows([line], delimiter)) for delimiter in _DELIMITERS}
+        splits = {delimiter: _cells(line, delimiter) for delimiter in _DELIMITERS}
         delimiter = max(splits, key=lambda one: len(splits[one]))
         keys = [header_key(cell) for cell in splits[delimiter]]
         # mzTab's peptide section repeats what its PSM section has, without the scores.
@@ -177,13 +184,16 @@ def _read_unknown_table(
     delimiter = max(_DELIMITERS, key=lambda one: sum(one in line for line in head))
     if not any(delimiter in line for line in head):
         delimiter = " "
-    rows = [next(_rows([line], delimiter)) for line in head]
+    rows = [_cells(line, delimiter) for line in head]
     width = max(map(len, rows), default=0)
     peptides = [sum(_is_peptide(row[i]) for row in rows if len(row) > i) for i in range(width)]
     if not any(peptides):
         return _collect([], name, "")
     likely = peptides.index(max(peptides))
-    start = next(n for n, row in enumerate(rows) if row[likely:] and _is_peptide(row[likely]))
+    full = [n for n, row in enumerate(rows) if len(row) > likely]
+    # A header holds no number, though in capitals it may look like a peptide.
+    numeric = (n for n in full if any(_NUMBER.fullmatch(cell) for cell in rows[n]))
+    start = next(chain(numeric, (n for n in full if _is_peptide(rows[n][likely]))))
     titles = rows[start - 1] if start else []
     titles = [
         "".join(titles[i : i + 1]).strip() or f"column {i + 1}" for i in range(len(rows[start]))
@@ -199,7 +209,7 @@ def _is_peptide(cell: str) -> bool:
     return bool(_PEPTIDE_LIKE.search(cell) and parse_peptide(cell))
 
 
-def _workbook_text(data: bytes, name: str) -> str:
+def workbook_text(data: bytes, name: str) -> str:
     """The first sheet, as tab-separated text."""
     from openpyxl import load_workbook
 
@@ -232,7 +242,9 @@ def _lutefisk(lines: Iterable[str]) -> Iterator[Read | None]:
 
 def _fasta(lines: Iterable[str]) -> Iterator[Read | None]:
     entries = re.split(r"^>.*", "\n".join(lines), flags=re.MULTILINE)[1:]
-    return (_read("".join(entry.split())) for entry in entries)
+    peptides = ("".join(entry.split()) for entry in entries)
+    # Homologs given by mistake must not count as measurements of the sample.
+    return (_read(text) if len(text) <= _LONGEST_IN_FASTA else None for text in peptides)
 
 
 _REPORTS: list[tuple[str, re.Pattern[str], Callable[[Iterable[str]], Iterator[Read | None]]]] = [

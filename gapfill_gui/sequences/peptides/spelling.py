@@ -16,7 +16,9 @@ Peptide = tuple[str, tuple[PlacedModification, ...]]
 
 _SHIFT = r"[+-](?:\d+\.?\d*|\.\d+)"
 # Comet marks a terminus with n or c; the last choice catches what belongs in no peptide.
-_TOKEN = re.compile(rf"([A-Z]+)|[nc]?({BRACKETED})|({_SHIFT}|mod|ox)|(-)|([a-z])|([^\s,_*#@.])")
+_TOKEN = re.compile(
+    rf"([A-Z]+)|[nc]?({BRACKETED})|({_SHIFT}|mod|ox)|(-)|(?<!\s)([a-z])|([^\s,_*#@.])"
+)
 _NEIGHBOURS = re.compile(r"[A-Z-]\.(.+)\.[A-Z-]")
 _CHARGE = re.compile(r"/\d+$")
 _UNSIGNED = re.compile(r"\d+(?:\.(\d+))?")

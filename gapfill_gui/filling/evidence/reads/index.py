@@ -41,8 +41,8 @@ def context_keys(codes: NDArray[np.uint8]) -> NDArray[np.uint32]:
 
 def keys_along(codes: NDArray[np.uint8]) -> NDArray[np.uint32]:
     """`context_keys` at every residue of a sequence."""
-    padded = np.concatenate([np.full(_KEY_RESIDUES - 1, UNKNOWN, np.uint8), codes])
-    return context_keys(sliding_window_view(padded, _KEY_RESIDUES))
+    padded = np.concatenate([np.full(_KEY_RESIDUES, UNKNOWN, np.uint8), codes])
+    return context_keys(sliding_window_view(padded, _KEY_RESIDUES)[1:])
 
 
 @dataclass(frozen=True, eq=False)

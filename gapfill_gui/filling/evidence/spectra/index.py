@@ -54,6 +54,8 @@ class SpectrumIndex:
     def showing(self, fragments: Doubles, coarse: bool) -> NDArray[np.int_]:
         """For each precursor, how many of these uncharged fragments it has a strong peak for."""
         tolerance = fragment_tolerance(fragments, coarse).astype(np.float32)
-        _, found = within(self._fragments, fragments.astype(np.float32), tolerance)
-        counts = np.bincount(self._owners[found], minlength=len(self.masses))
-        return np.minimum(counts, len(fragments) + 1)
+        which, found = within(self._fragments, fragments.astype(np.float32), tolerance)
+        # A fragment and its complement show one bond between them.
+        pairs = np.sort(which * len(self.masses) + self._owners[found])
+        distinct = pairs[np.diff(pairs, prepend=-1) > 0]
+        return np.bincount(distinct % len(self.masses), minlength=len(self.masses))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.filling.evidence.alphabet import padded_codes
 from gapfill_gui.filling.evidence.spectra.cleavages import precursor_tolerance
-from gapfill_gui.filling.evidence.spectra.placements import FLANK, Flanks, Placement
+from gapfill_gui.filling.evidence.spectra.placements import FLANK, Flanks, Placement, flank_gains
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import PlacedModification
@@ -122,5 +122,7 @@ class Chains:
         _, one, each = np.unique(keys, return_index=True, return_inverse=True)
         gains = np.zeros(edges.shape)
         gains[fill, place] = reading.gains(prefix[one], suffix[one], before[one], after[one])[each]
+        outside = (places < self.first) | (places > self.first + self._sizes[:, None])
+        gains = np.where(outside, flank_gains(gains), gains)
         scores = np.where(fits, placement.prior + gains.sum(axis=1), -np.inf)
         return Match(placement, scores, starts, stops, gains)

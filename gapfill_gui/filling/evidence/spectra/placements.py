@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +21,11 @@ from gapfill_gui.sequences.residues import UNKNOWN
 FLANK = 30
 _SIFTED, _KEPT, _KEPT_ALIKE = 40, 8, 2
 # A first sieve: log-odds for each of a flank's ions that is seen (fine, coarse) and that is not.
-_SEEN, _MISSING, _ANCHORED = (2.5, 1.5), -0.7, 6.0
+_SEEN, _MISSING, _ANCHORED = (3.0, 1.7), -0.4, 6.0
 _UNUSUAL_END = -2.5
 # The chance that a peptide with both ends as trypsin leaves them was fragmented at all.
 _OBSERVED = 0.3
-_HOPELESS = -9.0
+_HOPELESS = -12.0
 
 
 @dataclass(frozen=True)
@@ -67,21 +68,25 @@ class Placement:
     score: float
 
 
+def flank_gains(gains: Doubles) -> Doubles:
+    """Long peptides lack ions for whole stretches, so that each missing one says less."""
+    return np.maximum(gains, 0.6 * gains)
+
+
 def find_placements(
     index: SpectrumIndex, flanks: Flanks, gap_masses: Doubles, slack: float, coarse: bool
 ) -> list[Placement]:
     """The likeliest placements, best first. `slack` is the doubt in each of `gap_masses`."""
-    sifted = []
+    sifted = {}
     for electrons, skipped in ((False, "ETD"), (True, "HCD")):
         if (wanted := index.activations != skipped).any():
             anchors = [_anchors(index, flanks, side, electrons, coarse) for side in (0, 1)]
             for score, precursor, held in _sift(index, flanks, anchors, gap_masses, slack, coarse):
                 if wanted[precursor]:
-                    sifted.append((score - 2 * electrons, precursor, electrons, held))
-    sifted.sort(key=lambda found: -found[0])
+                    sifted[precursor, electrons, held] = score - 2 * electrons
     placements = [
         _place(index, flanks, index.reading(precursor, electrons, coarse), held)
-        for _, precursor, electrons, held in sifted[:_SIFTED]
+        for precursor, electrons, held in sorted(sifted, key=lambda key: -sifted[key])[:_SIFTED]
     ]
     return _varied(sorted(placements, key=lambda placement: -placement.score))
 
@@ -114,17 +119,18 @@ def _sift(
     which, precursors = index.weighing(spans.ravel(), slack, coarse)
     _, left, right = np.unravel_index(which, spans.shape)
     scores = anchors[0][left, precursors] + anchors[1][right, precursors] + _ANCHORED
-    for row in _best(scores, 0):
+    for row in _best(scores, _HOPELESS):
         yield scores[row], precursors[row], (left[row], right[row])
 
     held = [side.argmax(axis=0) for side in anchors]
     best = [side.max(axis=0) for side in anchors]
     if len(gap_masses) > 1:
         # Ions of both flanks make a spanning peptide, and tell the mass between them.
-        roomy = index.masses - reaches[0][held[0]] - reaches[1][held[1]] > 56
-        scores = np.where(roomy & (np.minimum(*best) > 2), best[0] + best[1], 0)
-        for row in _best(scores, _ANCHORED):
-            yield scores[row], row, (held[0][row], held[1][row])
+        for row in _best(np.minimum(*best), _ANCHORED / 3)[:_KEPT]:
+            for ends in product(*(_best(side[:, row], 0)[:2] for side in anchors)):
+                if index.masses[row] - reaches[0][ends[0]] - reaches[1][ends[1]] > 56:
+                    score = anchors[0][ends[0], row] + anchors[1][ends[1], row]
+                    yield score + _ANCHORED, row, (ends[0], ends[1])
     for side in (0, 1):
         inside = index.masses - reaches[side][held[side]] < gap_masses.max() - 50
         for row in _best(best[side] * inside, _ANCHORED):
@@ -156,7 +162,7 @@ def _place(
                 if side
                 else (outer, inner, codes[1:], codes[:-1])
             )
-            score += reading.gains(*bonds).sum()
+            score += flank_gains(reading.gains(*bonds)).sum()
             remaining -= reach[-1]
     side = int(held[0] < 0)
     gap_mass = remaining if min(held) >= 0 else None

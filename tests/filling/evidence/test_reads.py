@@ -1,0 +1,179 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gapfill_gui.evaluation.simulated_gaps import GapKind
+from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
+from gapfill_gui.filling.evidence.reads.index import ReadIndex
+from gapfill_gui.filling.evidence.views import Agreement
+from gapfill_gui.filling.results import Source
+from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.files import read_records, read_scaffolds
+from gapfill_gui.sequences.modifications import VARIABLE_MODIFICATIONS
+from gapfill_gui.sequences.peptides.files import read_peptides
+from gapfill_gui.sequences.residues import merge_isoleucine
+from gapfill_gui.sequences.types import Gap, GapMass, Record, Scaffold
+from tests.filling.evidence.samples import PROTEIN, cut, fill, first, read_set, tiled
+
+SPAN = (14, 34)
+ANSWER = merge_isoleucine(PROTEIN[slice(*SPAN)])
+WHOLE = Scaffold("ubiquitin", PROTEIN)
+
+
+def reads(peptides):
+    return ReadEvidence([read_set(peptides)])
+
+
+@pytest.mark.parametrize("kind", GapKind)
+def test_a_gap_longer_than_any_read_is_filled_without_homologs(kind):
+    (gap,) = fill(cut(SPAN, kind=kind), reads(tiled())).gaps
+    best, probability = first(gap)
+    assert best == ANSWER and probability > 0.6
+    assert set(gap.candidates[0].sources) == {Source.READS} and gap.candidates[0].reads >= 5
+
+
+@pytest.mark.parametrize("lengths", [None, (10, 30)])
+def test_reads_tell_an_open_length(lengths):
+    scaffold = replace(cut(SPAN), gaps=(Gap(SPAN[0], lengths),))
+    assert first(fill(scaffold, reads(tiled())).gaps[0])[0] == ANSWER
+
+
+@pytest.mark.parametrize("span", [(0, 7), (len(PROTEIN) - 7, len(PROTEIN))])
+@pytest.mark.parametrize("kind", [GapKind.MASS, GapKind.LENGTH])
+def test_gaps_at_the_ends_of_a_chain(span, kind):
+    (gap,) = fill(cut(span, kind=kind), reads(tiled())).gaps
+    assert first(gap)[0] == merge_isoleucine(PROTEIN[slice(*span)])
+
+
+def test_two_pasted_peptides_that_only_meet_are_joined():
+    (gap,) = fill(cut((20, 32)), reads([PROTEIN[11:27], PROTEIN[27:42]])).gaps
+    assert first(gap)[0] == merge_isoleucine(PROTEIN[20:32])
+
+
+def test_a_modified_residue_in_the_gap():
+    scaffold = cut((0, 6))
+    oxidised = replace(scaffold.gaps[0], mass=GapMass(scaffold.gaps[0].mass.value + 15.9949, 4))
+    chemistry = Chemistry(variable=VARIABLE_MODIFICATIONS["oxidation"])
+    result = fill(replace(scaffold, gaps=(oxidised,)), reads(tiled()), chemistry=chemistry)
+    assert first(result.gaps[0])[0] == "MQLFVK"
+
+
+def test_half_a_gap_is_not_mistaken_for_all_of_it():
+    (gap,) = fill(cut(SPAN, kind=GapKind.LENGTH), reads(tiled(PROTEIN[:24]))).gaps
+    best = gap.candidates[0]
+    assert merge_isoleucine(best.sequence[:10]) == ANSWER[:10] and gap.remainder > 0.95
+    assert best.sources[0] == Source.READS != best.sources[-1]
+
+
+def test_copies_of_one_error_lose_to_a_few_distinct_reads():
+    wrong = merge_isoleucine(PROTEIN[10:30]).replace("PS", "SP")
+    (gap,) = fill(cut((16, 23)), reads([wrong] * 100 + tiled(size=14))).gaps
+    assert first(gap)[0] == "VEPSDTL"
+
+
+def test_an_error_that_all_reads_share_keeps_its_rival_listed():
+    (gap,) = fill(cut((16, 23)), reads(tiled(PROTEIN.replace("PS", "SP")) * 50)).gaps
+    assert first(gap)[0] == "VESPDTL" and first(gap)[1] < 0.999
+    assert any(merge_isoleucine(c.sequence) == "VEPSDTL" for c in gap.candidates)
+
+
+def test_the_mass_undoes_deamidation():
+    (gap,) = fill(cut((21, 28)), reads(tiled(PROTEIN.replace("ENV", "EDV")))).gaps
+    assert first(gap)[0] == "TLENVKA"
+
+
+def test_a_misread_flank_still_anchors():
+    scaffold = cut(SPAN, protein=PROTEIN.replace("KTIT", "KTTI"))
+    assert first(fill(scaffold, reads(tiled())).gaps[0])[0] == ANSWER
+
+
+def test_unrelated_reads_change_nothing():
+    scaffold, homologs = cut((20, 26)), [Record("same", PROTEIN)]
+    alone = first(fill(scaffold, homologs=homologs).gaps[0])
+    for peptides in (tiled(PROTEIN[::-1]), []):
+        best, probability = first(fill(scaffold, reads(peptides), homologs=homologs).gaps[0])
+        assert best == alone[0] and probability == pytest.approx(alone[1], abs=0.02)
+
+
+def test_a_relative_s_reads_neither_overturn_nor_convince():
+    relative = PROTEIN.replace("DTIEN", "DWIHN").replace("LIFAG", "LIYAG").replace("SDYN", "SDFN")
+    evidence = reads(tiled(relative.replace("VKTL", "VRTL")))
+    scaffold = cut((20, 26), kind=GapKind.LENGTH)
+    homologs = [Record(str(n), PROTEIN[n:]) for n in range(6)]
+    assert first(fill(scaffold, evidence, homologs=homologs).gaps[0])[0] == "DTLENV"
+    assert first(fill(scaffold, evidence).gaps[0])[1] < 0.3
+
+
+def test_reads_that_misfit_one_gap_are_doubted_at_the_next():
+    scaffold = cut((20, 26), (44, 50), kind=GapKind.LENGTH)
+    own = first(fill(scaffold, reads(tiled())).gaps[1])
+    other = first(fill(scaffold, reads(tiled(PROTEIN.replace("DTIEN", "DN")))).gaps[1])
+    assert own[0] == other[0] and other[1] < 0.85 < own[1]
+
+
+@given(st.lists(st.text("AC", min_size=1, max_size=12), max_size=8), st.text("AC", max_size=14))
+def test_depth_counts_runs_of_six_matches(peptides, sequence):
+    expected = np.zeros(len(sequence), int)
+    for peptide in peptides:
+        for offset in range(-len(peptide), len(sequence)):
+            held = set()
+            for at in range(max(offset, 0), len(sequence) - 5):
+                if peptide[at - offset :].startswith(sequence[at : at + 6]):
+                    held.update(range(at, at + 6))
+            expected[list(held)] += 1
+    assert ReadIndex.of([read_set(peptides)]).depth(sequence).tolist() == expected.tolist()
+
+
+def test_the_stack_marks_each_kind_of_disagreement():
+    evidence = reads(["EPSDTLEDVKAK", "EPSDTLEDVKAK", "VEPSTDLEGGVKAK", "SDTLENVWAKLQD"])
+    stack = evidence.stack(cut((21, 26)), ["TIENV"], 0)
+    assert stack.sequence[stack.start : stack.stop] == "TIENV" and stack.total == 3
+    marked = [
+        [(r, stack.sequence[c], how) for r, c, how in zip(*fields, strict=True) if how != "same"]
+        for fields in ((read.residues, read.columns, read.agreement) for read in stack.reads)
+    ]
+    block = Agreement.SAME_MASS
+    assert marked == [
+        [("T", "D", block), ("D", "T", block), ("G", "N", block), ("G", "N", block)],
+        [("D", "N", Agreement.DEAMIDATED)],
+        [("W", "K", Agreement.DIFFERENT)],
+    ]
+    assert [read.copies for read in stack.reads] == [1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"), [("PSD", "SPD"), ("ENV", "EGGV"), ("FAG", "FWG"), ("DYN", "DN")]
+)
+def test_corrections_restore_the_sequence(right, wrong):
+    written = PROTEIN.replace(right, wrong)
+    (change,) = reads(tiled(size=16)).corrections(Scaffold("misread", written), [])
+    assert written[: change.start] + change.replacement + written[change.stop :] == PROTEIN
+    assert 0.6 <= change.probability < 1
+
+
+def test_deamidation_is_no_error_in_the_scaffold():
+    assert not reads(tiled(PROTEIN.replace("ENV", "EDV"))).corrections(WHOLE, [])
+
+
+def test_evidence_travels_to_a_worker():
+    evidence = reads(tiled())
+    depth = evidence.depth(WHOLE, [])
+    assert pickle.loads(pickle.dumps(evidence)).depth(WHOLE, []) == depth and min(depth) > 0
+
+
+def test_real_reads_suggest_no_change_to_their_true_sequences(data):
+    for case in (data / "gaps/peptide_cases").iterdir():
+        evidence = ReadEvidence([read_peptides(case / "peptides.csv")])
+        for record in read_records(case / "targets.fasta").items:
+            assert evidence.corrections(Scaffold(record.name, record.residues), []) == []
+
+
+def test_real_reads_of_another_antibody_make_nothing_sure(data):
+    cases = data / "gaps/peptide_cases"
+    evidence = ReadEvidence([read_peptides(cases / "trastuzumab/peptides.csv")])
+    (scaffold,) = read_scaffolds(cases / "nanobody_nb6/length.fasta").items
+    assert all(first(gap)[1] < 0.1 for gap in fill(scaffold, evidence).gaps)
