@@ -16,7 +16,7 @@ from gapfill_gui.ensemble.model import Ensemble
 from gapfill_gui.ensemble.retrieval import HomologText, Sightings
 from gapfill_gui.ensemble.samples import FIRST, LAST, MIDDLE
 from gapfill_gui.ensemble.settings import SearchSettings
-from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, Source
+from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, Source, check_fill
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Gap, Record, Scaffold
 
@@ -89,7 +89,8 @@ class EnsembleFiller:
         return ScaffoldResult(scaffold, tuple(results))
 
     def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
-        return self._score([self._propose(scaffold, gap_index, sequence)], UNWATCHED)[0]
+        proposal = self._propose(scaffold, gap_index, check_fill(sequence))
+        return self._score([proposal], UNWATCHED)[0]
 
     def retrieved(self, scaffold: Scaffold, gap_index: int) -> list[str]:
         """The fills of a gap of known mass as equation 4 ranks them, before any reranking."""

@@ -40,7 +40,7 @@ def _is(letters: NDArray[np.uint8], residue: str) -> NDArray[np.bool_]:
 
 
 class HomologText:
-    """The homologs end to end. A J in a flank or a fill stands for I or L."""
+    """The homologs end to end. A J in a flank stands for I or L."""
 
     def __init__(self, homologs: Sequence[Record]) -> None:
         self._text = "-".join(homolog.residues for homolog in homologs)

@@ -133,6 +133,8 @@ def run_self_test(
         settings, trained = replace(settings, model=None), None
     elif scaffolds:
         notes = [*_self_matches(scaffolds, homologs), _EASIER]
+        if trained and "ensemble" in test.methods:
+            notes.append("The ensemble is the one trained under Gap-filling models.")
     else:
         raise InputError("There is no scaffold to test on. Open one, or test on held-out homologs.")
 

@@ -1,9 +1,14 @@
 """What every filler must do."""
 
+from pathlib import Path
+
 import pytest
 
 from gapfill_gui.common.errors import Cancelled, InputError
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.ensemble.settings import TrainingSettings
+from gapfill_gui.ensemble.storage import save_ensemble
+from gapfill_gui.ensemble.training import train
 from gapfill_gui.project.filling import METHODS, FillSettings, make_filler
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.files import read_scaffolds
@@ -12,8 +17,14 @@ from tests.filling.globins import BETA, GLOBINS, SCAFFOLD_FILE, beta_with, mass_
 
 
 @pytest.fixture(scope="module", params=METHODS)
-def filler(request):
-    return make_filler(FillSettings(method=request.param, ranks=5), GLOBINS)
+def filler(request, tmp_path_factory):
+    model = None
+    if request.param == "ensemble":
+        # The paper's 4,200 trees take half a minute to grow, even on these few homologs.
+        model = str(tmp_path_factory.mktemp("contract") / "globins.gapfill-model")
+        few_trees = TrainingSettings(trees=15, boosting_rounds=5)
+        save_ensemble(train(GLOBINS, few_trees, detailed=False, cores=1), Path(model))
+    return make_filler(FillSettings(method=request.param, ranks=5, model=model), GLOBINS)
 
 
 def merit(candidate):

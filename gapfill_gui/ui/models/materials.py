@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from gapfill_gui.ensemble.training import TrainedModel
 
 _EXAMPLES = RESOURCES / "examples"
+_NOTHING = FillDocument()
 
 
 def _read(paths: Sequence[Path], progress: Progress) -> list[Parsed[Record]]:
@@ -38,7 +39,7 @@ class Materials(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.workspace = workspace
-        self.document = FillDocument()
+        self.document = _NOTHING
         self.own_name = ""
         self.own_homologs: tuple[Record, ...] = ()
         self.uses_own = False
@@ -55,9 +56,10 @@ class Materials(QObject):
     def scaffolds(self) -> tuple[Scaffold, ...]:
         return (self._example_scaffolds if self.uses_own else ()) or self.document.scaffolds
 
-    def follow_document(self) -> None:
-        self.document = self.workspace.shell.fill_document() or FillDocument()
-        self.changed.emit()
+    def follow(self, document: FillDocument | None) -> None:
+        if (document or _NOTHING) is not self.document:
+            self.document = document or _NOTHING
+            self.changed.emit()
 
     def choose(self, own: bool) -> None:
         self.uses_own = own

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QToolButton, QWidget
 
 from gapfill_gui.common.tables import Table
 from gapfill_gui.sequences.kinds import Kind
-from gapfill_gui.ui.widgets.controls import Part, Slot, card, column, row
+from gapfill_gui.ui.widgets.controls import Part, Slot, card, column, row, scrolling
 from gapfill_gui.ui.widgets.pictures import export_picture
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
@@ -52,13 +51,7 @@ def sidebar(*parts: Part, footer: Part) -> QFrame:
     body, layout = QWidget(), column(*parts, None, spacing=6)
     layout.setContentsMargins(0, 0, 6, 0)
     body.setLayout(layout)
-    area = QScrollArea(widgetResizable=True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(body)
-    body.setAutoFillBackground(False)
-    area.viewport().setAutoFillBackground(False)
-    frame = card(area, footer)
+    frame = card(scrolling(body), footer)
     frame.setFixedWidth(_SIDEBAR_WIDTH)
     return frame
 

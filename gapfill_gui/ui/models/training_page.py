@@ -208,6 +208,7 @@ class TrainingPage(HomologPage):
     def _adopt(self, model: "TrainedModel", path: Path | None = None) -> None:
         self._standings = {}
         self._hear(model.standings)
+        self.stage.results().leaderboard.fit_columns()
         self.materials.set_trained(
             replace(model, search=SearchSettings(**self.search.values())), path
         )

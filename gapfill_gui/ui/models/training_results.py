@@ -77,16 +77,18 @@ class TrainingResults(QWidget):
 
     def show_standings(self, standings: Sequence[Standing]) -> None:
         """The row that the user chose stays chosen; until then it is the first with results."""
+        same_columns = reports.splits_of(standings) == reports.splits_of(self._standings)
         self._standings, self._names = standings, reports.names_of(standings)
         scored = reports.names_of(each for each in standings if each.scores)
         name = next((n for n in (*self._picked, *scored) if n in self._names), self._names[0])
         self._filling = True
-        scroll = self.leaderboard.verticalScrollBar().value()
-        self.leaderboard.set_table(reports.leaderboard(standings))
-        self.leaderboard.setAutoScroll(False)
-        self.leaderboard.select_row(self._names.index(name))
-        self.leaderboard.setAutoScroll(True)
-        self.leaderboard.verticalScrollBar().setValue(scroll)
+        table = reports.leaderboard(standings)
+        if same_columns:
+            self.leaderboard.update_rows(table.rows)
+        else:
+            self.leaderboard.set_table(table)
+        if self.leaderboard.current_row() != self._names.index(name):
+            self.leaderboard.select_row(self._names.index(name))
         self._filling = False
         self._show(name)
 

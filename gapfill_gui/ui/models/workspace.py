@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.ui.models.kmers.page import KmerPage
 from gapfill_gui.ui.models.materials import Materials
 from gapfill_gui.ui.models.page import Page, export_table_of
 from gapfill_gui.ui.models.self_test_page import SelfTestPage
@@ -39,6 +40,7 @@ class ModelsWorkspace(Workspace):
         self.pages: dict[str, Page] = {
             "Gap-filling models": self.training,
             "Test on my protein": self.self_test,
+            "Architecture from k-mers": KmerPage(self),
         }
         self.tabs = QTabWidget()
         for title, page in self.pages.items():
@@ -49,14 +51,16 @@ class ModelsWorkspace(Workspace):
         self.add_action(Menu.FILE, "Open a &model…", self.training.ask_and_open)
         self.add_action(Menu.EXPORT, "&Table of results…", self._export_main_table, "Ctrl+E")
         self._follow_page()
-        self.materials.follow_document()
+        # Files that were dropped a moment ago may still be on their way into the document.
+        shell.runner.changed.connect(self._follow_document)
+        self.materials.changed.emit()
 
     @property
     def page(self) -> Page:
         return list(self.pages.values())[self.tabs.currentIndex()]
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.materials.follow_document()
+        self._follow_document()
 
     def accepts(self, kind: Kind) -> bool:
         return self.page.accepts(kind)
@@ -80,6 +84,10 @@ class ModelsWorkspace(Workspace):
 
     def has_unexported_work(self) -> bool:
         return any(page.has_unexported_work() for page in self.pages.values())
+
+    def _follow_document(self) -> None:
+        if self.isVisible():
+            self.materials.follow(self.shell.fill_document())
 
     def _follow_page(self) -> None:
         self.help_page = self.page.help_page
