@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.filling.intact import Combination, rank_combinations
 from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
 from gapfill_gui.project.fill_document import Inputs
 from gapfill_gui.project.fill_entry import Entry
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from gapfill_gui.sequences.spectra.types import Spectrum
 
 Kept = TypeVar("Kept")
+
+_FILLS_COMBINED = 100
 
 
 class _Latest:
@@ -44,6 +48,7 @@ class Bench:
 
     def __init__(self) -> None:
         self._filler, self._reads, self._spectra = _Latest(), _Latest(), _Latest()
+        self._wide_result = _Latest()
         self._just_read: dict[str, list[Spectrum]] = {}
 
     def read_spectra(self, path: Path, progress: Progress) -> int:
@@ -110,6 +115,19 @@ class Bench:
         reads = self._read_evidence(inputs, progress)
         return suggest_corrections(result, inputs.settings, inputs.records, reads, progress)
 
+    def combine(self, inputs: Inputs, entry: Entry, progress: Progress) -> list[Combination]:
+        """Among more fills than are listed: an intact mass can single out an unlikely one."""
+        settings = replace(inputs.settings, ranks=max(inputs.settings.ranks, _FILLS_COMBINED))
+        if not entry.intact or settings.method == "ensemble":
+            return []
+        result = self._wide_result.get(
+            (inputs, entry.scaffold),
+            lambda: self._make_filler(replace(inputs, settings=settings), progress).fill(
+                entry.scaffold, progress
+            ),
+        )
+        return rank_combinations(result, entry.fills, settings.chemistry, entry.intact)
+
     def depth(self, inputs: Inputs, completed: Scaffold, progress: Progress) -> list[int]:
         """How many reads cover each cell of a scaffold that has its fills in place."""
         if not (evidence := self._read_evidence(inputs, progress)):
@@ -135,12 +153,12 @@ class Bench:
         return evidence.annotate(scaffold, fills, index, inputs.settings.chemistry)
 
     def _filler_for(self, inputs: Inputs, progress: Progress) -> Filler:
-        def build() -> Filler:
-            reads = self._read_evidence(inputs, progress)
-            spectra = self._spectrum_evidence(inputs, progress)
-            return make_filler(inputs.settings, inputs.records, reads, spectra, progress)
+        return self._filler.get(inputs, lambda: self._make_filler(inputs, progress))
 
-        return self._filler.get(inputs, build)
+    def _make_filler(self, inputs: Inputs, progress: Progress) -> Filler:
+        reads = self._read_evidence(inputs, progress)
+        spectra = self._spectrum_evidence(inputs, progress)
+        return make_filler(inputs.settings, inputs.records, reads, spectra, progress)
 
     def _read_evidence(self, inputs: Inputs, progress: Progress) -> "ReadEvidence | None":
         def build() -> "ReadEvidence":

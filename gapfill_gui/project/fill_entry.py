@@ -65,7 +65,7 @@ class Entry:
     @property
     def fills(self) -> tuple[Candidate | None, ...]:
         """The accepted fill of each gap."""
-        return tuple(state.accepted and state.accepted.candidate for state in self.states)
+        return tuple(each.accepted.candidate if each.accepted else None for each in self.states)
 
 
 @dataclass(frozen=True)

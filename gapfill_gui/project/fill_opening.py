@@ -20,8 +20,8 @@ from gapfill_gui.sequences.kinds import Kind
 from gapfill_gui.sequences.peptides.files import parse_peptides, read_peptides
 from gapfill_gui.sequences.peptides.tables import UnknownColumnsError
 
-# The chains of one protein: more sequences than this, without gaps, are homologs.
-_FEW = 4
+# A heavy and a light chain: more sequences than this, without gaps, are taken for homologs.
+_FEW = 2
 
 
 class Role(StrEnum):

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.tables import Table
 from gapfill_gui.filling.results import Correction, ScaffoldResult
 from gapfill_gui.project.fill_bench import Bench
 from gapfill_gui.project.fill_document import Inputs
@@ -16,15 +16,7 @@ from gapfill_gui.ui.fill.tracks import Tracks, number_antibody
 from gapfill_gui.ui.workspace import Workspace
 
 
-def _combine(review: Review, progress: Progress) -> Any:
-    from gapfill_gui.filling.intact import rank_combinations
-
-    assert review.result and review.entry.intact
-    fills = review.fills(best=False)
-    return rank_combinations(review.result, fills, review.chemistry, review.entry.intact)
-
-
-def _compare(review: Review, progress: Progress) -> Any:
+def _compare(review: Review, progress: Progress) -> Table:
     from gapfill_gui.evaluation.reference import compare_with_reference
 
     assert review.result and review.entry.reference
@@ -48,7 +40,7 @@ class Answers:
         self.typed = lookup("Scoring your fill", bench.rate)
         self.stacks = lookup("Stacking the reads", bench.stack)
         self.spectra = lookup("Matching the spectra", bench.match_spectra)
-        self.combinations = lookup("Ranking combinations", _combine)
+        self.combinations = lookup("Ranking combinations", bench.combine)
         self.comparisons = lookup("Comparing with the reference", _compare)
 
     def result(self, inputs: Inputs, scaffold: Scaffold) -> Reply[ScaffoldResult]:
@@ -75,7 +67,7 @@ class Answers:
         self._review = Review(entry, chemistry, result, rated or ())
         return self._review
 
-    def corrections(self, inputs: Inputs, review: Review) -> Reply[Sequence[Correction]]:
+    def corrections(self, inputs: Inputs, review: Review) -> Reply[tuple[Correction, ...]]:
         return (
             self._corrections.ask(inputs, review.result) if review.result else Reply(pending=True)
         )

@@ -126,7 +126,8 @@ class ReferencePage(Page):
 
 class NotesPage(Page):
     def __init__(self, session: Session) -> None:
-        self.text = QPlainTextEdit(tabChangesFocus=True, accessibleName="Notes")
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setAccessibleName("Notes")
         self.text.setPlaceholderText("Notes on this scaffold, for the project and the report.")
         super().__init__(session, column(self.text))
         self.text.textChanged.connect(self._store)

@@ -17,6 +17,9 @@ from gapfill_gui.project.fill_words import (
 )
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 
+# In a long fill, only residues less probable than this have their figure written.
+_SURE = 0.95
+
 
 @dataclass(frozen=True)
 class RankingChart:
@@ -82,7 +85,8 @@ class RankingChart:
             write(painter, area.adjusted(12, 0, 0, 0), term, colors.muted, look.small)
 
     def _legend(self, width: float) -> list[QRectF]:
-        areas, corner = [], QPointF(4, 0)
+        areas: list[QRectF] = []
+        corner = QPointF(4, 0)
         for term in self._terms if self._scored else ():
             needed = width_of(term, self.look.small) + 24
             if corner.x() + needed > width and areas:
@@ -123,12 +127,18 @@ class ResidueChart:
     look: Look
 
     @property
+    def _is_long(self) -> bool:
+        return len(self.fill.sequence) > LONG_FILL
+
+    @property
     def _bar(self) -> float:
-        return self.look.size * 2.2 if self.fill.residue_probabilities else 0
+        return (
+            self.look.size * (1.2 if self._is_long else 2.2) * bool(self.fill.residue_probabilities)
+        )
 
     @property
     def _column(self) -> float:
-        return max(self.look.cell, width_of("100", self.look.small)) + 5
+        return max(self.look.cell, width_of("99", self.look.small)) + (2 if self._is_long else 9)
 
     @property
     def _row_height(self) -> float:
@@ -160,17 +170,10 @@ class ResidueChart:
                 height = max(self._bar * chance, 1)
                 bar = QRectF(cell.left(), top - 2 - height, cell.width(), height)
                 painter.fillRect(bar, look.inks[footing].color)
-                area = QRectF(
-                    bar.left() - 2, bar.top() - look.small_line, self._column, look.small_line
-                )
-                write(
-                    painter,
-                    area,
-                    str(min(round(chance * 100), 99)),
-                    look.colors.muted,
-                    look.small,
-                    CENTRE,
-                )
+                if chance < _SURE or not self._is_long:
+                    area = QRectF(bar.left() - 3, bar.top(), bar.width() + 6, -look.small_line)
+                    figure = str(min(round(chance * 100), 99))
+                    write(painter, area.normalized(), figure, look.colors.muted, look.small, CENTRE)
         self._paint_sources(painter, cells, per_row)
 
     def _paint_sources(self, painter: QPainter, cells: list[QRectF], per_row: int) -> None:

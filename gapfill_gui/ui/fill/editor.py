@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from gapfill_gui.project.fill_review import Review
 from gapfill_gui.ui.fill.chain_pages import CorrectionsPage, NotesPage, ReferencePage
@@ -35,8 +35,9 @@ class Editor(QWidget):
     def build(self, commands: Commands) -> Iterator[None]:
         """Make the parts one by one, from the outside in, so that the window can run between."""
         session, edits, opening = self._session, commands.edits, commands.opening
-        self.tabs = QTabWidget(accessibleName="Results")
-        self.evidence = QTabWidget(accessibleName="Evidence")
+        self.tabs, self.evidence = QTabWidget(), QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Results")
+        self.evidence.tabBar().setAccessibleName("Evidence for the fill")
         cards = card(self.tabs), card(self.evidence)
         for each in cards:
             each.layout().setContentsMargins(10, 2, 10, 8)  # type: ignore[union-attr]
@@ -70,6 +71,9 @@ class Editor(QWidget):
             tabs.currentChanged.connect(lambda: session.changed.emit())
         yield
         QWidget.setTabOrder(self.notes.text, self.evidence.tabBar())
+        # A file dropped on a field is for the window to open, not for the field to spell out.
+        for field in (*self.findChildren(QLineEdit), self.notes.text, self.notes.text.viewport()):
+            field.setAcceptDrops(False)
         self.ensurePolished()
         yield
 

@@ -37,7 +37,7 @@ class EvidencePage(Page):
         if found and fill and session.selection.gap is not None:
             self.show_evidence(review, session.selection.gap, found, fill)
         else:
-            self.say("")
+            self.say("This gap has no fill to show the evidence for." if found else "")
 
     def show_evidence(self, review: Review, index: int, found: GapResult, fill: Candidate) -> None:
         raise NotImplementedError
@@ -108,7 +108,8 @@ class ScoresPage(EvidencePage):
     def __init__(self, session: Session) -> None:
         self.words = label(wrap=True)
         self.charts = ScoreCharts(session)
-        area = QScrollArea(widgetResizable=True, accessibleName="Scores")
+        area = QScrollArea(widgetResizable=True)
+        area.setAccessibleName("Scores")
         area.setFrameShape(QFrame.Shape.NoFrame)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         area.setWidget(self.charts)
@@ -135,17 +136,19 @@ class ScoresPage(EvidencePage):
         self.show_content()
 
 
-class HomologsPage(EvidencePage):
+class HomologsPage(Page):
     def __init__(self, session: Session) -> None:
         self.view = PileupView("homologs")
         self.words = ElidedLabel(role="muted")
         super().__init__(session, column(self.view, self.words, spacing=4))
 
-    def show_evidence(self, review: Review, index: int, found: GapResult, fill: Candidate) -> None:
-        if not found.homologs:
-            self.say("No homolog is aligned at this gap.")
+    def refresh(self, review: Review) -> None:
+        """Even with no fill: what homologs hold may show what is wrong with the gap."""
+        found, fill = self.session.gap_result, self.session.fill()
+        if not found or not found.homologs:
+            self.say("No homolog is aligned at this gap." if found else "")
             return
-        self.view.set_pileup(homolog_pileup(found, fill.sequence))
+        self.view.set_pileup(homolog_pileup(found, fill.sequence if fill else ""))
         self.words.setText(f"{counted(len(found.homologs), 'near homolog')}. {_KEY}")
         self.show_content()
 

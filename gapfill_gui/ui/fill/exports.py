@@ -157,13 +157,13 @@ class Exports:
             return GO_ON
         details = {
             "No fill is accepted for": found.open,
-            "The best fill is a guess, or there is none, for": found.best,
-            "The accepted fill is a guess, or no longer fits, for": found.accepted,
+            "The best fill is missing, a guess or more likely wrong than right for": found.best,
+            "The accepted fill is a guess or more likely wrong than right for": found.accepted,
             "Residues are in unknown order, or written J for I or L, in": found.unsettled,
         }
         return dialogs.ask_choice(
             self._workspace,
-            f"This would go out with {summary}.",
+            f"The sequence is not finished: {summary}.",
             "\n".join(f"{words} {_named(gaps)}." for words, gaps in details.items() if gaps),
             [LEAVE_OPEN, USE_BEST] if found.open else [GO_ON],
         )

@@ -44,16 +44,19 @@ def complaining(error: QLabel) -> Iterator[None]:
 def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setVerticalSpacing(5)
+    layout.setVerticalSpacing(4)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, field in fields.items():
         layout.addRow(name, field)
+        if isinstance(field, QWidget) and not field.accessibleName():
+            field.setAccessibleName(name)
     return layout
 
 
 def choice(names: Iterable[str], on_chosen: Callable[[int], object], tip: str = "") -> QComboBox:
     """It reports the user's choices alone, never those made for it."""
-    box = QComboBox(toolTip=tooltip(tip), minimumContentsLength=3)
+    box = QComboBox(minimumContentsLength=3)
+    box.setToolTip(tooltip(tip))
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.addItems(list(names))
     box.activated.connect(on_chosen)
@@ -61,7 +64,9 @@ def choice(names: Iterable[str], on_chosen: Callable[[int], object], tip: str = 
 
 
 def counter(least: int, most: int, on_changed: Slot, tip: str = "") -> QSpinBox:
-    box = QSpinBox(minimum=least, maximum=most, keyboardTracking=False, toolTip=tooltip(tip))
+    box = QSpinBox(minimum=least, maximum=most)
+    box.setKeyboardTracking(False)
+    box.setToolTip(tooltip(tip))
     box.valueChanged.connect(lambda: on_changed())
     return box
 
@@ -76,7 +81,8 @@ class MenuBox(QComboBox):
     """Looks like its neighbours in a form, but drops a menu, in which several may be ticked."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, minimumContentsLength=3)
+        super().__init__(minimumContentsLength=3)
+        self.setAccessibleName(name)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.addItem("")
         self.menu = QMenu(self)
@@ -89,7 +95,8 @@ class Field(QLineEdit):
     """Calls `on_edited` once the user has changed it and moved on, or pressed Enter."""
 
     def __init__(self, on_edited: Slot, name: str, placeholder: str = "") -> None:
-        super().__init__(accessibleName=name, placeholderText=placeholder)
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
         self._on_edited = on_edited
         self.editingFinished.connect(self._finish)
 
@@ -105,7 +112,8 @@ class Prompt(QDialog):
     def __init__(
         self, parent: QWidget, title: str, words: str, field: QWidget, apply: Slot
     ) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.field, self._apply = field, apply
         self.error = error_label()
         field.setAccessibleName(title)

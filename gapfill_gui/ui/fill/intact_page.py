@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.common.tables import Column, Table
+from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.intact import GLYCANS, Combination, IntactMass, chain_mass, open_gap_mass
 from gapfill_gui.project import fill_entry
 from gapfill_gui.project.fill_flags import _positive as parse_positive
@@ -52,7 +52,7 @@ def _combinations_table(review: Review, combinations: Sequence[Combination]) -> 
         Column("error_da", "Error (Da)", "+z.2f", "The chain's mass less the measured one"),
         *(Column(f"gap_{index + 1}", f"Gap {index + 1}") for index in open_gaps),
     )
-    rows = [
+    rows: list[list[Cell]] = [
         [
             Chance(each.probability),
             each.error,
@@ -120,7 +120,9 @@ class IntactPage(Page):
         elif all(review.entry.fills):
             ranking.say("No gap is open. Reopen some to rank their fills by this mass.")
         elif not ranking.waits_for_fills(review):
-            reply = self.session.answers.combinations.ask(review)
+            reply = self.session.answers.combinations.ask(
+                self.session.document.inputs, review.entry
+            )
             if not ranking.waits_for(reply, "Ranking combinations…"):
                 self._show_combinations(review, reply.answer or ())
 
@@ -156,8 +158,8 @@ class IntactPage(Page):
             self.ranking.say(
                 "Combinations need probabilities. Choose the default method."
                 if scored
-                else "No combination of the listed fills meets this mass.\n"
-                "Check the chemistry and the known residues, or list more fills."
+                else "No combination of likely fills meets this mass.\n"
+                "Check the chemistry and the known residues."
             )
             return
         if combinations is not self._combinations:

@@ -20,8 +20,8 @@ class Page(QStackedWidget):
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.retry = button("Try again", session.answers.retry)
         empty = column(None, self.notice, row(None, self.retry, None), None, margin=12)
-        for layout in (empty, content):
-            pane = QWidget()
+        self._pane = QWidget()
+        for pane, layout in ((QWidget(), empty), (self._pane, content)):
             pane.setLayout(layout)
             self.addWidget(pane)
         # Where the focus was when the content was hidden, to give it back.
@@ -33,7 +33,7 @@ class Page(QStackedWidget):
 
     def say(self, words: str, retry: bool = False) -> None:
         focused = self.window().focusWidget()
-        if focused and self.widget(1).isAncestorOf(focused):
+        if focused and self._pane.isAncestorOf(focused):
             self._focused = focused
             self.setFocus()
         self.notice.setText(words)

@@ -93,7 +93,8 @@ class PileupView(QAbstractScrollArea):
     """The sequence stays at the top, and the names at the left, as the lines scroll."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.pileup = Pileup("", 0, 0, "", (), False)
         self._look = Look.of_window()

@@ -32,6 +32,7 @@ from gapfill_gui.ui.widgets.text import counted
 
 _DOTS_AN_INCH, _TEXT_PIXELS, _MARGIN_MM = 120, 14, 16
 _FILLS_CHARTED = 5
+_DOUBTFUL = f"the fill is missing, under {GUESS_BELOW:.0%} probable, or holds a guessed residue"
 _HOW_TO_READ = (
     "Measured residues are shown by reads or spectra of the sample. Inferred ones come from "
     "homologs or from mass; so does every choice between I and L. A guess has no evidence, or a "
@@ -141,6 +142,8 @@ def _verdict(paper: Paper, review: Review) -> None:
     footings = [footing for shown in review.shown if shown for footing in shown.footings]
     filled = (f"{footings.count(each):,} {each}" for each in Footing if each in footings)
     known = f"{len(entry.scaffold.residues):,} known"
+    if entry.corrected:
+        known += f" ({len(entry.corrected):,} of them corrected)"
     paper.text(f"{counted(len(review.layout), 'residue')}: {', '.join([known, *filled])}.")
     mass = chain_mass(entry.scaffold, review.fills(), review.chemistry, entry.intact)
     if check := fill_words.mass_check(mass, entry.intact, review.chemistry.average):
@@ -148,7 +151,7 @@ def _verdict(paper: Paper, review: Review) -> None:
     if found.open:
         paper.text(f"No fill is accepted for {', '.join(found.open)}.", colors.warning)
     if guesses := [*found.accepted, *found.best]:
-        paper.text(f"Do not rely on {', '.join(guesses)}: a guess, or no fill.", colors.error)
+        paper.text(f"Do not rely on {', '.join(guesses)}: {_DOUBTFUL}.", colors.error)
 
 
 def _facts(fill: Candidate) -> str:

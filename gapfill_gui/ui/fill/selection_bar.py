@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.project.fill_review import Review
 from gapfill_gui.sequences.gap_text import parse_gap, write_gap
 from gapfill_gui.sequences.types import Gap
 from gapfill_gui.ui.fill.edits import Edits
+from gapfill_gui.ui.fill.forms import complaining, error_label
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.tracks import Tracks, suggestion
 from gapfill_gui.ui.widgets.controls import button, column, row
@@ -30,8 +30,11 @@ class SelectionBar(QWidget):
         self._session, self._edits = session, edits
         self._shown: object = None
         self._suspect: Correction | None = None
+        self._proposal = ""
+        self.error = error_label()
         self.title = label(role="section")
-        self.field = QLineEdit(placeholderText="Length or mass", toolTip=tooltip(_FORMS))
+        self.field = QLineEdit(placeholderText="Length or mass")
+        self.field.setToolTip(tooltip(_FORMS))
         self.field.setAccessibleName("Length or mass of the gap")
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("00 aa, 0000.0000 Da") + 24)
         self.field.returnPressed.connect(self.apply)
@@ -46,16 +49,14 @@ class SelectionBar(QWidget):
         self.correct_button = button("Accept correction", self._correct, primary=True)
         self.reopen_button = button("Reopen as a gap", self._reopen_suspect)
         self.hint = ElidedLabel(role="muted")
-        self.error = label(role="error", wrap=True)
-        self.error.hide()
-        self._buttons = (
+        buttons = (
             self.apply_button,
             self.mass_button,
             self.remove_button,
             self.correct_button,
             self.reopen_button,
         )
-        line = row(self.title, self.field, *self._buttons, self.hint)
+        line = row(self.title, self.field, *buttons, self.hint)
         line.setStretchFactor(self.hint, 1)
         line.addStrut(self.field.sizeHint().height() + 4)
         self.setLayout(column(line, self.error, spacing=2))
@@ -72,15 +73,12 @@ class SelectionBar(QWidget):
 
     def apply(self) -> None:
         if proposed := self._edits.proposed_gap():
-            try:
+            with complaining(self.error):
                 # Unchanged text keeps what it cannot spell, such as an uncertainty.
                 unchanged = self.field.text() == write_gap(proposed)
                 self._edits.set_gap(
                     proposed if unchanged else parse_gap(self.field.text(), proposed.position)
                 )
-            except InputError as error:
-                self._complain(error)
-            else:
                 self.finished.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -134,10 +132,6 @@ class SelectionBar(QWidget):
         if start == stop:
             return f"After {residue(start - 1)}" if start else "At the start"
         return residue(start) if stop - start == 1 else f"{residue(start)} to {residue(stop - 1)}"
-
-    def _complain(self, error: InputError) -> None:
-        self.error.setText(str(error))
-        self.error.show()
 
     def _mark_by_mass(self) -> None:
         if gap := self._edits.proposed_gap():

@@ -1,7 +1,7 @@
 """The upper half of the workspace: the scaffold's heading, its sequence and the selection bar."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from gapfill_gui.project.fill_entry import Entry
 from gapfill_gui.project.fill_review import Review
@@ -39,6 +39,11 @@ class SequenceCard(QWidget):
         heading.setStretchFactor(self.summary, 1)
         body = card(heading, self.genes, self.view, Legend(), self.bar, spacing=4)
         self.setLayout(column(body))
+        for layout in filter(None, (body.layout(), self.layout())):
+            layout.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
+        for part in (self.name, self.genes, self.bar):
+            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.name.setMaximumWidth(self.fontMetrics().horizontalAdvance("n") * 45)
 
     def refresh(self, review: Review) -> None:
         inputs, answers = self._session.document.inputs, self._session.answers
@@ -49,7 +54,6 @@ class SequenceCard(QWidget):
         self.view.show_sequence(review.layout, tracks, Rows(bool(inputs.reads), any(last.numbers)))
         self.bar.refresh(review, tracks)
         self.name.setText(scaffold.name)
-        self.name.setMaximumWidth(360)
         exact = all(
             slot.gap.length or (slot.fill and slot.fill.accepted) for slot in review.layout.slots
         )

@@ -34,7 +34,8 @@ class SequenceView(QAbstractScrollArea):
     delete_requested = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="sequence")
+        super().__init__()
+        self.setAccessibleName("Sequence")
         self._session = session
         self.drawing: SequencePainter | None = None
         self._content: tuple[Layout, Tracks, Rows] | None = None
@@ -46,7 +47,7 @@ class SequenceView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.setMinimumHeight(70)
+        self.setMinimumHeight(Look.of_window().line * 3)
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         theme.changed.connect(self._lay_out)
@@ -87,6 +88,8 @@ class SequenceView(QAbstractScrollArea):
             # The scroll bar's room is always left: its coming would change the wrapping.
             width = self.width() - self.verticalScrollBar().sizeHint().width()
             self.drawing = SequencePainter(*self._content, Look.of_window(), width)
+            # A short scaffold leaves the rest of the window to its results.
+            self.setMaximumHeight(max(self.drawing.height, self.minimumHeight()))
             bar, height = self.verticalScrollBar(), self.viewport().height()
             bar.setRange(0, max(0, self.drawing.height - height))
             bar.setPageStep(height)

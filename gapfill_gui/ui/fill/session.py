@@ -73,7 +73,7 @@ class Session(QObject):
 
     @property
     def review(self) -> Review | None:
-        return self.entry and self.answers.review(self.document.inputs, self.entry)
+        return self.answers.review(self.document.inputs, self.entry) if self.entry else None
 
     @property
     def gap_result(self) -> GapResult | None:
@@ -101,7 +101,7 @@ class Session(QObject):
         """The fill whose evidence is in view: the picked, typed, accepted or best one."""
         fills, review, gap = self.fills(), self.review, self.selection.gap
         shown = review.shown[gap] if review and gap is not None else None
-        wanted = (self.selection.fill, self.typed_fill().answer, shown and shown.candidate)
+        wanted = (self.selection.fill, self.typed_fill().answer, shown.candidate if shown else None)
         return next((fill for each in wanted for fill in fills if same_fill(fill, each)), None)
 
     def show(self, document: FillDocument, selection: Selection) -> None:

@@ -30,7 +30,7 @@ from gapfill_gui.ui.widgets.table_model import Index
 from gapfill_gui.ui.widgets.text import counted, label, tooltip
 from gapfill_gui.ui.workspace import make_action
 
-_LINES = Qt.ItemDataRole.UserRole
+_TOP = QModelIndex()
 
 
 class _Items(QAbstractListModel):
@@ -50,7 +50,7 @@ class _Items(QAbstractListModel):
             self.items = items
             self.layoutChanged.emit()
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.items)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -80,7 +80,8 @@ class _TwoLines(QStyledItemDelegate):
 
 class _List(QListView):
     def __init__(self, name: str, describe: Callable[[Any], tuple[str, str]]) -> None:
-        super().__init__(accessibleName=name, uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName(name)
         self.items = _Items(describe)
         self.setModel(self.items)
         self.setItemDelegate(_TwoLines(self.items))
@@ -126,7 +127,9 @@ def _describe_entry(entry: Entry) -> tuple[str, str]:
 
 
 def _tool(name: str, tip: str) -> QToolButton:
-    tool = QToolButton(autoRaise=True, toolTip=tip, accessibleName=tip)
+    tool = QToolButton(autoRaise=True)
+    tool.setToolTip(tip)
+    tool.setAccessibleName(tip)
     tool.setIcon(icon(name, "muted"))
     tool.setIconSize(QSize(14, 14))
     return tool

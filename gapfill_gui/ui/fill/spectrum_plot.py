@@ -72,8 +72,8 @@ class SpectrumPlot(Plot):
         self.item.clear()
         if not (match := self.match):
             return
-        colors, mz = theme.colors(), match.spectrum.mz
-        heights = match.spectrum.intensity / match.spectrum.intensity.max()
+        colors, mz = theme.colors(), match.spectrum.mz.astype(float)
+        heights = match.spectrum.intensity.astype(float) / match.spectrum.intensity.max()
 
         def draw_peaks(peaks: list[int], color: QColor, width: float) -> None:
             ends = np.column_stack([np.zeros(len(peaks)), heights[peaks]]).ravel()
@@ -86,7 +86,8 @@ class SpectrumPlot(Plot):
         for series in sorted({ion.series for ion in match.ions}):
             peaks = [ion.peak for ion in match.ions if ion.series == series]
             draw_peaks(peaks, _series_color(series), 1.6)
-        font, placed = Look.of_window().small, []
+        font = Look.of_window().small
+        placed: list[tuple[float, float]] = []
         for ion in sorted(match.ions, key=lambda ion: (bool(ion.loss), -heights[ion.peak])):
             place = float(mz[ion.peak]), float(heights[ion.peak])
             crowded = any(
@@ -102,7 +103,7 @@ class SpectrumPlot(Plot):
 
     def _show_all(self) -> None:
         if self.match:
-            mz = self.match.spectrum.mz
+            mz = self.match.spectrum.mz.astype(float)
             self.item.setRange(xRange=(mz[0] - 30, mz[-1] + 30), yRange=(0, 1.18), padding=0)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

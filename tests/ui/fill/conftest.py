@@ -92,6 +92,8 @@ class User:
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
         self.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+        # With no window manager, nothing hands the keyboard back after a pop-up.
+        self.window.activateWindow()
         self.settle()
 
     def menu(self, words):

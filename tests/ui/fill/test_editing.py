@@ -147,7 +147,7 @@ def test_ones_own_fill_is_scored_and_a_misfit_is_named(example):
     assert "length of 5" in fills.messages.text()
     example.enter(fills.own, "tawwwk")
     assert not fills.messages.text()
-    assert (example.column("rank")[-1], example.column("sequence")[-1]) == ("own", "TAWWWK")
+    assert (example.column("rank")[-1], example.column("sequence")[-1]) == ("–", "TAWWWK")
     assert example.column("probability")[-1] < example.column("probability")[-2]
     example.click(fills.accept_button)
     assert example.accepted[0] == "TAWWWK"
