@@ -63,7 +63,12 @@ class ChainResult:
 
     def __post_init__(self) -> None:
         # Results are made on workers; spelling them out there spares the window.
-        object.__setattr__(self, "shown", tuple((self.title, *cells(r)[1:]) for r in self.rows))
+        object.__setattr__(self, "shown", tuple(map(self._brief, self.rows)))
+
+    def _brief(self, row: DomainRow) -> tuple[Cell, ...]:
+        """The cells of a row without the folder, and without the chain before its residues."""
+        _, chain, number, _, *rest = cells(row)
+        return self.title, chain, number, row.residues.rpartition(":")[2], *rest
 
     @property
     def first(self) -> DomainRow:
@@ -87,6 +92,12 @@ class ClassifyDocument:
     def sources(self) -> list[Source]:
         found = [chain.first.source for chain in self.chains]
         return list(dict.fromkeys([*found, *map(source_of, self.waiting)]))
+
+    def paths(self) -> Iterator[Path]:
+        """Every file that it was read from."""
+        if self.setup.settings.model:
+            yield self.setup.settings.model
+        yield from (Path(source.path) for source in self.sources())
 
     def structure_paths(self) -> list[str]:
         """The files that are read again, to draw, edit or export coordinates."""

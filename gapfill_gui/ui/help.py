@@ -57,6 +57,8 @@ class _Pages(QTextBrowser):
             if isinstance(frame, QTextTable):
                 style = frame.format()
                 style.setCellPadding(5)
+                style.setTopMargin(8)
+                style.setBottomMargin(8)
                 style.setBorderCollapse(True)
                 style.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
                 style.setBorderBrush(theme.colors().border)

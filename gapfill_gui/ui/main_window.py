@@ -1,24 +1,23 @@
 """The window: three workspaces, each built when it is first needed, and the way into them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtCore import QMimeData, QSize
 from PySide6.QtGui import (
     QCloseEvent,
-    QDragEnterEvent,
-    QDragLeaveEvent,
-    QDropEvent,
     QGuiApplication,
+    QShowEvent,
     QUndoGroup,
 )
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from gapfill_gui.sequences.kinds import PROJECT_SUFFIX, Kind, identify_text
 from gapfill_gui.ui import preferences, theme
+from gapfill_gui.ui.drops import DropCatcher, local_paths
 from gapfill_gui.ui.header import Header
 from gapfill_gui.ui.menus import Menus
 from gapfill_gui.ui.projects import SAVED_PLACES, Projects
@@ -27,14 +26,13 @@ from gapfill_gui.ui.runner import Runner
 from gapfill_gui.ui.status_bar import StatusBar
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import column
-from gapfill_gui.ui.widgets.text import counted, label
+from gapfill_gui.ui.widgets.text import counted
 from gapfill_gui.ui.workspace import Workspace
 
 _USUAL_SIZE = QSize(1360, 860)
 # Room for the title bar, which the window's size leaves out.
 _FRAME = QSize(0, 32)
 _REFUSALS_NAMED = 3
-_MODELS_NOT_KEPT = "A project does not hold them: save the model or export its tables to keep them."
 
 
 def _workspace_class(place: Place) -> type[Workspace]:
@@ -49,10 +47,6 @@ def _workspace_class(place: Place) -> type[Workspace]:
     from gapfill_gui.ui.models.workspace import ModelsWorkspace
 
     return ModelsWorkspace
-
-
-def _local_paths(content: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
 
 
 class MainWindow(QMainWindow):
@@ -79,12 +73,8 @@ class MainWindow(QMainWindow):
         centre.setLayout(column(self.header, self._pages, spacing=0))
         self.setCentralWidget(centre)
         self.setStatusBar(self.status_bar)
-        self._drop_hint = label("Drop to open")
-        self._drop_hint.setObjectName("dropHint")
-        self._drop_hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._drop_hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._drop_hint.setParent(centre)
-        self._drop_hint.hide()
+        self._drops = DropCatcher(self._pages)
+        self._drops.dropped.connect(self._take)
         if not self.restoreGeometry(preferences.state("geometry")):
             room = self.screen().availableSize()
             self.resize(_USUAL_SIZE.boundedTo(room - _FRAME))
@@ -158,45 +148,36 @@ class MainWindow(QMainWindow):
     def fill_document(self) -> Any:
         return self.workspace(Place.FILL).document()
 
-    def input_paths(self) -> list[Path]:
-        return [*self.work_inputs(), *filter(None, [self.projects.path])]
+    def input_paths(self) -> Iterable[Path]:
+        return chain(self.work_inputs(), filter(None, [self.projects.path]))
 
-    def work_inputs(self) -> list[Path]:
-        return [path for each in self.workspaces.values() for path in each.input_paths()]
+    def work_inputs(self) -> Iterable[Path]:
+        return chain(*[workspace.input_paths() for workspace in self.workspaces.values()])
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
-            # Never a move: the file manager would delete what was dropped.
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-            self._drop_hint.setGeometry(self._pages.geometry().adjusted(10, 10, -10, -10))
-            self._drop_hint.raise_()
-            self._drop_hint.show()
-
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self._drop_hint.hide()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._drop_hint.hide()
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self._take(event.mimeData())
+    def showEvent(self, event: QShowEvent) -> None:
+        self._drops.watch(self.windowHandle())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and self._agrees_to_lose_the_rest():
+            self.projects.confirm_leaving(self._agree_to_close)
         if not self._may_close:
             event.ignore()
-            models = self.workspaces.get(Place.MODELS)
-            if not (models and models.has_unexported_work()) or dialogs.ask_choice(
-                self, "Close with results in Models unsaved?", _MODELS_NOT_KEPT, ["Close anyway"]
-            ):
-                self.projects.confirm_leaving(self._agree_to_close)
-            if not self._may_close:
-                return
-        event.accept()
+            return
         preferences.store("geometry", self.saveGeometry())
         preferences.store("workspace", self.place.name)
         self.runner.shut_down()
         self.projects.close()
+
+    def _agrees_to_lose_the_rest(self) -> bool:
+        """Asks about what saving the project would not keep."""
+        models = self.workspaces.get(Place.MODELS)
+        if any(workspace.is_exporting() for workspace in self.workspaces.values()):
+            loss = "An export is still being written."
+        elif models and models.has_unexported_work():
+            loss = "The results under Models have not been saved, and a project does not hold them."
+        else:
+            return True
+        return bool(dialogs.ask_choice(self, "Close GapFill?", loss, ["Close anyway"]))
 
     def _agree_to_close(self) -> None:
         self._may_close = True
@@ -220,7 +201,7 @@ class MainWindow(QMainWindow):
         return self.place if self.current.accepts(kind) else home_of(kind)
 
     def _take(self, content: QMimeData | None) -> None:
-        if content and (paths := _local_paths(content)):
+        if content and (paths := local_paths(content)):
             self.open_paths(paths)
         elif content and content.hasUrls():
             self.show_error("That is a link. GapFill works offline: download the file and drop it.")

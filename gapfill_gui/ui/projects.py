@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -37,7 +38,7 @@ def _nothing() -> None:
     pass
 
 
-def _save(project: "Project", path: Path, inputs: list[Path], _: Progress) -> "Project":
+def _save(project: "Project", path: Path, inputs: Iterable[Path], _: Progress) -> "Project":
     """Windows take turns, so that none can slip in between another's check and its write."""
     from gapfill_gui.project.project_file import save_project
 

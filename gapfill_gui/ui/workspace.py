@@ -18,6 +18,7 @@ from gapfill_gui.ui.widgets.controls import Slot, column
 from gapfill_gui.ui.widgets.messages import MessageArea
 from gapfill_gui.ui.widgets.text import tooltip
 
+_EXPORT = "export to "
 _CSV_FORMATS = {"CSV with commas": ",", "CSV with semicolons and decimal commas": ";"}
 
 
@@ -49,8 +50,8 @@ class Shell(Protocol):
     def fill_document(self) -> Any:
         """The `FillDocument` that is open, or None."""
 
-    def input_paths(self) -> list[Path]:
-        """Every file that the open work was read from."""
+    def input_paths(self) -> Iterable[Path]:
+        """Every file that the open work was read from; to be gone through once, on any thread."""
 
     def show_help(self, page: str = "index.md") -> None: ...
 
@@ -105,7 +106,7 @@ class Workspace(QWidget):
         raise NotImplementedError
 
     def input_paths(self) -> Iterable[Path]:
-        """No export may replace these."""
+        """No export may replace these. They are gone through on a worker."""
         return ()
 
     def has_unexported_work(self) -> bool:
@@ -124,10 +125,11 @@ class Workspace(QWidget):
 
     def start_over(self, document: Any) -> None:
         """Drop the work, with its tasks, history and messages, for `document` or for none."""
-        for key in self.shell.runner.tasks:
-            if isinstance(key, tuple) and key[0] is self and not key[1].startswith("export "):
-                self.shell.runner.discard(key)
+        # First, since what listens to the history may start a task.
         self.undo_stack.clear()
+        for key in self._running():
+            if not key.startswith(_EXPORT):
+                self.shell.runner.discard((self, key))
         self.messages.clear()
         self.set_document(document)
 
@@ -176,7 +178,14 @@ class Workspace(QWidget):
         self.shell.runner.cancel((self, key))
 
     def is_running(self, key: str) -> bool:
-        return (self, key) in self.shell.runner.tasks
+        return key in self._running()
+
+    def is_exporting(self) -> bool:
+        return any(key.startswith(_EXPORT) for key in self._running())
+
+    def _running(self) -> list[str]:
+        keys = self.shell.runner.tasks
+        return [key[1] for key in keys if isinstance(key, tuple) and key[0] is self]
 
     def export(
         self,
@@ -224,7 +233,7 @@ class Workspace(QWidget):
         self.messages.clear("export")
         self.messages.clear("export failure")
         self.run(
-            f"export {path}",
+            f"{_EXPORT}{path}",
             f"Writing {path.name}",
             write,
             finish,

@@ -26,10 +26,19 @@ class BatchPanel(QWidget):
         super().__init__()
         self._results = results
         self.table = TableView("domains")
-        self.table.widest = {"file": 220, "chain": 150, "residues": 140, "status": 200}
+        self.table.widest = {
+            "file": 220,
+            "chain": 150,
+            "residues": 140,
+            "status": 120,
+            "method": 150,
+        }
         self.table.unsearched = ("second", "third", "residues")
         self.table.show_bars("probability")
         self.table.set_table(Table(COLUMNS, []))
+        # Whether an answer comes from the sequence alone must be in sight.
+        names = [column.name for column in COLUMNS]
+        self.table.horizontalHeader().moveSection(names.index("method"), names.index("status") + 1)
         self.filter = self.table.filter_box()
         self.chart = BarChart("Architectures in the batch")
         self.chart.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -10,8 +10,9 @@ from gapfill_gui.structures.geometry import breaks
 from gapfill_gui.structures.trace import HELIX, STRAND, Trace
 from gapfill_gui.structures.types import Coordinates
 
-# About as many pieces as can be painted in one frame.
-PIECE_BUDGET = 1600
+# About as many pieces as can be painted in one frame. Longer chains get a plain trace.
+PIECE_BUDGET = 2400
+_PIECES_WANTED = 1500
 _MOST_STEPS = 6
 _RIBBON_HALF_WIDTH = 1.05
 _ARROW_HALF_WIDTH = 1.9
@@ -79,7 +80,8 @@ class Cartoon:
             return None
         kinds = Trace(alpha_carbons).kinds
         atoms = _upright(alpha_carbons.astype(float))
-        steps = min(max(PIECE_BUDGET // len(atoms), 1), _MOST_STEPS)
+        least = 2 if 2 * len(atoms) <= PIECE_BUDGET else 1
+        steps = min(max(_PIECES_WANTED // len(atoms), least), _MOST_STEPS)
         runs = np.split(np.arange(len(atoms)), breaks(alpha_carbons) + 1)
         parts = [_pieces(atoms[run], kinds[run], steps, run[0]) for run in runs if len(run) > 1]
         return cls(atoms, *map(np.concatenate, zip(*parts, strict=True))) if parts else None

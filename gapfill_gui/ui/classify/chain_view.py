@@ -164,6 +164,7 @@ class ChainView(QAbstractScrollArea):
         bar, height = self.verticalScrollBar(), self.viewport().height()
         if self._letters:
             bar.setRange(0, max(0, round(grid.lines * grid.line_height) - height))
+            bar.setEnabled(bar.maximum() > 0)
             bar.setPageStep(height)
             bar.setSingleStep(round(grid.line_height / 3))
         else:

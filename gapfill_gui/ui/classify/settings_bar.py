@@ -41,7 +41,8 @@ class SettingsBar(QWidget):
                 "the default. The published models recognise close relatives and little else."
             )
         )
-        self.model.setMaximumWidth(300)
+        self.model.setMinimumWidth(160)
+        self.model.setMaximumWidth(340)
         self.model.view().setMinimumWidth(self.model.view().sizeHintForColumn(0) + 30)
         self.model.activated.connect(self._choose)
         self.whole = QCheckBox("Each chain is one domain")

@@ -58,7 +58,7 @@ class TraceView(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect(), flags, depiction.problem if depiction else "")
                 return
-            smooth = len(self._cartoon.ends) <= 2 * PIECE_BUDGET
+            smooth = len(self._cartoon.ends) <= PIECE_BUDGET
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
             self._paint_pieces(painter, self._cartoon)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -89,10 +89,7 @@ class ClassifyWorkspace(Workspace):
         self.open_files({Kind.STRUCTURE: [EXAMPLE]})
 
     def input_paths(self) -> Iterable[Path]:
-        document = self.results.document()
-        if model := document.setup.settings.model:
-            yield model
-        yield from (Path(source.path) for source in document.sources())
+        return self.results.document().paths()
 
     def has_unexported_work(self) -> bool:
         own = (r.edited or Path(r.source.path).parent != EXAMPLE for r in self.results.rows)
@@ -106,6 +103,7 @@ class ClassifyWorkspace(Workspace):
 
     def set_document(self, document: ClassifyDocument | None) -> None:
         self.inspector.forget_chain()
+        self._exported = False
         self.exports.given.clear()
         self.batch.filter.clear()
         self.results.load(document or ClassifyDocument())
@@ -139,7 +137,7 @@ class ClassifyWorkspace(Workspace):
             },
             "PDB and mmCIF, gzipped or not; folders and zips; FASTA, dropped or pasted",
         )
-        self.batch.filter.setFixedWidth(240)
+        self.batch.filter.setMaximumWidth(240)
         tools = row(
             action_button(add_files),
             action_button(add_folder),
@@ -147,6 +145,7 @@ class ClassifyWorkspace(Workspace):
             None,
             self.batch.filter,
         )
+        tools.setStretchFactor(self.batch.filter, 3)
         halves = {self.batch: 9, self.inspector.detail: 11}
         content = QWidget()
         content.setLayout(column(tools, splitter("classify", Qt.Orientation.Vertical, halves)))

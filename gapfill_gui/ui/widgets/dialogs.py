@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QWidget
 
 from gapfill_gui.ui import preferences
-
-CANCEL = "Cancel"
 
 
 def ask_choice(parent: QWidget, question: str, detail: str, choices: Sequence[str]) -> str | None:
@@ -17,10 +15,12 @@ def ask_choice(parent: QWidget, question: str, detail: str, choices: Sequence[st
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{question}\n\n{detail}".strip())
     role = QMessageBox.ButtonRole
-    buttons = [box.addButton(choice, role.AcceptRole) for choice in choices]
+    buttons = [QPushButton(choice) for choice in choices]
     buttons[0].setProperty("role", "primary")
+    for each in buttons:
+        box.addButton(each, role.AcceptRole)
     box.setDefaultButton(buttons[0])
-    box.addButton(CANCEL, role.RejectRole)
+    box.addButton(QMessageBox.StandardButton.Cancel)
     box.exec()
     box.deleteLater()
     clicked = box.clickedButton()

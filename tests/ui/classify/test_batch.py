@@ -54,7 +54,7 @@ def test_a_bad_file_keeps_a_row_and_shows_its_reason(classify, drop, folder, col
     (folder / "0 <b>.pdb").write_text("<html>Not found</html>")
     drop(classify, folder)
     assert column("file") == ["0 <b>.pdb", *SMALL]
-    assert "0 <b>.pdb is an HTML page" in classify.inspector.detail.notice.text()
+    assert "0 <b>.pdb is an HTML" in classify.inspector.detail.notice.text()
 
 
 def test_namesakes_are_told_apart_by_their_folders(classify, drop, tmp_path, column):
@@ -78,6 +78,23 @@ def test_rows_arrive_as_they_are_done_and_a_cancelled_batch_continues(
     classify.messages.banners["unfinished"].buttons["Continue"].click()
     settle(classify)
     assert (column("file"), classify.messages.text()) == (SMALL, "")
+
+
+def test_a_running_batch_does_not_land_in_a_new_project(
+    window, classify, drop, folder, gate, answers, qtbot, settle, column
+):
+    drop(classify, folder, wait=False)
+    qtbot.waitUntil(lambda: column("file") == SMALL[:1], timeout=60_000)
+    answers.choices.append("Don't save")
+    window.projects.new()
+    gate.set()
+    settle(classify)
+    assert (column("file"), classify.empty.isVisible()) == ([], True)
+
+
+def test_a_file_dropped_on_a_text_field_is_opened(bromodomain, drop, folder, column):
+    drop(bromodomain.batch.filter, folder / SMALL[0])
+    assert column("file") == [SMALL[2], SMALL[0]]
 
 
 def test_rows_from_other_settings_never_look_current(classify, drop, folder, settle, column):

@@ -7,7 +7,7 @@ from gapfill_gui.ui.classify.cartoon import Cartoon
 from tests.project.sample_project import STRUCTURES
 
 LEFT = Qt.MouseButton.LeftButton
-WHOLE = "A:1856..1970"
+WHOLE = "1856..1970"
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_a_dragged_boundary_is_classified_again_and_can_be_undone(
     drag(qtbot, getattr(detail, name), 0, 40)
     assert not detail.probabilities.bars
     settle(detail)
-    assert (column("residues"), column("note")) == (["A:1896..1970"], ["boundaries edited"])
+    assert (column("residues"), column("note")) == (["1896..1970"], ["boundaries edited"])
     assert column("probability") != before
     assert detail.probabilities.bars[0].share == column("probability")[0]
     press(Qt.Key.Key_Z)
@@ -54,10 +54,10 @@ def test_escape_abandons_a_drag(bromodomain, detail, qtbot):
 
 
 def test_split_move_the_shared_boundary_and_merge(split, detail, qtbot, settle, column, press):
-    assert column("residues") == ["A:1856..1910", "A:1911..1970"]
+    assert column("residues") == ["1856..1910", "1911..1970"]
     drag(qtbot, detail.map, 55, 100)
     settle(detail)
-    assert column("residues") == ["A:1856..1955", "A:1956..1970"]
+    assert column("residues") == ["1856..1955", "1956..1970"]
     assert column("status")[1] == "too short"
     press(Qt.Key.Key_J)
     assert column("residues") == [WHOLE]
@@ -77,7 +77,7 @@ def test_boundaries_can_be_set_with_the_keyboard(bromodomain, detail, qtbot, col
     qtbot.keyClick(detail.sequence, Qt.Key.Key_End)
     qtbot.keyClick(detail.sequence, Qt.Key.Key_Left)
     press(Qt.Key.Key_BracketRight)
-    assert column("residues") == ["A:1866..1969"]
+    assert column("residues") == ["1866..1969"]
     bromodomain.inspector.reset.trigger()
     settle(detail)
     assert column("residues") == [WHOLE]
