@@ -32,15 +32,15 @@ class FillMeasures(NamedTuple):
 
 
 MEASURE_COLUMNS = (
-    Column("exact_match", "Exact", ".4g", "The fill is the true sequence"),
-    Column("exact_match_i_as_l", "Exact but for I/L", ".4g", "The same, with I and L as one"),
-    Column("top_5_recovery", "In top 5", ".4g", "The true sequence is among the first five fills"),
+    Column("exact_match", "Exact", ".3f", "The fill is the true sequence"),
+    Column("exact_match_i_as_l", "Exact but for I/L", ".3f", "The same, with I and L as one"),
+    Column("top_5_recovery", "In top 5", ".3f", "The true sequence is among the first five fills"),
     Column("residue_accuracy", "Residues right", ".4f", "Position by position, from the left"),
     Column("mass_error", "Mass error (Da)", ".3f", "Between the fill and the true sequence"),
     Column(
         "hydrophobicity_difference", "Hydrophobicity", ".4f", "Kyte-Doolittle means' difference"
     ),
-    Column("charge_difference", "Charge", ".4g", "Difference, with K and R +1, and D and E -1"),
+    Column("charge_difference", "Charge", ".3f", "Difference, with K and R +1, and D and E -1"),
     Column("composition_similarity", "Composition", ".4f", "Cosine of the residue counts"),
     Column("blosum62", "BLOSUM62", ".4f", "Mean score of the residues paired from the left"),
     Column("blosum62_normalised", "BLOSUM62 share", ".4f", "Of the true sequence's own score"),

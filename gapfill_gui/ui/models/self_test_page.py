@@ -4,7 +4,7 @@ import time
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QRadioButton, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.evaluation.simulated_gaps import GapKind
@@ -52,8 +52,9 @@ class SelfTestPage(HomologPage):
         self._asked: dict[str, Any] = {}
         self._next_drawing = 0.0
         default = SelfTestSettings()
-        self.own, self.held_out = QRadioButton(), QRadioButton("Held-out homologs")
-        self.own.setChecked(True)
+        self.subject = QComboBox()
+        self.subject.setAccessibleName("Hide stretches of")
+        self.subject.addItems(["", "Held-out homologs"])
         self.methods = Ticks(METHOD_NAMES, default.methods)
         self.kinds = Ticks(_KINDS, default.kinds, _KIND_TIPS)
         self.knobs = KnobForm(default)
@@ -73,8 +74,7 @@ class SelfTestPage(HomologPage):
             label("Homologs", "section"),
             HomologPicker(materials),
             label("Hide stretches of", "section"),
-            self.own,
-            self.held_out,
+            self.subject,
             label("Give each gap as its", "section"),
             self.kinds,
             label("Methods", "section"),
@@ -84,7 +84,7 @@ class SelfTestPage(HomologPage):
             footer=column(self.stale, self.test_button),
         )
         self.setLayout(row(settings, self.stage))
-        self.own.toggled.connect(self._refresh)
+        self.subject.currentIndexChanged.connect(self._refresh)
         for source in (materials, self.methods, self.kinds, self.knobs):
             source.changed.connect(self._refresh)
 
@@ -93,7 +93,7 @@ class SelfTestPage(HomologPage):
 
     def open_example(self) -> None:
         self.materials.open_example()
-        self.own.setChecked(True)
+        self.subject.setCurrentIndex(0)
         self.test()
 
     def test_or_cancel(self) -> None:
@@ -123,9 +123,9 @@ class SelfTestPage(HomologPage):
 
     def _question(self) -> dict[str, Any]:
         materials, trained = self.materials, self.materials.trained
-        subject = Subject.SCAFFOLDS if self.own.isChecked() else Subject.HOMOLOGS
+        subject = list(Subject)[self.subject.currentIndex()]
         return {
-            "scaffolds": materials.scaffolds if self.own.isChecked() else (),
+            "scaffolds": materials.scaffolds if subject == Subject.SCAFFOLDS else (),
             "homologs": materials.homologs,
             "settings": materials.document.settings,
             "test": SelfTestSettings(
@@ -164,8 +164,7 @@ class SelfTestPage(HomologPage):
             return bool(self._trials)
 
     def _refresh(self) -> None:
-        self.own.setText(
-            f"My known residues ({counted(len(self.materials.scaffolds), 'scaffold')})"
-        )
+        scaffolds = counted(len(self.materials.scaffolds), "scaffold")
+        self.subject.setItemText(0, f"My known residues ({scaffolds})")
         self.test_button.setText("Cancel" if self.workspace.is_running(_TASK) else "Test")
         self.stale.setVisible(self._is_stale())

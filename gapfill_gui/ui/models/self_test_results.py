@@ -46,7 +46,7 @@ class SelfTestResults(QWidget):
         self.summary.show_bars("right")
         self.notes = label(role="muted", wrap=True)
         self.by_length = Chart("accuracy by gap length", "Residues hidden", "First fill right")
-        self.by_length.item.setYRange(0, 1)
+        self.by_length.item.setYRange(0, 1, padding=0.08)
         self.calibration = CalibrationChart("calibration", "Stated probability", "Observed")
         self._calibration_figure = Figure(
             "", self.calibration, lambda: calibration_table(self.trials)
