@@ -52,7 +52,7 @@ def classify(
     progress: Progress = UNWATCHED,
     batching: Batching = AUTOMATIC,
 ) -> Iterator[list[DomainRow]]:
-    """The rows of each file, or portion of sequences, in order. A bad file is a row, not an error."""
+    """The rows of each file or portion of sequences, in order. A bad file gives a row too."""
     classifiers = Classifiers.of(settings)
     if any(isinstance(item, Sequences) for item in inputs.items):
         classifiers.prepare_for_sequences(progress)

@@ -172,6 +172,7 @@ class CifAtoms:
 
 def read_atoms(text: str, name: str) -> AtomTable:
     """Tell the two formats apart by content, whatever the file's name."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     is_cif = re.match(r"(?:\s|#.*\n)*+data_", text, re.IGNORECASE)

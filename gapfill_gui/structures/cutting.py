@@ -6,6 +6,7 @@ they look like a known family, which costs ten times as much.
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ from gapfill_gui.structures.embeddings import heads, histogram_embedding
 from gapfill_gui.structures.histograms import REACH, histograms
 from gapfill_gui.structures.network import Array, Network, softmax
 from gapfill_gui.structures.part_features import part_features
-from gapfill_gui.structures.splits import SplitTree
+from gapfill_gui.structures.splits import SplitTree, cheapest_split
 from gapfill_gui.structures.trace import Trace
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES, Chain, Domain
 
@@ -27,13 +28,19 @@ NETWORKS = 4
 _RIVALS = 7
 _MARGIN = 0.35
 _TIE = 1e-6
+# The scores were fitted on chains of the usual length. A longer one is first parted where it nearly
+# falls apart anyway, or failing that, where it costs least.
+_USUAL_CHAIN = 500
+_LONGEST_CHAIN = 1000
+_CLEAN_CUT = 0.06
 # A disordered loop up to this long stays in the domain that it leaves and comes back to.
 _LONGEST_INNER_LOOP = 25
 _SHORTEST_SPAN = 5
 
 
-def split_tree(chain: Chain) -> SplitTree:
-    return SplitTree(Elements(Trace(chain.alpha_carbons), longest=(3, 5, 4), shortest_loop=1))
+def fine_elements(chain: Chain) -> Elements:
+    """Short enough that a boundary between two of them is nearly exact."""
+    return Elements(Trace(chain.alpha_carbons), longest=(3, 5, 4), shortest_loop=1)
 
 
 def part_scores(network: Network, features: Array) -> Array:
@@ -61,10 +68,10 @@ def regrets(tree: SplitTree, logits: NDArray) -> NDArray:
     within, around = worth.tolist(), [0.0] + [-np.inf] * (len(sizes) - 1)
     order = np.argsort(sizes).tolist()
     for index in order:
-        for _, first, second in tree.splits[index]:
+        for first, second in tree.splits[index]:
             within[index] = max(within[index], within[first] + within[second])
     for index in reversed(order):
-        for _, first, second in tree.splits[index]:
+        for first, second in tree.splits[index]:
             around[first] = max(around[first], around[index] + within[second])
             around[second] = max(around[second], around[index] + within[first])
     return within[0] - worth - np.array(around)
@@ -88,8 +95,8 @@ def best_owners(tree: SplitTree, parts: NDArray[np.intp], logits: NDArray) -> ND
 
 def likeness(weights: Mapping[str, NDArray], chain: Chain, masks: NDArray[np.bool_]) -> NDArray:
     """For each mask of residues: how like a known family it looks, and how near that one's size."""
-    parts = [chain.part(Domain.of(np.flatnonzero(mask))) for mask in masks]
-    counts = np.array([histograms(Trace(p.alpha_carbons, REACH), p.sequence) for p in parts])
+    parts = ((chain.alpha_carbons[m], "".join(compress(chain.sequence, m))) for m in masks)
+    counts = np.array([histograms(Trace(points, REACH), residues) for points, residues in parts])
     network = Network(weights, "families/")
     scaled = (counts - weights["families/centre"]) * weights["families/scale"]
     columns = []
@@ -108,7 +115,7 @@ def likeness(weights: Mapping[str, NDArray], chain: Chain, masks: NDArray[np.boo
 def second_look(
     weights: Mapping[str, NDArray], chain: Chain, tree: SplitTree, parts: NDArray, logits: NDArray
 ) -> NDArray:
-    """What the second stage knows of these parts: the first stage's `logits`, and their likeness."""
+    """What the second stage knows of these parts: the first's `logits`, and their likeness."""
     masks = np.array(tree.parts)[parts][:, tree.elements.owner]
     return np.column_stack([logits[parts], likeness(weights, chain, masks)])
 
@@ -119,21 +126,27 @@ def _shipped_weights() -> dict[str, NDArray]:
     return {name: array.astype(np.float32) for name, array in stored.arrays.items()}
 
 
-def cut_domains(
-    chain: Chain, ordered: NDArray[np.bool_], weights: Mapping[str, NDArray] | None = None
-) -> list[Domain]:
-    """In chain order. Residues that are not `ordered` stay unassigned, but for short inner loops."""
+def cut_domains(chain: Chain, ordered: NDArray[np.bool_]) -> list[Domain]:
+    """In chain order. Residues that are not `ordered` stay unassigned, but for short loops."""
     positions = np.flatnonzero(ordered)
     if len(positions) < MIN_DOMAIN_RESIDUES:
         return []
-    owners = _owners(chain.part(Domain.of(positions)), weights or _shipped_weights())
+    owners = _owners(chain.part(Domain.of(positions)), _shipped_weights())
     domains = (Domain.of(positions[owners == owner]) for owner in np.unique(owners))
     return sorted(_tidied(domain, ordered) for domain in domains)
 
 
 def _owners(chain: Chain, weights: Mapping[str, NDArray]) -> NDArray[np.intp]:
     """The domain of each residue."""
-    tree = split_tree(chain)
+    elements = fine_elements(chain)
+    if len(chain) > _USUAL_CHAIN:
+        cost, side = cheapest_split(elements)
+        if cost < _CLEAN_CUT or len(chain) > _LONGEST_CHAIN:
+            owners = np.zeros(len(chain), np.intp)
+            for half in map(np.flatnonzero, (side, ~side)):
+                owners[half] = owners.max() + 1 + _owners(chain.part(Domain.of(half)), weights)
+            return owners
+    tree = SplitTree(elements)
     logits = judge(weights, "contacts", part_features(tree))
     parts = contenders(tree, logits)
     if len(parts) == np.count_nonzero(regrets(tree, logits) < _TIE):

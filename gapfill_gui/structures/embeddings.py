@@ -24,7 +24,7 @@ def histogram_embedding(network: Network, histograms: Array) -> Array:
 
 
 def heads(network: Network, embedding: Array, classes: Sequence[int] = (0, 0, 0)) -> list[Array]:
-    """Logits of architecture, topology and superfamily, with `classes` of each when they are new."""
+    """Logits of architecture, topology and superfamily, with `classes` of each if new."""
     embedding = network.dropout(embedding, 0.1)
     # A signature of fixed length makes the top logit a measure of likeness to a known family.
     signature = network.normalise(network.linear("signature", embedding, _SIGNATURE))

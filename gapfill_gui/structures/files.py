@@ -171,6 +171,9 @@ def _fault(alpha_carbons: NDArray[np.float32]) -> str | None:
     steps = np.sort(length(np.diff(alpha_carbons, axis=0)))
     if len(steps) > 4 and not 2.5 < (step := steps[len(steps) // 2]) < MAX_ALPHA_STEP:
         return f"its C-alpha atoms are {step:.1f} Å apart, not 3.8 (are the units angstrom?)"
+    # A folded chain has one or two residues in each cube of 5 angstrom that it reaches.
+    if len(steps) > 500 and 5 * len(np.unique(alpha_carbons // 5, axis=0)) < len(steps):
+        return "its atoms lie on top of each other"
     return None
 
 

@@ -7,6 +7,7 @@ from gapfill_gui.structures.types import Coordinates
 
 # Bonded C-alpha atoms are 3.8 angstrom apart; with one residue missing, at least 5.
 MAX_ALPHA_STEP = 4.5
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def dot(a: NDArray, b: NDArray) -> NDArray:
@@ -23,8 +24,8 @@ def unit(vectors: NDArray) -> NDArray:
 
 
 def cross(a: NDArray, b: NDArray) -> NDArray:
-    # np.cross spends three times as long on arrays of our size.
-    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
+    # np.cross is slow to start on arrays of our size.
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def dihedrals(points: NDArray) -> NDArray:
@@ -33,14 +34,14 @@ def dihedrals(points: NDArray) -> NDArray:
     >>> np.degrees(dihedrals(np.array([[1.0, 0, 0], [0, 0, 0], [0, 0, 1], [0, 1, 1]]))).tolist()
     [90.0]
     """
-    bonds = np.diff(points, axis=0)
+    bonds = points[1:] - points[:-1]
     normals = cross(bonds[:-1], bonds[1:])
     sine = length(bonds[1:-1]) * dot(bonds[:-2], normals[1:])
     return np.arctan2(sine, dot(normals[:-1], normals[1:]))
 
 
 def frames(axes: NDArray, normals: NDArray) -> NDArray:
-    """Right-handed frames [item, (axis, normal, across), xyz], each normal made square to its axis."""
+    """Right-handed frames [item, (axis, normal, across), xyz], with normals squared to axes."""
     axes = unit(axes)
     normals = unit(normals - dot(normals, axes)[:, None] * axes)
     return np.stack([axes, normals, cross(axes, normals)], axis=1)

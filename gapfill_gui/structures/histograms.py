@@ -27,7 +27,7 @@ def histograms(trace: Trace, sequence: str) -> NDArray[np.float32]:
 
 def _bins(values: NDArray, low: float, high: float, count: int) -> Axis:
     scaled = (values - low) * (count / (high - low))
-    return scaled.clip(0, count - 1).astype(np.int32), count
+    return np.minimum(np.maximum(scaled, 0), count - 1).astype(np.intp), count
 
 
 def _histogram(*axes: Axis) -> NDArray[np.intp]:
@@ -39,42 +39,44 @@ def _histogram(*axes: Axis) -> NDArray[np.intp]:
 
 def _pair_histograms(trace: Trace) -> Iterator[NDArray[np.intp]]:
     i, j, distances = trace.first, trace.second, trace.distances
-    frames = trace.residue_frames()
-    own, other = frames.take(i, 0), frames.take(j, 0)
-    kinds = trace.kinds[i], trace.kinds[j]
+    # With pairs as the last axis, each product is one long loop, which numpy runs fastest.
+    frames = np.ascontiguousarray(trace.residue_frames().transpose(1, 2, 0))
+    own, other, offsets = frames.take(i, 2), frames.take(j, 2), trace.offsets.T.copy()
+    ahead, behind = np.einsum("akp,kp->ap", own, offsets), -np.einsum("akp,kp->ap", other, offsets)
+    cosines, *tilt = np.einsum("akp,kp->ap", own, other[0])
+    kinds = trace.kinds.take(i), trace.kinds.take(j)
     ordered = 3 * kinds[0] + kinds[1]
-    unordered = _UNORDERED_KINDS[ordered], 6
-    cosines = dot(own[:, 0], other[:, 0])
-    ahead, behind = dot(own, trace.offsets[:, None]), -dot(other, trace.offsets[:, None])
+    unordered = _UNORDERED_KINDS.take(ordered), 6
     separation = _SEPARATION_BINS.take(j - i, mode="clip"), 8
+    shell, parallel = _bins(distances, 0, REACH, 4), (cosines > 0, 2)
     yield _histogram(unordered, _bins(distances, 4, REACH, 10), _bins(cosines, -1, 1, 6))
-    yield _histogram((ordered, 9), separation, _bins(distances, 0, REACH, 4), (cosines > 0, 2))
+    yield _histogram((ordered, 9), separation, shell, parallel)
 
     # The hand of a crossing, which tells a fold from its mirror image.
-    twist = dot(own[:, 1], other[:, 0]) * ahead[:, 2] - dot(own[:, 2], other[:, 0]) * ahead[:, 1]
-    hand = _bins(twist / (distances + 0.1), -1, 1, 5)
-    yield _histogram(unordered, _bins(distances, 0, REACH, 4), hand, (cosines > 0, 2))
+    twist = tilt[0] * ahead[2] - tilt[1] * ahead[1]
+    yield _histogram(unordered, shell, _bins(twist / (distances + 0.1), -1, 1, 5), parallel)
 
     # From here on, each pair is seen from both of its ends.
-    centre, seen = np.concatenate([i, j]), np.concatenate(kinds[::-1])
-    places, aligned = np.concatenate([ahead, behind]), np.abs(np.tile(cosines, 2))
+    centres, viewer, viewed = (np.concatenate(ends) for ends in ((i, j), kinds, kinds[::-1]))
+    along, heights, acrosses = np.concatenate([ahead, behind], axis=1)
+    level, aligned = np.abs(along) < 9, np.tile(np.abs(cosines) > 0.7, 2)
     for kind in (HELIX, STRAND):
-        chosen = np.flatnonzero((np.concatenate(kinds) == kind) & (np.abs(places[:, 0]) < 9))
-        _, height, across = places.take(chosen, 0).T
+        chosen = np.flatnonzero((viewer == kind) & level)
+        seen, height, across = viewed[chosen], heights[chosen], np.abs(acrosses[chosen])
         yield _histogram(
-            (seen[chosen], 3),
+            (seen, 3),
             _bins(height, -16.5, 22.5, 13),
-            _bins(np.abs(across), -2.4, 21.6, 5),
-            (aligned[chosen] > 0.7, 2),
+            _bins(across, -2.4, 21.6, 5),
+            (aligned[chosen], 2),
         )
-        yield _faces(trace, kind, centre[chosen], seen[chosen], height, across)
+        yield _faces(trace, kind, centres[chosen], seen, height, across)
 
 
 def _faces(
     trace: Trace, kind: int, centre: NDArray, seen: NDArray, height: NDArray, across: NDArray
 ) -> NDArray[np.intp]:
     """Residues of one kind, by how much helix and strand is stacked on each of their two faces."""
-    stacked = (np.abs(height) > 5) & (np.abs(height) < 14) & (np.abs(across) < 7)
+    stacked = np.flatnonzero((np.abs(height) > 5) & (np.abs(height) < 14) & (across < 7))
     counts = _histogram(
         (centre[stacked], trace.size), (seen[stacked], 3), (height[stacked] > 0, 2)
     ).reshape(trace.size, 6)
@@ -93,13 +95,10 @@ def _residue_histograms(trace: Trace, sequence: str) -> Iterator[NDArray[np.intp
 
 def _shape(trace: Trace) -> NDArray:
     """Size, and for all residues, helices and strands: their extent and how parallel they run."""
-    shape = [np.array([np.log(trace.size)])]
-    for chosen in (trace.kinds >= 0, trace.kinds == HELIX, trace.kinds == STRAND):
-        points, directions = trace.points[chosen], trace.directions[chosen]
-        count = max(len(points), 1)
-        points = points - points.sum(axis=0) / count
-        moments = np.linalg.eigvalsh(
-            np.stack([points.T @ points, directions.T @ directions]) / count
-        )
-        shape += [np.log1p(np.abs(moments[0])) / 2, moments[1]]
-    return np.concatenate(shape)
+    chosen = np.stack([trace.kinds >= 0, trace.kinds == HELIX, trace.kinds == STRAND])[..., None]
+    counts = np.maximum(chosen.sum(axis=1, keepdims=True), 1)
+    points = chosen * (trace.points - (chosen * trace.points).sum(axis=1, keepdims=True) / counts)
+    vectors = np.stack([points, chosen * trace.directions], axis=1)
+    moments = np.linalg.eigvalsh(vectors.swapaxes(2, 3) @ vectors / counts[..., None])
+    moments[:, 0] = np.log1p(np.abs(moments[:, 0])) / 2
+    return np.append(np.log(trace.size), moments)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.structures.geometry import dot
-from gapfill_gui.structures.splits import SplitTree
+from gapfill_gui.structures.splits import SplitTree, link_kinds
 from gapfill_gui.structures.trace import HELIX, STRAND
 
 
@@ -27,7 +27,7 @@ def part_features(tree: SplitTree) -> NDArray[np.float32]:
         masks[:, -1],
         (masks[:, 1:] & ~masks[:, :-1]).sum(axis=1) + masks[:, 0],
         crossings.sum(axis=1),
-        *(crossings @ (tree.link_kinds == kind) for kind in (HELIX, STRAND)),
+        *(crossings @ (link_kinds(elements) == kind) for kind in (HELIX, STRAND)),
         *(weighted @ (elements.kinds == kind) / size for kind in (HELIX, STRAND)),
         np.log(np.array(tree.lowest) + 0.02),
     ]

@@ -17,7 +17,6 @@ _BRIDGE = 4.0
 _SIZE_POWER = 0.6
 _WORST_COST = 0.55
 _SPLITS_BY_DEPTH = (5, 2, 1)
-_LONGEST_FOR_CHOICES = 1200
 _SHORTEST_SEGMENT = 10
 _DISTINCT_RESIDUES = 14
 
@@ -25,9 +24,27 @@ _DISTINCT_RESIDUES = 14
 class Split(NamedTuple):
     """Two parts, by their index in the tree."""
 
-    cost: float
     first: int
     second: int
+
+
+def link_kinds(elements: Elements) -> NDArray[np.intp]:
+    """The secondary structure between each element and the next."""
+    return np.minimum(elements.kinds[:-1], elements.kinds[1:])
+
+
+def _contact_weights(elements: Elements) -> NDArray[np.float32]:
+    links = _BACKBONE[link_kinds(elements)]
+    links[np.diff(elements.trace.segment[elements.starts]) > 0] = 1
+    weights = (elements.contacts + elements.close) / 2 + _BRIDGE * elements.bridges
+    return weights + np.diag(links, 1) + np.diag(links, -1)
+
+
+def cheapest_split(elements: Elements) -> tuple[float, Mask]:
+    """The cost of the stretch that lifts out most easily, and its residues."""
+    sizes = elements.sizes.astype(np.float32)
+    ((cost, side),) = _contiguous_splits(_contact_weights(elements), sizes, 1)
+    return cost, side[elements.owner]
 
 
 class SplitTree:
@@ -39,12 +56,7 @@ class SplitTree:
     def __init__(self, elements: Elements) -> None:
         self.elements = elements
         self.sizes = elements.sizes.astype(np.float32)
-        kinds, segments = elements.kinds, elements.trace.segment[elements.starts]
-        self.link_kinds = np.minimum(kinds[:-1], kinds[1:])
-        self.links = _BACKBONE[self.link_kinds]
-        self.links[segments[:-1] != segments[1:]] = 1
-        self.weights = (elements.contacts + elements.close) / 2 + _BRIDGE * elements.bridges
-        self.weights += np.diag(self.links, 1) + np.diag(self.links, -1)
+        self.weights = _contact_weights(elements)
         self.parts: list[Mask] = []
         self.splits: list[list[Split]] = []
         self.lowest: list[float] = []
@@ -65,7 +77,7 @@ class SplitTree:
         part, depth = self.parts[index], self._depths[index]
         members = np.flatnonzero(part)
         sizes = self.sizes[members]
-        wanted = _SPLITS_BY_DEPTH[min(depth, 2)] if sizes.sum() < _LONGEST_FOR_CHOICES else 1
+        wanted = _SPLITS_BY_DEPTH[min(depth, 2)]
         found = []
         if sizes.sum() >= 2 * MIN_DOMAIN_RESIDUES:
             weights = self.weights[members][:, members]
@@ -82,9 +94,8 @@ class SplitTree:
             if is_new and len(kept) < wanted and cost < _WORST_COST:
                 first = part.copy()
                 first[members] = side
-                # A split that had no rival does not use up the choices of its parts.
-                below = depth + 1 if wanted > 1 or depth else 0
-                splits.append(Split(cost, self._add(first, below), self._add(part & ~first, below)))
+                halves = self._add(first, depth + 1), self._add(part & ~first, depth + 1)
+                splits.append(Split(*halves))
                 kept.append(side)
         self.splits.append(splits)
 

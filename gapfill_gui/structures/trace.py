@@ -29,13 +29,13 @@ class Trace:
         self.segment = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
         self._ends = edges[self.segment], edges[self.segment + 1] - 1
 
-        pairs = KDTree(self.points).query_pairs(reach, output_type="ndarray")
+        pairs = KDTree(self.points, leafsize=32).query_pairs(reach, output_type="ndarray")
         self.first, self.second = np.ascontiguousarray(pairs.T)
         self.offsets = self.points.take(self.second, 0) - self.points.take(self.first, 0)
         self.distances = length(self.offsets)
         self.near = np.flatnonzero(self.distances < _NEIGHBOURHOOD)
 
-        around = {step: self.points[self.shifted(step)] for step in range(-2, 3)}
+        around = {step: self.points.take(self.shifted(step), 0) for step in range(-2, 3)}
         # These weights cancel both the pleat of a strand and the turn of a helix.
         self.core = (around[-1] + around[0] + around[1] + (around[-2] + around[2]) / 2) / 4
         self.directions = unit(self.core[self.shifted(1)] - self.core[self.shifted(-1)])
@@ -80,9 +80,9 @@ class Trace:
         i, j = self.first[close], self.second[close]
         keep = extended[i] & extended[j] & (j - i > 2)
         i, j = i[keep], j[keep]
-        before, after = self.points[self.shifted(-1)], self.points[self.shifted(1)]
-        parallel = np.maximum(length(before[i] - before[j]), length(after[i] - after[j]))
-        opposed = np.maximum(length(before[i] - after[j]), length(after[i] - before[j]))
+        flanks = self.points.take([self.shifted(-1), self.shifted(1)], 0)
+        own, other = flanks.take(i, 1), flanks.take(j, 1)
+        parallel, opposed = (length(own - side).max(axis=0) for side in (other, other[::-1]))
         return np.stack([i, j])[:, np.minimum(parallel, opposed) < 6.4]
 
     def _kinds(self, helical: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -95,6 +95,6 @@ class Trace:
     def _surroundings(self) -> tuple[NDArray, NDArray]:
         """How many neighbours each residue has, and the sum of the vectors to them."""
         ends = np.concatenate([self.first[self.near], self.second[self.near]])
-        offsets = self.offsets[self.near]
+        offsets = self.offsets.take(self.near, 0)
         sums = [np.bincount(ends, np.concatenate([x, -x]), self.size) for x in offsets.T]
         return np.bincount(ends, minlength=self.size), np.stack(sums, axis=1).astype(np.float32)

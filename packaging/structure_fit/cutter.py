@@ -40,7 +40,7 @@ class Example:
     def __init__(self, row: dict[str, str], chain: Chain) -> None:
         self.chain = chain
         self.family = min(row["cath"].split(";"))
-        self.tree: SplitTree = cutting.split_tree(chain)
+        self.tree = SplitTree(cutting.fine_elements(chain))
         domains = parse_domains(row["domains"])
         self.truth = np.array([np.isin(np.arange(len(chain)), d.positions) for d in domains])
         masks = np.array(self.tree.parts)[:, self.tree.elements.owner]

@@ -94,3 +94,8 @@ def test_merging_undoes_a_split():
     parted = split(DOMAINS, 0, 90)
     assert parted == (Domain(((5, 40), (80, 90))), DOMAINS[1], Domain(((90, 100),)))
     assert merge(parted, 0, 2) == DOMAINS
+
+
+def test_a_string_of_twenty_domains_gives_twenty():
+    chain = joined(*(NANOBODY.backbone + np.array([70 * i, 0, 0]) for i in range(20)))
+    assert cut(chain) == [Domain(((128 * i, 128 * (i + 1)),)) for i in range(20)]

@@ -63,6 +63,7 @@ SAME_CHAIN = {
     "short lines": [line[:54] for line in LINES],
     "left-justified atoms": [put(line[:66], 12, line[12:16].strip().ljust(4)) for line in LINES],
     "legacy columns": [put(line, 72, f"1A8O{i:4}") for i, line in enumerate(LINES)],
+    "copied from the web": [line.replace(" ", "\N{NO-BREAK SPACE}") for line in LINES],
     "AMBER": renamed({"CYS": "CYX", "ASP": "ASH", "GLU": "GLH", "LYS": "LYN"}),
     "GROMACS": renamed({"CYS": "CYS2", "ASP": "ASPH", "LYS": "LYSH"}),
     "declared parent": ["MODRES 1A8O QQQ A  151  MET  INVENTED", *renamed({"MSE": "QQQ"})],

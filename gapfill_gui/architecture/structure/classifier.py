@@ -106,7 +106,7 @@ class StructureClassifier:
 
 
 def from_stored(stored: StoredModel) -> StructureClassifier:
-    """Tries the weights on a made-up helix, so that a damaged file fails here and not in a batch."""
+    """Tries the weights on a made-up helix, so that a damaged file fails here, not in a batch."""
     turns = np.radians(100) * np.arange(MIN_DOMAIN_RESIDUES, dtype=np.float32)
     helix = np.stack([2.3 * np.cos(turns), 2.3 * np.sin(turns), 0.86 * turns], 1, dtype=np.float32)
     classifier = StructureClassifier(stored)
