@@ -1,10 +1,11 @@
 """How often fills from reads are right, and how honest their probabilities are.
 
-    python -m tests.benchmarks.score_reads simulated|frameworks|foreign [--proteins N]
+    python -m tests.benchmarks.score_reads simulated|frameworks|foreign|mixed_up [--proteins N]
 
 `simulated` cuts gaps from proteins of `families` that the network was not fitted on. `frameworks`
 cuts them from the known residues of `peptide_cases`, with a share of the real reads and no
-homologs. `foreign` gives each protein the reads of a relative. I and L count as the same.
+homologs. `foreign` gives each protein simulated reads of a relative, and `mixed_up` gives other
+antibodies the real reads. I and L count as the same.
 """
 
 import argparse
@@ -120,16 +121,32 @@ def foreign(data, count, rng):
             before, after = (first_fills(task, homologs, given) for given in ([], evidence))
             pairs[label] += zip(before, after, strict=True)
     for label, outcomes in pairs.items():
-        sure = [before[2] != after[2] for before, after in outcomes if before[1] >= 0.9]
-        misled = sum(b[1] < 0.9 <= a[1] and not a[0] for b, a in outcomes)
-        print(
-            f"relative: {label:15} gaps {len(outcomes)}  sure first fills changed "
-            f"{sum(sure)}/{len(sure)}  wrong fills made sure {misled}"
-        )
+        compare(f"relative: {label}", outcomes)
+
+
+def compare(label, pairs):
+    sure = [before[2] != after[2] for before, after in pairs if before[1] >= 0.9]
+    misled = sum(before[1] < 0.9 <= after[1] and not after[0] for before, after in pairs)
+    print(
+        f"{label:32} gaps {len(pairs):4}  sure first fills changed {sum(sure)}/{len(sure)}  "
+        f"wrong fills made sure {misled}"
+    )
+
+
+def mixed_up(data, count, rng):
+    chains = simulated_reads.families(data)["therapeutic_antibodies"][1::2]
+    for case in sorted((data / "gaps/peptide_cases").iterdir()):
+        evidence, pairs = [ReadEvidence([read_peptides(case / "peptides.csv")])], []
+        for _ in range(count // 2):
+            protein, *homologs = (chains[i] for i in rng.permutation(len(chains))[: 4 * HOMOLOGS])
+            for _, task in tasks(Scaffold(protein.name, protein.residues), rng):
+                before, after = (first_fills(task, homologs, given) for given in ([], evidence))
+                pairs += zip(before, after, strict=True)
+        compare(f"reads of {case.name}", pairs)
 
 
 def main():
-    runs = {run.__name__: run for run in (simulated, frameworks, foreign)}
+    runs = {run.__name__: run for run in (simulated, frameworks, foreign, mixed_up)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", choices=runs)
     parser.add_argument("--proteins", type=int, default=60)

@@ -80,7 +80,7 @@ def test_what_is_no_peptide(text):
     [
         (table(PEAKS), "PEAKS", PEAKS_READS),
         (
-            "#=====\n# Novor\n# id, scanNum, score, peptide, aaScore,\n1, 5, 80.0, N(N)AK, 99-50-7\n",
+            "# Novor\n# id, scanNum, score, peptide, aaScore,\n1, 5, 80.0, N(N)AK, 99-50-7\n",
             "Novor",
             [("NAK", (0.99, 0.5, 0.07), ["Deamidated"])],
         ),

@@ -20,11 +20,11 @@ _ACTIVATION = re.compile(r"(?<![a-z])(EThcD|ETciD|ETD|ECD|HCD|CID)(?![a-z])", re
 
 def parse_mgf(text: str, name: str, progress: Progress) -> Iterator[Spectrum]:
     start, number = text.find(_BEGIN), 0
-    defaults = _fields(text[:start])
+    defaults, total = _fields(text[:start]), text.count(_BEGIN)
     while start >= 0:
         number += 1
         if not number % 512:
-            progress.report(start, len(text), f"Reading {name}")
+            progress.report(number, total, f"Reading {name}")
         stop = text.find(_END, start)
         if stop < 0:
             raise InputError(f"{name} ends inside spectrum {number:,}. Copy or convert it again.")

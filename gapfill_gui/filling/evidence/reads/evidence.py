@@ -10,7 +10,12 @@ from gapfill_gui.common.errors import LimitError
 from gapfill_gui.filling.evidence.reads.corrections import suggest
 from gapfill_gui.filling.evidence.reads.crossing import Crossing
 from gapfill_gui.filling.evidence.reads.index import ReadIndex
-from gapfill_gui.filling.evidence.reads.ownership import chance_own, misfits_near, mutations_near
+from gapfill_gui.filling.evidence.reads.ownership import (
+    NEARBY,
+    chance_own,
+    misfits_near,
+    mutations_near,
+)
 from gapfill_gui.filling.evidence.reads.proposals import Proposer, trimmed_arms
 from gapfill_gui.filling.evidence.reads.stack import align_reads
 from gapfill_gui.filling.evidence.reads.survey import CLOSURE, Survey, survey
@@ -55,8 +60,9 @@ class ReadEvidence:
         return ReadIndex.of(self._read_sets)
 
     def _survey(self, scaffold: Scaffold) -> Survey:
-        """Of the known residues, with one X for each gap."""
-        sequence = _joined(scaffold, "X" * len(scaffold.gaps))[0]
+        """Of the known residues as far as they bear on a gap, with one X for each gap."""
+        sequence, spans = _joined(scaffold, "X" * len(scaffold.gaps))
+        sequence = sequence[: spans[-1][1] + NEARBY]
         if (found := self._surveys.get(sequence)) is None:
             if len(self._surveys) >= _REMEMBERED:
                 self._surveys.clear()
@@ -86,9 +92,9 @@ class ReadEvidence:
         proposer = Proposer(site)
         forward, backward = (proposer.grow(*side) for side in self._sides(site))
         fills = [*forward.fills, *(fill[::-1] for fill in backward.fills)]
-        starts, ends = trimmed_arms(forward), [arm[::-1] for arm in trimmed_arms(backward)]
-        if starts[0] and starts[0] == ends[0] and starts[0] in fills:
+        if forward.sure and forward.sure == backward.sure[::-1]:
             return fills
+        starts, ends = trimmed_arms(forward), [arm[::-1] for arm in trimmed_arms(backward)]
         for start, end in proposer.islands(self._index):
             fills += proposer.join([start], [ends[0], ""]) + proposer.join([starts[0], ""], [end])
         return fills + proposer.join(starts, ends)

@@ -11,7 +11,7 @@ from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Gap, Scaffold
 
 # About a domain: antibodies share their constant regions, which say nothing of the rest.
-_NEARBY = 120
+NEARBY = 120
 # Log-odds: to start with, for a first mutation (later ones add less), and for known residues that
 # plentiful reads confirm, from none of them to `_WELL_COVERED`.
 _OWN, _MUTATION, _UNCONFIRMED, _WELL_COVERED = 5.6, -4.2, -6.5, 0.3
@@ -26,7 +26,7 @@ def mutations_near(found: Survey, place: int) -> float:
     return sum(
         min(one.log_ratio / _TELLING_RATIO, 1)
         for one in found.disputes
-        if not (one.same_mass or one.is_adduct) and abs(one.start - place) < _NEARBY
+        if not (one.same_mass or one.is_adduct) and abs(one.start - place) < NEARBY
     )
 
 
@@ -36,7 +36,7 @@ def misfits_near(found: Survey, scaffold: Scaffold, place: int, chemistry: Chemi
     return sum(
         _misfits(bridge, gaps[at], chemistry)
         for at, bridge in found.bridges.items()
-        if abs(at - place) < _NEARBY and at in gaps
+        if abs(at - place) < NEARBY and at in gaps
     )
 
 
@@ -52,8 +52,8 @@ def _misfits(bridge: str, gap: Gap, chemistry: Chemistry) -> bool:
 
 def chance_own(found: Survey, place: int, mutations: float, read_residues: int) -> float:
     """A few pasted peptides need not cover the chain; a whole run that does not is suspect."""
-    nearby = found.confirmed[max(place - _NEARBY, 0) : place + _NEARBY]
-    plenty = min(read_residues / (_PLENTY_A_RESIDUE * max(len(nearby), _NEARBY)), 1)
+    nearby = found.confirmed[max(place - NEARBY, 0) : place + NEARBY]
+    plenty = min(read_residues / (_PLENTY_A_RESIDUE * max(len(nearby), NEARBY)), 1)
     lacking = max(1 - nearby.mean() / _WELL_COVERED, 0) * min(len(nearby) / 40, 1)
     odds = _OWN + _MUTATION * min(mutations, mutations**0.6) + _UNCONFIRMED * plenty * lacking
     return float(1 / (1 + np.exp(-odds)))

@@ -18,15 +18,19 @@ from gapfill_gui.sequences.residues import ALPHABET, encode, merge_isoleucine, s
 
 _BEAM, _BEAM_DEPTH = 14, 9.0
 _ARMS, _ARM_DEPTH = 2, 5.0
-_ARRIVAL = 3
+_ARRIVAL, _SURE = 3, -0.7
 _FINALISTS, _MIDDLES, _KEPT_A_JOIN = 30, 30, 24
 _MOST_JOINED = 1200
 
 
 @dataclass
 class Growth:
-    """`fills` meet the gap's length and mass. `arms` are how far the reads lead, with its gain."""
+    """`fills` meet the gap's length and mass. `arms` are how far the reads lead, with its gain.
 
+    `sure` is a fill that the reads spell more likely than not, if there is one.
+    """
+
+    sure: str = ""
     fills: list[str] = field(default_factory=list)
     arms: dict[str, float] = field(default_factory=dict)
 
@@ -78,6 +82,8 @@ class Proposer:
                     break
             else:
                 growth.fills += texts[:3]
+            if texts[0] in growth.fills and scores[0] > _SURE and not self._open_ended:
+                growth.sure = texts[0]
             walk = walk.step(parents, codes)
         return growth
 
