@@ -95,13 +95,9 @@ class Bench:
         progress: Progress,
     ) -> list[Review]:
         """Fill whichever of the entries have no result among those `known` for these inputs."""
-        from gapfill_gui.project.batches import AUTOMATIC, run_batch
-
         results = {result.scaffold: result for result in known}
         if missing := [entry.scaffold for entry in entries if entry.scaffold not in results]:
-            filler = self._filler_for(inputs, progress)
-            filled = run_batch(filler.fill, missing, AUTOMATIC, progress, message="Filling")
-            results.update(zip(missing, filled, strict=True))
+            results.update(zip(missing, self._fill_batch(inputs, missing, progress), strict=True))
         reviews = []
         for entry in entries:
             result = results[entry.scaffold]
@@ -151,6 +147,25 @@ class Bench:
         evidence = self._spectrum_evidence(inputs, progress)
         assert evidence is not None
         return evidence.annotate(scaffold, fills, index, inputs.settings.chemistry)
+
+    def _fill_batch(
+        self, inputs: Inputs, scaffolds: Sequence[Scaffold], progress: Progress
+    ) -> list[ScaffoldResult]:
+        """As the command line does it, on more processes if it will take long."""
+        from gapfill_gui.project.batches import AUTOMATIC, run_batch
+        from gapfill_gui.project.fill_job import FillJob
+
+        is_trained = inputs.settings.method == "ensemble"
+        job = FillJob(
+            inputs.settings,
+            inputs.records,
+            self._read_evidence(inputs, progress),
+            self._spectrum_evidence(inputs, progress),
+            trained=self._filler_for(inputs, progress) if is_trained else None,
+            keep_result=True,
+        )
+        outcomes = run_batch(job, scaffolds, AUTOMATIC, progress, message="Filling")
+        return [outcome["result"] for outcome in outcomes]
 
     def _filler_for(self, inputs: Inputs, progress: Progress) -> Filler:
         return self._filler.get(inputs, lambda: self._make_filler(inputs, progress))

@@ -53,6 +53,10 @@ def test_a_spectrum_orders_a_fill_and_is_drawn(user, drop, tmp_path):
     user.show(page)
     assert page.plot.isVisible() and page.ladder.match.peptide == peptide
     assert "every bond" in page.words.text() and not page.grab().isNull()
+    # A batch takes the index with it.
+    drop(user.workspace, "".join(f">s{n}\n{by_mass(UBIQUITIN[n:], 'EPSD')}\n" for n in range(3)))
+    user.menu("in all scaffolds")
+    assert {entry.fills[0].sequence for entry in user.session.document.entries} == {"EPSD"}
 
 
 def test_an_antibody_shows_its_genes_cdrs_and_numbers(user, drop):

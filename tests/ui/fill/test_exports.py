@@ -11,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from gapfill_gui.cli import main
 from gapfill_gui.ui.fill.exports import GO_ON, LEAVE_OPEN, SAVE_COPIES, USE_BEST
 from gapfill_gui.ui.routing import Place
+from tests.filling.globins import BETA
 
 SECOND = ">=cmd|<b>x\nGGEALGRLLVVY---QRFFESFGDLSTPDAVMGNPKVKAHGKKVLGAF"
 
@@ -53,6 +54,18 @@ def test_a_workbook_has_every_scaffold_the_settings_and_no_formula(
     names = {(cell.value, cell.data_type) for cell in book.worksheets[0]["A"][1:]}
     assert names == {("HBB_HUMAN", "s"), ("=cmd|<b>x", "s")}
     assert dict(book["Settings"].values)["Homologs"] == "globins.fasta (45)"
+
+
+def test_scaffolds_never_looked_at_are_filled_for_an_export(example, drop, answers, tmp_path):
+    hidden = ["YPW", "PWT", "WTQ", "TQR"]
+    drop(example.workspace, "\n".join(BETA[start : start + 14] for start in range(24, 36, 2)))
+    drop(example.workspace, "".join(f">{f}\n{BETA.replace(f, 'XXX')}\n" for f in hidden))
+    assert example.session.document.inputs.reads
+    answers.paths.append(tmp_path / "fills.csv")
+    example.menu("CSV or Excel")
+    with (tmp_path / "fills.csv").open(encoding="utf-8-sig") as stream:
+        firsts = [row for row in csv.DictReader(stream) if row["rank"] == "1"][4:]
+    assert [(row["scaffold"], row["sequence"]) for row in firsts] == [(f, f) for f in hidden]
 
 
 def test_proforma_carries_the_cysteine_and_alternatives_carry_each_fill(example, answers, tmp_path):
