@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gapfill_gui.architecture.sequence import esm
-from gapfill_gui.architecture.sequence.classifier import SequenceClassifier, shipped_classifier
+from gapfill_gui.architecture.sequence.classifier import (
+    DOUBTED,
+    LONGEST_LIKELY_DOMAIN,
+    SequenceClassifier,
+    shipped_classifier,
+)
 from gapfill_gui.architecture.sequence.esm_files import obtain_checkpoint
 from gapfill_gui.architecture.types import Classifier, Prediction
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -29,12 +34,22 @@ def choose_classifier(own: Classifier | None, language_model: bool) -> Classifie
     return replace(offline, language_model=esm.language_model())
 
 
+def _doubt_if_long(chain: Chain, prediction: Prediction) -> Prediction:
+    """Summed over many domains, the scores of k-mers look certain."""
+    if len(chain) <= LONGEST_LIKELY_DOMAIN:
+        return prediction
+    doubted = tuple((code, DOUBTED * share) for code, share in prediction.architectures)
+    return replace(prediction, architectures=doubted)
+
+
 def classify_chains(
     chains: Sequence[Chain], classifier: Classifier, whole: bool, progress: Progress = UNWATCHED
 ) -> list[list[tuple[Domain, Prediction]]]:
     """The domains of chains of 30 residues or more; none where a chain looks disordered."""
     if whole or not chains:
         predictions = classifier.predict(chains, progress)
+        if not isinstance(classifier, SequenceClassifier):
+            predictions = list(map(_doubt_if_long, chains, predictions))
         return [[(c.whole, p)] for c, p in zip(chains, predictions, strict=True)]
     cutter = classifier if isinstance(classifier, SequenceClassifier) else shipped_classifier()
     readings = cutter.read(chains)

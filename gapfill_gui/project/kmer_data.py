@@ -163,8 +163,8 @@ class _Found:
         by_name: dict[str, list[tuple[Label, bool]]] = defaultdict(list)
         for label in labels:
             is_cath = re.fullmatch(CATH_DOMAIN, label.id)
-            chain = f":{label.chain}" if label.chain else ""
-            for name in {label.id + chain, _stem(label.id) + chain}:
+            suffix = f":{label.chain}" if label.chain else ""
+            for name in {label.id + suffix, _stem(label.id) + suffix}:
                 by_name[name].append((label, not is_cath))
             # A CATH domain can be cut from its chain if it is all of it, or has boundaries.
             if is_cath and (label.ranges or label.id.endswith("00")):

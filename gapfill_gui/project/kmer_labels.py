@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gapfill_gui.architecture import names
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.sequences.formats import _rows as table_rows
+from gapfill_gui.sequences.formats import table_rows
 from gapfill_gui.sequences.peptides.tables import header_key
 
 CATH_DOMAIN = r"\d\w{4}\d\d"

@@ -151,7 +151,7 @@ def _biopython(text: str, notes: list[str], format_name: str) -> list[Entry]:
         raise InputError(f"It is damaged ({error}). Export it as FASTA.") from error
 
 
-def _rows(text: str) -> list[list[str]]:
+def table_rows(text: str) -> list[list[str]]:
     # Commas inside brackets are decimal marks.
     sample = re.sub(r"[\[{(][^\])}\n]{0,60}[\])}]", "", text[:20_000])
     lines = sample.split("\n")
@@ -174,11 +174,11 @@ def _sequence_columns(rows: list[list[str]]) -> list[int]:
 
 def is_sequence_table(head: str) -> bool:
     """Whether a table has a column of whole proteins, as UniProt's downloads do."""
-    return bool(_sequence_columns(_rows(head)))
+    return bool(_sequence_columns(table_rows(head)))
 
 
 def _table(text: str, notes: list[str]) -> Iterator[Entry]:
-    rows = _rows(text)
+    rows = table_rows(text)
     if not (columns := _sequence_columns(rows)):
         return
     first = next(

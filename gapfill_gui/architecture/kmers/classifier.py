@@ -47,7 +47,7 @@ class _Rows:
         if not sizes.sum() == len(classes) == len(values) or classes.max(initial=0) >= width:
             raise ValueError("rows do not add up")
 
-    def total(self, rows: NDArray, owners: NDArray, count: int) -> NDArray[np.float64]:
+    def total(self, rows: NDArray, owners: NDArray, count: int) -> NDArray:
         """The sum of each owner's rows, [owner, class]."""
         sizes = self.sizes[rows].astype(np.intp)
         entries = _ranges(self.starts[rows], sizes)

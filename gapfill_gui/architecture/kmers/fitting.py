@@ -16,14 +16,21 @@ from gapfill_gui.common.progress import Progress
 TREES = 100
 # The solver spends its default 1,000 passes on telling near copies apart, long after predictions
 # have settled. Large problems get as few passes as leave F1 unchanged; small ones converge.
-_FEWEST_PASSES, _MOST_PASSES = 10, 1000
-_VISITS = 3e7
+_PASSES_IF_EASY, _PASSES_IF_HARD, _MOST_PASSES = 12, 40, 1000
+_VISITS = 1e7
 _TOLERANCE = 0.01
 
 
 def _require_kmers(counts: sparse.csr_array) -> None:
     if not counts.nnz:
         raise InputError("No domain is long enough to hold a k-mer. Choose a smaller k.")
+
+
+def _passes(counts: sparse.csr_array, merged: sparse.csr_array) -> int:
+    """Rows are nearly orthogonal, and so quick to solve, if k-mers are rare and seldom repeat."""
+    is_easy = merged.shape[1] > 10 * merged.shape[0] and np.mean(counts.data**2) < 1.2
+    fewest = _PASSES_IF_EASY if is_easy else _PASSES_IF_HARD
+    return int(np.clip(_VISITS / merged.nnz, fewest, _MOST_PASSES))
 
 
 def fit_linear(
@@ -43,8 +50,7 @@ def fit_linear(
     merged = merged.astype(np.float64)
     merged.sort_indices()
     dual = merged.shape[0] < merging.nnz
-    passes = int(np.clip(_VISITS / merged.nnz, _FEWEST_PASSES, _MOST_PASSES))
-    limits = {"max_iter": passes, "tol": _TOLERANCE} if dual else {}
+    limits = {"max_iter": _passes(counts, merged), "tol": _TOLERANCE} if dual else {}
     if algorithm is Algorithm.SVM:
         model = LinearSVC(dual=dual, random_state=0, **limits)
     else:

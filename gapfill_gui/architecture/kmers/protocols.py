@@ -50,7 +50,12 @@ def splits(domains: Sequence[Labelled], protocol: Protocol) -> tuple[Split, list
     groups = np.arange(len(domains))
     if protocol is Protocol.SUPERFAMILIES:
         groups = np.unique([domain.cath for domain in domains], return_inverse=True)[1]
-    held = _deal(labels, groups) == 1
+    dealt, held = _deal(labels, groups), np.zeros(len(labels), bool)
+    for number in np.unique(labels[dealt >= 0]):
+        # One superfamily can be most of its class, so the fold nearest to a fifth is taken.
+        own = labels == number
+        folds, sizes = np.unique(dealt[own], return_counts=True)
+        held |= own & (dealt == folds[np.abs(sizes - own.sum() / FOLDS).argmin()])
     rest = np.flatnonzero(~held)
     folds = _deal(labels[rest], groups[rest])
     used = np.unique(folds[folds >= 0])

@@ -25,14 +25,14 @@ KIND = "sequence"
 MODEL_FILE = RESOURCES / "models" / "sequence_classifier.npz"
 OFFLINE_METHOD = "sequence alone"
 LANGUAGE_METHOD = "sequence alone, ESM-2"
-# Fewer than one CATH domain in 500 is longer than this.
+# Fewer than one CATH domain in 1,000 is longer than this.
 LONGEST_LIKELY_DOMAIN = 640
 _SURE_SUPERFAMILY = 0.95
-# Letters in effective use: about 16 in a domain, and under 6 in hardly any.
+# Letters in effective use: about 14 in a domain, and under 6 in hardly any.
 _LEAST_VARIETY = 6
 _LEAST_KNOWN = 20
 # What is left of an answer that cannot be trusted; with the prior added, it reads as uncertain.
-_DOUBTED = 0.4
+DOUBTED = 0.4
 _BATCH = 64
 
 
@@ -79,7 +79,7 @@ class SequenceClassifier:
         for reading, probabilities, families in zip(readings, *answers, strict=True):
             best, superfamily = families.argmax(), None
             if _is_unlike_a_domain(reading.codes):
-                probabilities = _DOUBTED * probabilities + (1 - _DOUBTED) * self.weights["prior"]
+                probabilities = DOUBTED * probabilities + (1 - DOUBTED) * self.weights["prior"]
             elif families[best] >= _SURE_SUPERFAMILY:
                 superfamily = (self.superfamilies[best], min(float(families[best]), 1))
             probabilities = probabilities / probabilities.sum(dtype=float)

@@ -30,7 +30,7 @@ def cast_votes(table: NDArray[np.uint16], codes: NDArray[np.uint8]) -> NDArray[n
     return np.column_stack([row[words(codes, p)] for row, p in zip(table, PATTERNS, strict=True)])
 
 
-def split_votes(votes: NDArray[np.uint16]) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
+def split_votes(votes: NDArray[np.uint16]) -> tuple[NDArray, NDArray]:
     """Their superfamilies and their strengths."""
     return votes & (2**FAMILY_BITS - 1), votes >> FAMILY_BITS
 

@@ -1,5 +1,7 @@
 """The settings of the k-mer method, as controls."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from gapfill_gui.architecture.kmers.settings import (
@@ -25,13 +27,14 @@ _PROTOCOL_TIPS = {
 
 
 def _spin(name: str, allowed: range, value: int, prefix: str = "") -> QSpinBox:
-    spin = QSpinBox(minimum=allowed[0], maximum=allowed[-1], prefix=prefix, accessibleName=name)
-    spin.setValue(value)
+    spin = QSpinBox(minimum=allowed[0], maximum=allowed[-1], value=value, prefix=prefix)
+    spin.setAccessibleName(name)
     return spin
 
 
-def _choice(name: str, titles: list[str]) -> QComboBox:
-    box = QComboBox(accessibleName=name)
+def choice_box(name: str, titles: Sequence[str] = ()) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
     box.addItems(titles)
     return box
 
@@ -44,8 +47,8 @@ class KmerForm(QWidget):
         self.blocks.setToolTip(tooltip("A letter for the backbone's shape. Needs structures."))
         self.residue_k = _spin("k of residues", RESIDUE_KS, 5, "k = ")
         self.block_k = _spin("k of Protein Blocks", BLOCK_KS, 13, "k = ")
-        self.algorithm = _choice("Classifier", [each.label for each in Algorithm])
-        self.architectures = _choice("Architectures", ["40 architectures", "12 architectures"])
+        self.algorithm = choice_box("Classifier", [each.label for each in Algorithm])
+        self.architectures = choice_box("Architectures", ["40 architectures", "12 architectures"])
         self.gapless = QCheckBox("Gapless domains only")
         self.gapless.setToolTip(tooltip("No unknown residue, chain break or missing atom"))
         titles = {each: each.label for each in Protocol}
@@ -53,7 +56,7 @@ class KmerForm(QWidget):
         self.folds = QCheckBox("Five-fold cross-validation too")
         self.folds.setChecked(True)
         self.folds.setToolTip(tooltip("Beside the 20% holdout; it takes about five times as long."))
-        self.swept = _choice("Which k to sweep", list(_SWEEPS))
+        self.swept = choice_box("Which k to sweep", list(_SWEEPS))
         self.first = _spin("First k of the sweep", RESIDUE_KS, RESIDUE_KS[0])
         self.last = _spin("Last k of the sweep", RESIDUE_KS, RESIDUE_KS[-1])
         self.setLayout(

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.architecture.kmers.settings import Study
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Table
 from gapfill_gui.sequences.kinds import MODEL_SUFFIX, Kind
-from gapfill_gui.ui.models.kmers.form import KmerForm
+from gapfill_gui.ui.models.kmers.form import KmerForm, choice_box
 from gapfill_gui.ui.models.page import Page, Stage, sidebar
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets import dialogs
@@ -76,7 +76,7 @@ class KmerPage(Page):
         self.data: TrainingData | None = None
         self._paths: list[Path] = []
         self.held = label(_NO_DATA, "muted", wrap=True)
-        self.split = QComboBox(accessibleName="Split of the labels")
+        self.split = choice_box("Split of the labels")
         self.split.activated.connect(lambda: self._read(self._paths))
         self.form = KmerForm()
         self.score_button = button("Score", self.score_or_cancel, primary=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gapfill_gui.architecture.kmers import tables
 from gapfill_gui.architecture.kmers.settings import Protocol, Study
@@ -14,6 +14,7 @@ from gapfill_gui.evaluation.classification import Confusion
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.models.charts import Chart, Series
 from gapfill_gui.ui.models.confusion import ConfusionPlot
+from gapfill_gui.ui.models.kmers.form import choice_box
 from gapfill_gui.ui.models.page import Figure, side_by_side
 from gapfill_gui.ui.widgets.controls import column, splitter
 from gapfill_gui.ui.widgets.table_view import TableView
@@ -54,7 +55,7 @@ class KmerResults(QWidget):
         self.report, self.confusion = TableView("scores by architecture"), ConfusionPlot()
         self.overall = SweepChart("sweep over k", "Macro F1")
         self.each = SweepChart("sweep by architecture", "F1")
-        self.architecture = QComboBox(accessibleName="Architecture to pick out")
+        self.architecture = choice_box("Architecture to pick out")
         self.sizes.show_bars("share")
         self._report = Figure("", self.report)
         self._each = Figure("", self.each, lambda: tables.architecture_table(self.outcomes))
