@@ -12,6 +12,8 @@ from gapfill_gui.sequences.types import Gap, Scaffold
 MEAN_RESIDUE_MASS = 110.0
 # A residue that is more likely wrong than right is a guess, whatever it came from.
 GUESS_BELOW = 0.5
+# A fill less probable than this, if only over an I or an L, is not one to order a gene from.
+DOUBTFUL_BELOW = 0.9
 _UNKNOWN_LENGTH_CELLS = 3
 
 
@@ -65,7 +67,7 @@ class ShownFill:
     @property
     def doubtful(self) -> bool:
         probability = self.candidate.probability
-        unlikely = probability is not None and probability < GUESS_BELOW
+        unlikely = probability is not None and probability < DOUBTFUL_BELOW
         return unlikely or Footing.GUESSED in self.footings
 
 

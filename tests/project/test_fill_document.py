@@ -79,7 +79,7 @@ def test_leucine_is_never_measured_and_an_unlikely_residue_is_a_guess():
 def test_an_accepted_fill_shows_todays_figures_and_never_its_old_ones():
     entry = accept(Entry.of(SCAFFOLD), {0: Accepted(CG)})
     assert Review(entry, Chemistry()).shown[0].candidate.probability is None
-    today = replace(CG, probability=0.2)
+    today = replace(CG, probability=0.6)
     result = ScaffoldResult(SCAFFOLD, (GapResult((today,)), GapResult()))
     review = Review(entry, Chemistry(), result)
     assert review.shown[0].candidate == today

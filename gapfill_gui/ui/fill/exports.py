@@ -10,6 +10,7 @@ from gapfill_gui.common.files import replacing
 from gapfill_gui.project import fill_replay, fill_tables
 from gapfill_gui.project.fill_document import FillDocument
 from gapfill_gui.project.fill_entry import Entry
+from gapfill_gui.project.fill_layout import DOUBTFUL_BELOW
 from gapfill_gui.project.fill_review import Review, doubts, reviews_table
 from gapfill_gui.project.fill_words import settings_sheet
 from gapfill_gui.sequences.types import Scaffold
@@ -20,6 +21,7 @@ from gapfill_gui.ui.widgets.text import counted
 USE_BEST, LEAVE_OPEN, GO_ON = "Use the best fills", "Leave them open", "Go on"
 SAVE_COPIES = "Save copies…"
 _MOST_NAMED = 6
+_UNCERTAIN = f"a guess or under {DOUBTFUL_BELOW:.0%} probable"
 
 
 def _named(gaps: Sequence[str]) -> str:
@@ -150,15 +152,15 @@ class Exports:
     def _warn(self, reviews: Sequence[Review]) -> str | None:
         """Ask before a gap or a guess goes out as if it were sequence."""
         found = doubts(reviews)
-        counts = {"open gap": len(found.open), "guessed fill": len(found.accepted)}
+        counts = {"open gap": len(found.open), "uncertain fill": len(found.accepted)}
         faults = [counted(count, noun) for noun, count in counts.items() if count]
         summary = " and ".join(faults + ["unsettled residues"] * bool(found.unsettled))
         if not summary:
             return GO_ON
         details = {
             "No fill is accepted for": found.open,
-            "The best fill is missing, a guess or more likely wrong than right for": found.best,
-            "The accepted fill is a guess or more likely wrong than right for": found.accepted,
+            f"The best fill is missing, {_UNCERTAIN} for": found.best,
+            f"The accepted fill is {_UNCERTAIN} for": found.accepted,
             "Residues are in unknown order, or written J for I or L, in": found.unsettled,
         }
         return dialogs.ask_choice(

@@ -16,7 +16,7 @@ from gapfill_gui.filling.results import Candidate, Correction
 from gapfill_gui.project import fill_words
 from gapfill_gui.project.fill_bench import Bench
 from gapfill_gui.project.fill_document import FillDocument
-from gapfill_gui.project.fill_layout import GUESS_BELOW, Footing, Slot
+from gapfill_gui.project.fill_layout import DOUBTFUL_BELOW, GUESS_BELOW, Footing, Slot
 from gapfill_gui.project.fill_review import Review, doubts
 from gapfill_gui.project.fill_words import LONG_FILL, percent, spell_fill
 from gapfill_gui.sequences.gap_text import write_gap
@@ -32,7 +32,7 @@ from gapfill_gui.ui.widgets.text import counted
 
 _DOTS_AN_INCH, _TEXT_PIXELS, _MARGIN_MM = 120, 14, 16
 _FILLS_CHARTED = 5
-_DOUBTFUL = f"the fill is missing, under {GUESS_BELOW:.0%} probable, or holds a guessed residue"
+_DOUBTFUL = f"the fill is missing, under {DOUBTFUL_BELOW:.0%} probable, or holds a guessed residue"
 _HOW_TO_READ = (
     "Measured residues are shown by reads or spectra of the sample. Inferred ones come from "
     "homologs or from mass; so does every choice between I and L. A guess has no evidence, or a "
@@ -97,7 +97,7 @@ def _overview(paper: Paper, reviews: Sequence[Review]) -> None:
         for review in reviews
     ]
     paper.table(
-        [5, 1.4, 1, 1.4, 2], ["Scaffold", "Residues", "Gaps", "Accepted", "Guess or no fill"], rows
+        [5, 1.4, 1, 1.4, 2], ["Scaffold", "Residues", "Gaps", "Accepted", "Uncertain"], rows
     )
 
 
@@ -151,7 +151,7 @@ def _verdict(paper: Paper, review: Review) -> None:
     if found.open:
         paper.text(f"No fill is accepted for {', '.join(found.open)}.", colors.warning)
     if guesses := [*found.accepted, *found.best]:
-        paper.text(f"Do not rely on {', '.join(guesses)}: {_DOUBTFUL}.", colors.error)
+        paper.text(f"Check {', '.join(guesses)}: {_DOUBTFUL}.", colors.error)
 
 
 def _facts(fill: Candidate) -> str:

@@ -28,12 +28,12 @@ def test_open_gaps_are_asked_about_before_a_sequence_goes_out(example, answers, 
         assert expected in path.read_text()
 
 
-def test_a_guess_is_asked_about_and_a_sure_fill_is_not(user, drop, answers, tmp_path):
-    drop(user.workspace, SECOND)
+def test_a_guess_is_asked_about_and_a_sure_fill_is_not(user, drop, answers):
+    drop(user.workspace, f">beta\n{BETA.replace('YPW', 'XXX')}")
     user.menu("Accept best fills")
     answers.choices.append(GO_ON)
     user.menu("Copy the completed")
-    assert "1 guessed fill" in answers.asked[-1]
+    assert "1 uncertain fill" in answers.asked[-1]
     user.menu("Reopen the gap")
     user.workspace.open_example()
     user.settle()
@@ -41,6 +41,7 @@ def test_a_guess_is_asked_about_and_a_sure_fill_is_not(user, drop, answers, tmp_
     assert all(all(entry.fills) for entry in user.session.document.entries)
     user.editor.sidebar.remove_scaffold()
     user.menu("Copy the completed")
+    assert len(answers.asked) == 1
     assert "VVYPWTQRF" in QGuiApplication.clipboard().text()
 
 
