@@ -103,21 +103,19 @@ class Projects(QObject):
     def open(self, path: Path, then: Slot = _nothing) -> None:
         """The open work stays until the file has been read and the user has agreed to leave it."""
 
+        before = self._stored
+
         def adopt(project: "Project") -> None:
+            if self._stored is not before:
+                # There has been a save since, perhaps over this very file.
+                self.open(path, then)
+                return
             self._adopt(project)
             preferences.add_recent_project(path)
             then()
 
         def arrive(project: "Project") -> None:
-            digest = self._stored.origin if self._stored else None
-            # If the answer was to save over this very file, what was read is out of date.
-            self.confirm_leaving(
-                lambda: (
-                    adopt(project)
-                    if (self._stored.origin if self._stored else None) == digest
-                    else self.open(path, then)
-                )
-            )
+            self.confirm_leaving(partial(adopt, project))
 
         self._window.current.run("project", f"Opening {path.name}", partial(_load, path), arrive)
 
@@ -284,28 +282,23 @@ class Projects(QObject):
             )
 
     def _look_for_missing(self) -> None:
+        if folder := dialogs.ask_folder(self._window, "Where are the files now?"):
+            self._search(folder)
+
+    def _search(self, folder: Path) -> None:
         from gapfill_gui.project.project_file import find_missing
 
-        folder = dialogs.ask_folder(self._window, "Where are the files now?")
-        if not folder:
-            return
-        project = self._snapshot()
+        project, revision = self._snapshot(), self._revision
 
         def finish(found: "Project") -> None:
-            now = self._snapshot()
-            if now != project:
-                # The work has moved on meanwhile, and must not be set back.
-                search(now)
-            elif found.missing == project.missing:
+            if found.missing == project.missing:
                 self._window.current.messages.info(f"None of them is in {folder}.", "project")
+            elif self._revision != revision or self._snapshot().origin != project.origin:
+                # The work has moved on meanwhile, and must not be set back.
+                self._search(folder)
             else:
                 self._adopt(found)
                 self.note_change()
 
-        def search(snapshot: "Project") -> None:
-            nonlocal project
-            project = snapshot
-            job = partial(find_missing, snapshot, folder)
-            self._window.current.run("project", "Looking for moved files", job, finish)
-
-        search(project)
+        job = partial(find_missing, project, folder)
+        self._window.current.run("project", "Looking for moved files", job, finish)

@@ -9,7 +9,7 @@ from gapfill_gui.common.tables import Table
 from gapfill_gui.project.classify_document import ChainKey
 from gapfill_gui.project.domain_rows import COLUMNS, OK, UNCERTAIN
 from gapfill_gui.ui.classify.bar_chart import Bar, BarChart
-from gapfill_gui.ui.classify.results import Results
+from gapfill_gui.ui.classify.results import ARCHITECTURE, METHOD, STATUS, Results
 from gapfill_gui.ui.widgets.controls import card, column, scrolling, splitter
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted, label
@@ -37,8 +37,7 @@ class BatchPanel(QWidget):
         self.table.show_bars("probability")
         self.table.set_table(Table(COLUMNS, []))
         # Whether an answer comes from the sequence alone must be in sight.
-        names = [column.name for column in COLUMNS]
-        self.table.horizontalHeader().moveSection(names.index("method"), names.index("status") + 1)
+        self.table.horizontalHeader().moveSection(METHOD, STATUS + 1)
         self.filter = self.table.filter_box()
         self.chart = BarChart("Architectures in the batch")
         self.chart.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -80,7 +79,7 @@ class BatchPanel(QWidget):
 
     def summarise(self) -> None:
         self._tally.stop()
-        tally = Counter([(row[4], row[6]) for row in self._results.shown])
+        tally = Counter([(row[ARCHITECTURE], row[STATUS]) for row in self._results.shown])
         sure, unsure, statuses = Counter[str](), Counter[str](), Counter[str]()
         for (architecture, status), count in tally.items():
             statuses[str(status).partition(":")[0]] += count

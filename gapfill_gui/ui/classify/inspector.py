@@ -17,12 +17,12 @@ from gapfill_gui.project.classify_document import (
     with_domains,
 )
 from gapfill_gui.project.classifying import load_chain
-from gapfill_gui.project.domain_rows import UNCERTAIN, DomainRow, cells
+from gapfill_gui.project.domain_rows import UNCERTAIN, DomainRow
 from gapfill_gui.structures import edits
 from gapfill_gui.structures.types import Chain, Domain
 from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.detail import Detail
-from gapfill_gui.ui.classify.results import ChangeChains, Results
+from gapfill_gui.ui.classify.results import ARCHITECTURE, STATUS, ChangeChains, Results
 from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection, Depiction
 from gapfill_gui.ui.workspace import Menu, Workspace, make_action
 
@@ -37,10 +37,6 @@ def _depict(row: DomainRow, _: Progress) -> Depiction:
         # The author's numbers were in the file.
         unnumbered = Chain(row.chain or "", row.sequence, numbers=("",) * len(row.sequence))
         return Depiction(unnumbered, problem=str(error))
-
-
-def _architecture(row: DomainRow) -> str:
-    return str(cells(row)[4] or row.status)
 
 
 class Inspector(QObject):
@@ -125,7 +121,7 @@ class Inspector(QObject):
         if self._shown == (chain, index, is_current):
             return
         self._shown = chain, index, is_current
-        labels = tuple(_architecture(row) if is_current else "" for row in chain.rows)
+        labels = tuple(str(row[ARCHITECTURE] or row[STATUS]) * is_current for row in chain.shown)
         self.selection.show(depiction or self.selection.depiction, chain.domains, labels, index)
         row = chain.rows[index]
         asked = chain.asked_language_model or chain.basis.language_model

@@ -20,7 +20,8 @@ from gapfill_gui.project.domain_rows import COLUMNS, DomainRow
 from gapfill_gui.structures.sources import Source
 from gapfill_gui.ui.widgets.table_model import Row
 
-_STATUS = [column.name for column in COLUMNS].index("status")
+_NAMES = [column.name for column in COLUMNS]
+ARCHITECTURE, STATUS, METHOD = map(_NAMES.index, ("architecture", "status", "method"))
 
 Changes = Mapping[ChainKey, ChainResult | None]
 
@@ -114,7 +115,7 @@ class Results(QObject):
         """These rows, with any that are out of date saying so."""
         return [
             replace(self.rows[i], status=OUT_OF_DATE)
-            if self.shown[i][_STATUS] == OUT_OF_DATE
+            if self.shown[i][STATUS] == OUT_OF_DATE
             else self.rows[i]
             for i in indices
         ]
@@ -137,7 +138,7 @@ class Results(QObject):
         slot.chain, slot.is_current = chain, not chain or self._matches_setup(chain)
         slot.rows, slot.shown = (chain.rows, chain.shown) if chain else ((), ())
         if not slot.is_current:
-            slot.shown = [(*r[:_STATUS], OUT_OF_DATE, *r[_STATUS + 1 :]) for r in slot.shown]
+            slot.shown = [(*r[:STATUS], OUT_OF_DATE, *r[STATUS + 1 :]) for r in slot.shown]
 
     def _rebuild(self) -> None:
         self.rows: list[DomainRow] = [row for slot in self._slots.values() for row in slot.rows]
