@@ -9,7 +9,7 @@ import msgspec
 from gapfill_gui.architecture.types import Reads
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.project.classifier_choice import ClassifySettings
-from gapfill_gui.project.classify_document import ChainResult, ClassifyDocument, Setup
+from gapfill_gui.project.classify_document import ChainResult, ClassifyDocument, Setup, source_of
 from gapfill_gui.project.classify_inputs import Item, Refusal, Sequences
 from gapfill_gui.project.domain_rows import DomainRow
 from gapfill_gui.structures.sources import Source
@@ -71,11 +71,11 @@ def _restored(stored: _Settings, relink: Relink) -> ClassifySettings:
 
 
 def _waiting(item: Item) -> _Waiting:
-    if isinstance(item, Source):
-        return _Waiting(item)
     if isinstance(item, Sequences):
         return _Waiting(item.source, item.records)
-    return _Waiting(item.source, reason=item.reason, record=item.record)
+    if isinstance(item, Refusal):
+        return _Waiting(item.source, reason=item.reason, record=item.record)
+    return _Waiting(source_of(item))
 
 
 def _item(stored: _Waiting, source: Source) -> Item:

@@ -33,7 +33,6 @@ class Colors:
     accent: QColor
     on_accent: QColor
     selection: QColor
-    measured: QColor
     inferred: QColor
     guess: QColor
     gap: QColor
@@ -65,7 +64,6 @@ _LIGHT_AND_DARK = {
     "accent": ("#0b69b7", "#5cb0f0"),
     "on_accent": ("#ffffff", "#0c1620"),
     "selection": ("#d6e8f9", "#28445f"),
-    "measured": ("#1b2430", "#e4e8ee"),
     "inferred": ("#0067a5", "#56b4e9"),
     "guess": ("#b34d00", "#f2a93b"),
     "gap": ("#9a4a7b", "#e39cc4"),

@@ -113,7 +113,7 @@ def contrast(first, second):
 
 @pytest.mark.parametrize("colors", [theme.LIGHT, theme.DARK])
 def test_every_text_colour_is_readable(colors):
-    evidence, levels = ("measured", "inferred", "guess", "gap"), ("error", "warning", "success")
+    evidence, levels = ("inferred", "guess", "gap"), ("error", "warning", "success")
     for name in ("text", "muted", "accent", *evidence, *levels):
         assert contrast(getattr(colors, name), colors.surface) >= 4.5, name
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
@@ -85,6 +86,20 @@ class Results(QObject):
         for key, chain in changes.items():
             self._put(key, chain)
         self._rebuild()
+
+    def enqueue(self, items: Sequence[Item]) -> None:
+        """A sequence file that comes again loses the rows of what it no longer holds."""
+        files = {item.source for item in items if isinstance(item, Sequences)} & self._keys.keys()
+        again = {source for source in files if Path(source.path).is_absolute()}
+        held = {
+            (item.source, *record)
+            for item in items
+            if isinstance(item, Sequences) and item.source in again
+            for record in item.records
+        }
+        self.waiting |= dict.fromkeys(items)
+        if gone := [key for source in again for key in self._keys[source] if key not in held]:
+            self.replace(dict.fromkeys(gone))
 
     def receive(self, arrivals: Iterable[Arrival]) -> None:
         changes: dict[ChainKey, ChainResult | None] = {}

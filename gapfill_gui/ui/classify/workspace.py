@@ -190,7 +190,7 @@ class ClassifyWorkspace(Workspace):
             rest = [f"({counted(more, 'more note')}.)"] * bool(more)
             self.messages.info(" ".join([*inputs.notes[:_NOTES_SHOWN], *rest]), "open")
         self.cancel("batch")
-        self.results.waiting |= dict.fromkeys(inputs.items)
+        self.results.enqueue(inputs.items)
         self.inspector.forget_chain()
         self.batch.filter.clear()
         self.batch.show_next_arrival()

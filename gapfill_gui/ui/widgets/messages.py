@@ -29,7 +29,8 @@ class Banner(QFrame):
         # A long path must not widen the window.
         words.setMinimumWidth(120)
         self.buttons = {name: button(name, slot) for name, slot in actions.items()}
-        close = QToolButton(autoRaise=True, text="Dismiss")
+        close = QToolButton(autoRaise=True)
+        close.setAccessibleName("Dismiss")
         close.setToolTip("Dismiss")
         close.setIcon(icon("close", "muted"))
         close.clicked.connect(lambda: dismiss())

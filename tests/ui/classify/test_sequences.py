@@ -65,6 +65,14 @@ def test_dropped_fasta_is_classified_and_marked_as_from_sequence(classify, drop,
     assert not classify.inspector.detail.trace.isVisible()
 
 
+def test_a_file_dropped_again_replaces_its_rows(classify, drop, column, tmp_path):
+    for text in (FASTA, FASTA.replace("ACDEFGHIK", "ACD")):
+        (tmp_path / "some.fasta").write_text(text)
+        drop(classify, tmp_path / "some.fasta")
+    assert column("chain") == ["shuffled", "beta", "peptide"]
+    assert column("length")[-1] == 3
+
+
 def test_a_completed_scaffold_arrives_from_fill_gaps(window, settle):
     window.classify_sequences([("beta", BETA)])
     settle(window)
