@@ -92,6 +92,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         environment = {name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY")}
         environment |= {"HOME": scratch, "PATH": scratch, "LANG": "C.UTF-8"}
+        # scikit-learn counts cores with it, and warns without it.
+        Path(scratch, "lscpu").symlink_to("/usr/bin/lscpu")
         Installation(command, Path(scratch), environment).check_everything()
         check_window(command, Path(scratch), environment)
 

@@ -116,7 +116,7 @@ def _run_on(
 def _automatic_jobs() -> int:
     from joblib import cpu_count
 
-    return min(cpu_count(only_physical_cores=True), MAX_AUTOMATIC_JOBS)
+    return min(cpu_count(), MAX_AUTOMATIC_JOBS)
 
 
 def _results(

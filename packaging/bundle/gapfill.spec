@@ -41,6 +41,7 @@ UNUSED_FILES = [
     "*virtualkeyboard*",
     # It would bring all of GTK; the desktop portal gives the same dialogs and theme.
     "*qgtk3*",
+    "archspec/json/tests/*",
     "sklearn/datasets/*",
     "*.pyx",
     "*.pxd",
@@ -74,7 +75,13 @@ analysis = Analysis(
     [str(ROOT / "gapfill_gui" / "__main__.py")],
     pathex=[str(ROOT)],
     datas=[*shipped_folders(), *collect_data_files("Bio.Align"), *collect_data_files("archspec")],
-    hiddenimports=[*own_modules(), *without_tests("pyopal"), *without_tests("scoring_matrices")],
+    hiddenimports=[
+        *own_modules(),
+        *without_tests("pyopal"),
+        *without_tests("scoring_matrices"),
+        # Without it pyopal cannot see the processor's features, and silently runs its slowest code.
+        "archspec.cpu",
+    ],
     excludes=UNUSED_MODULES,
 )
 binaries = list(filter(is_used, analysis.binaries))

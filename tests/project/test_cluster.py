@@ -1,13 +1,17 @@
 """Batches on a real Dask cluster, on the loopback interface."""
 
 import os
+import shutil
 import socket
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 
+from gapfill_gui.cli import main
 from gapfill_gui.common.errors import GapFillError, InputError
+from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.common.tables import Column, Table
 from gapfill_gui.project import batch_workers
 from gapfill_gui.project.batches import Batching, run_batch
@@ -40,6 +44,20 @@ def test_the_table_equals_the_serial_one_though_a_worker_dies(cluster, tmp_path)
         write_table(Table([Column("name"), Column("value")], rows), tmp_path / name)
         assert marker.exists()
     assert (tmp_path / "cluster.csv").read_bytes() == (tmp_path / "serial.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "words", ["classify structures globins.fasta", "fill two.fasta --homologs globins.fasta"]
+)
+def test_both_commands_need_no_shared_files(cluster, tmp_path, monkeypatch, words):
+    # The workers started in another folder, so these relative paths lead nowhere for them.
+    shutil.copytree(RESOURCES / "examples", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    scaffold = Path("haemoglobin_beta.fasta").read_text()
+    Path("two.fasta").write_text(scaffold + scaffold.replace(">", ">second_"))
+    assert main([*words.split(), "--cluster", cluster.cluster, "-o", "cluster.csv"]) == 0
+    assert main([*words.split(), "--jobs", "1", "-o", "serial.csv"]) == 0
+    assert Path("cluster.csv").read_bytes() == Path("serial.csv").read_bytes()
 
 
 def test_each_run_uses_its_own_settings(cluster):
