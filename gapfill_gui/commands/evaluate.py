@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     parsed = read_scaffolds(arguments.scaffolds) if arguments.scaffolds else None
     for note in parsed.notes if parsed else ():
         options.note(note)
-    homologs = model_options.read_homologs(arguments.homologs)
+    homologs = options.read_sequences(arguments.homologs)
     scaffolds = parsed.items if parsed else ()
     result = run_self_test(scaffolds, homologs, settings, test, options.stderr_progress())
     for note in (*result.failures, *result.notes):

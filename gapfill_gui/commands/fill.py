@@ -5,29 +5,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from gapfill_gui.commands import options
-from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.filling.results import ScaffoldResult
 from gapfill_gui.project.batches import run_batch
-from gapfill_gui.project.fill_flags import add_flags, flags, intact_from, settings_from
+from gapfill_gui.project.fill_flags import (
+    add_flags,
+    add_intact_flags,
+    flags,
+    intact_from,
+    settings_from,
+)
 from gapfill_gui.project.fill_job import CORRECTION_COLUMNS, FillJob
 from gapfill_gui.project.fill_tables import COLUMNS, refusal_row
 from gapfill_gui.project.filling import make_filler
 from gapfill_gui.project.table_files import SEPARATORS, write_table
-from gapfill_gui.sequences.files import Parsed, read_records, read_scaffolds
-from gapfill_gui.sequences.limits import MAX_RECORDS
-from gapfill_gui.sequences.types import Record, Scaffold
+from gapfill_gui.sequences.files import read_scaffolds
 
 if TYPE_CHECKING:
     from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
     from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
 
-Item = TypeVar("Item", Record, Scaffold)
 _TEXTS = ("fasta", "proforma", "alternatives")
 
 
@@ -42,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(name, type=Path, nargs="+", action="extend", default=[], metavar="FILE", help=text)
     add("--peptide-column", metavar="NAME", help="for a table of reads from an unknown tool")
     add_flags(parser)
+    add_intact_flags(parser)
 
     options.add_output_options(parser)
     options.add_batch_options(parser)
@@ -53,12 +57,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--correct", action="store_true", help="apply the suggested corrections, then fill")
     add("--reference", type=Path, metavar="FILE", help="true sequences to compare the fills with")
     add("--comparison", type=Path, metavar="OUT.csv", help="where that comparison goes")
-
-
-def _told(parsed: Parsed[Item]) -> Parsed[Item]:
-    for note in parsed.notes:
-        options.note(note)
-    return parsed
 
 
 def _reads(arguments: argparse.Namespace, progress: Progress) -> "ReadEvidence":
@@ -85,9 +83,7 @@ def _spectra(paths: Sequence[Path], progress: Progress) -> "SpectrumEvidence":
 
 def _job(arguments: argparse.Namespace, progress: Progress) -> FillJob:
     settings = settings_from(arguments)
-    homologs = [record for path in arguments.homologs for record in _told(read_records(path)).items]
-    if len(homologs) > MAX_RECORDS:
-        raise LimitError("The number of homologs", MAX_RECORDS, "sequences")
+    homologs = options.read_sequences(arguments.homologs)
     job = FillJob(
         settings,
         homologs,
@@ -120,10 +116,12 @@ def _check_files(arguments: argparse.Namespace) -> None:
 def run(arguments: argparse.Namespace) -> None:
     _check_files(arguments)
     progress = options.stderr_progress()
-    scaffolds = _told(read_scaffolds(arguments.scaffolds))
+    scaffolds = read_scaffolds(arguments.scaffolds)
+    for note in scaffolds.notes:
+        options.note(note)
     if arguments.intact_mass and len(scaffolds.items) > 1:
         raise InputError("An intact mass belongs to one chain. Put its scaffold in a file alone.")
-    references = _told(read_records(arguments.reference)).items if arguments.reference else ()
+    references = options.read_sequences([arguments.reference]) if arguments.reference else []
     job, batching = _job(arguments, progress), options.batching(arguments)
     if job.keep_result:
         batching = replace(batching, resume_beside=None)

@@ -10,8 +10,6 @@ from gapfill_gui.common.errors import GapFillError, InputError
 from gapfill_gui.common.tables import Table
 from gapfill_gui.ensemble.settings import knobs
 from gapfill_gui.project.table_files import SEPARATORS, write_table
-from gapfill_gui.sequences.files import read_records
-from gapfill_gui.sequences.types import Record
 
 Settings = TypeVar("Settings")
 
@@ -64,15 +62,6 @@ def add_homologs_and_outputs(parser: argparse.ArgumentParser, required: bool) ->
     )
     options.add_output_options(parser)
     parser.add_argument("--report", type=Path, metavar="FOLDER", help="every table, as CSV files")
-
-
-def read_homologs(paths: Iterable[Path]) -> list[Record]:
-    homologs: list[Record] = []
-    for parsed in map(read_records, paths):
-        for note in parsed.notes:
-            options.note(note)
-        homologs += parsed.items
-    return homologs
 
 
 def report_paths(folder: Path | None, names: Iterable[str]) -> dict[str, Path]:

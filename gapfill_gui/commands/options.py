@@ -9,12 +9,15 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.project.batch_journal import journal_path
 from gapfill_gui.project.batches import Batching
 from gapfill_gui.project.table_files import SEPARATORS, refuse_overwriting, write_csv, write_table
+from gapfill_gui.sequences.files import read_records
+from gapfill_gui.sequences.limits import MAX_RECORDS
+from gapfill_gui.sequences.types import Record
 
 _TERMINAL_INTERVAL_S = 0.2
 _LOG_INTERVAL_S = 10.0
@@ -102,6 +105,18 @@ def note(message: str) -> None:
     """Tell the user something without disturbing the table."""
     wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(f"{wipe}gapfill: {message}", file=sys.stderr)
+
+
+def read_sequences(paths: Iterable[Path]) -> list[Record]:
+    """The records of all the files, with what the user should know about reading them."""
+    records: list[Record] = []
+    for parsed in map(read_records, paths):
+        for message in parsed.notes:
+            note(message)
+        records += parsed.items
+        if len(records) > MAX_RECORDS:
+            raise LimitError("The number of sequences", MAX_RECORDS, "in all")
+    return records
 
 
 def stderr_progress() -> Progress:

@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
     report = model_options.report_paths(arguments.report, report_tables(()))
     options.check_outputs([arguments.output, arguments.save, *report.values()], arguments.homologs)
-    homologs = model_options.read_homologs(arguments.homologs)
+    homologs = options.read_sequences(arguments.homologs)
     model = train_ensemble(homologs, settings, options.stderr_progress(), cores=arguments.jobs)
     for note in notes_of(model.standings):
         options.note(note)

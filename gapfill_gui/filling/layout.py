@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ _DRAFTING_HOMOLOGS = 40
 _CHEAP_GAP_OPEN = 8
 _USUAL_LENGTH = 8
 # Aligning costs query x homolog cells, so long scaffolds are taken a stretch at a time.
-_STRETCH, _MARGIN = 500, 100
+_STRETCH, _MARGIN = 600, 100
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,12 @@ class Stretch:
 def stretches(scaffold: Scaffold) -> Iterator[Stretch]:
     """Overlapping parts whose cores hold each residue and each gap once."""
     size = len(scaffold.residues)
-    edges = [0, *range(_STRETCH, size - 2 * _MARGIN, _STRETCH), size + 1]
-    for first, last in pairwise(edges):
+    edges, text = [0], scaffold.residues.encode()
+    while size - edges[-1] > _STRETCH + 2 * _MARGIN:
+        # Cuts follow the residues, not their count, so that an edit moves none of the later ones.
+        places = range(edges[-1] + _STRETCH // 2, edges[-1] + _STRETCH)
+        edges.append(min(places, key=lambda at: crc32(text[at : at + 8])))
+    for first, last in pairwise([*edges, size + 1]):
         start, stop = max(0, first - _MARGIN), min(size, last + _MARGIN)
         gaps = (g for g in scaffold.gaps if start <= g.position <= stop)
         modifications = (m for m in scaffold.modifications if start <= m.position < stop)

@@ -1,7 +1,7 @@
 """One probability for each fill, from homologs, mass, reads and spectra together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,6 +32,7 @@ class Posterior:
     probabilities: dict[str, float]
     unlisted: float
     testimony: dict[str, dict[Source, Testimony]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
 
 def _ranked(weights: dict[str, float], total: float) -> dict[str, float]:
@@ -81,6 +82,11 @@ def _spell_out(
     }
 
 
+def _looking_up(fills: Sequence[str], values: Doubles) -> Callable[[Sequence[str]], Doubles]:
+    known = dict(zip(fills, values.tolist(), strict=True))
+    return lambda some: np.array([known[fill] for fill in some])
+
+
 def with_evidence(
     finalists: Finalists,
     evidence: Sequence[Evidence],
@@ -98,11 +104,15 @@ def with_evidence(
         fills = [fill for fill, prior in zip(fills, priors(fills), strict=True) if prior > 0]
     if not fills:
         return Posterior({}, 1.0)
-    site = GapSite(*where, finalists.chemistry, *flanks, fills, priors.log)
-    verdicts = {kind.source: kind.weigh(site, fills) for kind in evidence}
-
     unlisted = max(1 - priors(fills).sum(), 0.1 * finalists.unlisted / finalists.total, 1e-12)
-    scores = priors.log(fills) + sum(verdict.log_ratio for verdict in verdicts.values())
+    scores, verdicts = priors.log(fills), {}
+    for kind in evidence:
+        # Each kind starts from what the others have left open, or a stretch that none of them
+        # covers would be discounted once by each.
+        so_far = scores - np.logaddexp.reduce([*scores, np.log(unlisted)])
+        site = GapSite(*where, finalists.chemistry, *flanks, fills, _looking_up(fills, so_far))
+        verdicts[kind.source] = kind.weigh(site, fills)
+        scores = scores + verdicts[kind.source].log_ratio
     shares = np.exp(scores - np.logaddexp.reduce([*scores, np.log(unlisted)]))
     wanted = set(map(merge_isoleucine, asked))
     order = np.argsort(-scores, kind="stable").tolist()
@@ -114,4 +124,5 @@ def with_evidence(
         }
         for row in kept
     }
-    return Posterior(_ranked(spelled, 1.0), max(1 - sum(spelled.values()), 0.0), testimony)
+    notes = tuple(verdict.note for verdict in verdicts.values() if verdict.note)
+    return Posterior(_ranked(spelled, 1.0), max(1 - sum(spelled.values()), 0.0), testimony, notes)

@@ -143,7 +143,7 @@ class Presenter:
             candidates,
             remainder=max(1 - sum(candidate.probability or 0 for candidate in candidates), 0.0),
             guess=guess,
-            note=note,
+            note=" ".join([note, *self._posterior.notes]).strip(),
             hints=self._finalists.hints,
             homologs=self._homolog_rows(*beside, length) if covered else (),
             left=left,

@@ -14,7 +14,7 @@ from gapfill_gui.project.fill_document import Inputs
 from gapfill_gui.project.fill_entry import Entry
 from gapfill_gui.project.fill_layout import Layout
 from gapfill_gui.project.fill_review import Review, unlisted
-from gapfill_gui.project.filling import make_filler, suggest_corrections
+from gapfill_gui.project.filling import for_combining, make_filler, suggest_corrections
 from gapfill_gui.sequences.types import Scaffold
 
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from gapfill_gui.sequences.spectra.types import Spectrum
 
 Kept = TypeVar("Kept")
-
-_FILLS_COMBINED = 100
 
 
 class _Latest:
@@ -112,8 +110,7 @@ class Bench:
         return suggest_corrections(result, inputs.settings, inputs.records, reads, progress)
 
     def combine(self, inputs: Inputs, entry: Entry, progress: Progress) -> list[Combination]:
-        """Among more fills than are listed: an intact mass can single out an unlikely one."""
-        settings = replace(inputs.settings, ranks=max(inputs.settings.ranks, _FILLS_COMBINED))
+        settings = for_combining(inputs.settings)
         if not entry.intact or settings.method == "ensemble":
             return []
         result = self._wide_result.get(

@@ -32,7 +32,7 @@ def _number(text: str) -> float:
     return value
 
 
-def _positive(text: str) -> float:
+def parse_positive(text: str) -> float:
     if _number(text) <= 0:
         raise argparse.ArgumentTypeError(f"{text} is not above zero")
     return _number(text)
@@ -45,7 +45,7 @@ def _custom(mass: str, residues: str, n_terminal: bool = False) -> Modification:
     return Modification(f"{shift:+}", shift, residues, n_terminal_only=n_terminal)
 
 
-def _cysteine(text: str) -> Modification | None:
+def parse_cysteine(text: str) -> Modification | None:
     if text.lower() in CYSTEINE_CHEMISTRIES:
         return CYSTEINE_CHEMISTRIES[text.lower()]
     if text[:1].isalpha():
@@ -53,7 +53,7 @@ def _cysteine(text: str) -> Modification | None:
     return _custom(text, "C")
 
 
-def _variable(text: str) -> tuple[Modification, ...]:
+def parse_variable(text: str) -> tuple[Modification, ...]:
     if text.lower() in VARIABLE_MODIFICATIONS:
         return VARIABLE_MODIFICATIONS[text.lower()]
     sites, _, mass = text.upper().partition(":")
@@ -76,13 +76,13 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add = chemistry.add_argument
     add(
         "--cysteine",
-        type=_cysteine,
+        type=parse_cysteine,
         metavar="CHEMISTRY",
         help=f"{', '.join(CYSTEINE_CHEMISTRIES)} or a mass in Da (default: unmodified)",
     )
     add(
         "--modification",
-        type=_variable,
+        type=parse_variable,
         action="append",
         default=[],
         metavar="NAME",
@@ -91,17 +91,19 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--average", action="store_true", help="gap masses are average, not monoisotopic")
     one = chemistry.add_mutually_exclusive_group().add_argument
-    one("--tolerance", type=_positive, metavar="DA", help="of a gap's mass (default: 0.02)")
-    one("--ppm", type=_positive, help="the tolerance in ppm of the parent fragment")
+    one("--tolerance", type=parse_positive, metavar="DA", help="of a gap's mass (default: 0.02)")
+    one("--ppm", type=parse_positive, help="the tolerance in ppm of the parent fragment")
     one("--preset", choices=TOLERANCE_PRESETS, help="the tolerance of a kind of experiment")
-    add("--parent-mass", type=_positive, metavar="DA", help="for --ppm (default: 2000)")
+    add("--parent-mass", type=parse_positive, metavar="DA", help="for --ppm (default: 2000)")
 
+
+def add_intact_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("intact mass, of a single scaffold").add_argument
-    add("--intact-mass", type=_positive, metavar="DA", help="the chain's neutral average mass")
+    add("--intact-mass", type=parse_positive, metavar="DA", help="the chain's neutral average mass")
     add("--intact-monoisotopic", action="store_true", help="that mass is monoisotopic")
     add(
         "--intact-tolerance",
-        type=_positive,
+        type=parse_positive,
         default=IntactMass(0).tolerance,
         metavar="DA",
         help="(default: 1)",

@@ -11,6 +11,7 @@ from gapfill_gui.filling.antibody.annotation import annotate
 from gapfill_gui.filling.intact import IntactMass, chain_mass, open_gap_mass, rank_combinations
 from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
 from gapfill_gui.project.fill_entry import Entry, apply_corrections
+from gapfill_gui.project.fill_layout import DOUBTFUL_BELOW
 from gapfill_gui.project.fill_tables import (
     alternatives_fasta,
     candidate_rows,
@@ -19,7 +20,12 @@ from gapfill_gui.project.fill_tables import (
     first_fills,
     proforma_text,
 )
-from gapfill_gui.project.filling import FillSettings, make_filler, suggest_corrections
+from gapfill_gui.project.filling import (
+    FillSettings,
+    for_combining,
+    make_filler,
+    suggest_corrections,
+)
 from gapfill_gui.sequences.types import Record, Scaffold
 
 if TYPE_CHECKING:
@@ -134,8 +140,11 @@ class FillJob:
                 f"with the first fills the chain weighs {mass:.2f} Da, "
                 f"and {verdict} the intact mass ({error:+.2f} Da)."
             )
-        combinations = (
-            rank_combinations(result, [None] * gaps, chemistry, self.intact, 5) if gaps else []
+        if not gaps or self.settings.method == "ensemble":
+            return ()
+        wide = make_filler(for_combining(self.settings), self.homologs, self.reads, self.spectra)
+        combinations = rank_combinations(
+            wide.fill(result.scaffold), [None] * gaps, chemistry, self.intact, 5
         )
         for rank, each in enumerate(combinations, 1):
             fills = " + ".join(fill.sequence for fill in each.fills)
@@ -172,7 +181,7 @@ def _warnings(
             notes.append(f"gap {number} stays open. {gap.note}")
         elif gap.guess:
             notes.append(f"gap {number}: {gap.note}")
-        elif exported and fill.probability is not None and fill.probability < 0.5:
+        elif exported and fill.probability is not None and fill.probability < DOUBTFUL_BELOW:
             notes.append(
                 f"gap {number} is written with a fill of probability {fill.probability:.2g}."
             )

@@ -1,7 +1,7 @@
 """The filling jobs that the window and the command line share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 METHODS = ("default", "ensemble")
 MAX_RANKS = 1000
+_FILLS_COMBINED = 100
 # From this many reads a residue, the reads and not homologs settle the order of residues.
 _TELLING_DEPTH = 3
 
@@ -29,6 +30,11 @@ class FillSettings:
     ranks: int = 10
     germlines: bool = True
     model: str | None = None
+
+
+def for_combining(settings: FillSettings) -> FillSettings:
+    """More fills than are listed: an intact mass can single out an unlikely one."""
+    return replace(settings, ranks=max(settings.ranks, _FILLS_COMBINED))
 
 
 def _default_filler(

@@ -9,7 +9,7 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.intact import GLYCANS, Combination, IntactMass, chain_mass, open_gap_mass
 from gapfill_gui.project import fill_entry
-from gapfill_gui.project.fill_flags import _positive as parse_positive
+from gapfill_gui.project.fill_flags import parse_positive
 from gapfill_gui.project.fill_review import Review
 from gapfill_gui.project.fill_words import Chance, mass_check, spell_fill
 from gapfill_gui.sequences.gap_text import read_mass

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gapfill_gui.common.errors import LimitError
 from gapfill_gui.project import fill_words
-from gapfill_gui.project.fill_flags import MAX_TOLERANCE_DA
-from gapfill_gui.project.fill_flags import _cysteine as parse_cysteine
-from gapfill_gui.project.fill_flags import _positive as parse_positive
-from gapfill_gui.project.fill_flags import _variable as parse_variable
+from gapfill_gui.project.fill_flags import (
+    MAX_TOLERANCE_DA,
+    parse_cysteine,
+    parse_positive,
+    parse_variable,
+)
 from gapfill_gui.project.filling import MAX_RANKS, METHODS, FillSettings
 from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
 from gapfill_gui.sequences.modifications import (
