@@ -11,6 +11,7 @@ from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.filling.evidence.reads.index import ReadIndex
 from gapfill_gui.filling.evidence.views import Agreement
 from gapfill_gui.filling.results import Source
+from gapfill_gui.filling.site import GapSite
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.files import read_records, read_scaffolds
 from gapfill_gui.sequences.modifications import VARIABLE_MODIFICATIONS
@@ -113,6 +114,12 @@ def test_reads_that_misfit_one_gap_are_doubted_at_the_next():
     own = first(fill(scaffold, reads(tiled())).gaps[1])
     other = first(fill(scaffold, reads(tiled(PROTEIN.replace("DTIEN", "DN")))).gaps[1])
     assert own[0] == other[0] and other[1] < 0.85 < own[1]
+
+
+def test_reads_that_do_not_fit_the_gap_say_what_they_spell():
+    scaffold = replace(cut((20, 26)), gaps=(Gap(20, (4, 4)),))
+    site = GapSite(scaffold, 0, Chemistry(), *scaffold.flanks(0), [], lambda f: np.full(len(f), -9))
+    assert "DTLENV (6 residues)" in reads(tiled()).weigh(site, ["DTLE"]).note
 
 
 @given(st.lists(st.text("AC", min_size=1, max_size=12), max_size=8), st.text("AC", max_size=14))

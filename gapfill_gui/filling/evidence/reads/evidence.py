@@ -10,12 +10,7 @@ from gapfill_gui.common.errors import LimitError
 from gapfill_gui.filling.evidence.reads.corrections import suggest
 from gapfill_gui.filling.evidence.reads.crossing import Crossing
 from gapfill_gui.filling.evidence.reads.index import ReadIndex
-from gapfill_gui.filling.evidence.reads.ownership import (
-    NEARBY,
-    chance_own,
-    misfits_near,
-    mutations_near,
-)
+from gapfill_gui.filling.evidence.reads.ownership import NEARBY, Trust, judge
 from gapfill_gui.filling.evidence.reads.proposals import Proposer, trimmed_arms
 from gapfill_gui.filling.evidence.reads.stack import align_reads
 from gapfill_gui.filling.evidence.reads.survey import CLOSURE, Survey, survey
@@ -34,11 +29,7 @@ from gapfill_gui.sequences.types import Scaffold
 _LEAST_TRUST = 0.01
 # Even the sample's own reads may be of no use at a gap.
 _LOG_IRRELEVANT = -4.0
-_CONTRADICTED = (
-    "The reads contradict known residues or gaps nearby, so they may be a related protein's and "
-    "count for less. If they are this sample's, correct those places."
-)
-_UNRELATED = "The reads match few of the known residues here, so they count for less."
+_LIKELY = 0.1
 
 _STACK_FLANK, _STACK_READS = 15, 200
 _REMEMBERED = 8
@@ -69,14 +60,8 @@ class ReadEvidence:
             found = self._surveys[sequence] = survey(self._index, sequence)
         return found
 
-    def _trust(self, site: GapSite) -> tuple[float, str]:
-        """The chance that the reads near a gap are this protein's, and any reason for doubt."""
-        found = self._survey(site.scaffold)
-        place = site.scaffold.gaps[site.gap_index].position + site.gap_index
-        mutations = mutations_near(found, place)
-        mutations += misfits_near(found, site.scaffold, place, site.chemistry)
-        trust = chance_own(found, place, mutations, len(self._index.codes))
-        return trust, "" if trust > 0.9 else _CONTRADICTED if mutations >= 0.8 else _UNRELATED
+    def _trust(self, site: GapSite) -> Trust:
+        return judge(self._survey(site.scaffold), site, len(self._index.codes))
 
     def _sides(self, site: GapSite) -> list[tuple[Walk, str]]:
         """From each flank in turn: a walk into the gap, and the known residues it must meet."""
@@ -87,7 +72,7 @@ class ReadEvidence:
         ]
 
     def propose(self, site: GapSite) -> Sequence[str]:
-        if self._trust(site)[0] < _LEAST_TRUST:
+        if self._trust(site).chance < _LEAST_TRUST:
             return []
         proposer = Proposer(site)
         forward, backward = (proposer.grow(*side) for side in self._sides(site))
@@ -120,9 +105,8 @@ class ReadEvidence:
             trust,
         )
         # A read that touches neither flank may be anything's, unless it makes its fill likely.
-        likely = ratios + priors > np.log(0.1) + np.logaddexp.reduce(
-            ratios + priors, initial=log_unlisted_prior(priors)
-        )
+        weights = np.append(ratios + priors, log_unlisted_prior(priors))
+        likely = weights > np.log(_LIKELY) + np.logaddexp.reduce(weights)
         covered = [
             (forward.shown(row, likely[row]) | backward.shown(row, likely[row])[::-1])
             & (trust > 0.5)

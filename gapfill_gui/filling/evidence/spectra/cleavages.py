@@ -141,7 +141,8 @@ class Reading:
 
     def ions(self, masses: Doubles) -> tuple[Ion, ...]:
         """The peaks that a peptide with these residue masses explains, each by one ion."""
-        prefix, found = np.cumsum(masses)[:-1], {}
+        prefix = np.cumsum(masses)[:-1]
+        found: dict[int, Ion] = {}
         expected = [(s[0], self._ion_mz(prefix, masses.sum() - prefix, s)) for s in self._series]
         for row, loss in _DRAWN:
             side, charge = int(_SIDE[row, 0]), int(_CHARGE[row, 0])

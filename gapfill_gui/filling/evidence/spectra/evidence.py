@@ -110,7 +110,7 @@ class SpectrumEvidence:
         unlisted = log_unlisted_weight(gap, fills, priors, best, (outer + ends[0], ends[1]))
         unlisted = np.logaddexp(unlisted, log_unlisted_prior(priors))
 
-        shown = ((bonds > _PROVEN) & (scores > _BELIEVED)[..., None]).any(axis=0)
+        shown = ((bonds > _PROVEN) & (scores > _BELIEVED)[..., None]).max(axis=0)
         witnesses = (scores > _BELIEVED).sum(axis=0).tolist()
         covered = []
         for row, fill, count in zip(shown, fills, witnesses, strict=True):
