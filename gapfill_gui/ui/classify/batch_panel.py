@@ -1,6 +1,7 @@
 """The upper half of Classify: the table of domains and the chart of their architectures."""
 
 from collections import Counter
+from operator import itemgetter
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -79,7 +80,7 @@ class BatchPanel(QWidget):
 
     def summarise(self) -> None:
         self._tally.stop()
-        tally = Counter([(row[ARCHITECTURE], row[STATUS]) for row in self._results.shown])
+        tally = Counter(map(itemgetter(ARCHITECTURE, STATUS), self._results.shown))
         sure, unsure, statuses = Counter[str](), Counter[str](), Counter[str]()
         for (architecture, status), count in tally.items():
             statuses[str(status).partition(":")[0]] += count

@@ -57,7 +57,9 @@ class Results(QObject):
         self._keys.clear()
         self.waiting: dict[Item, None] = dict.fromkeys(document.waiting)
         self._adopt(document.setup)
-        self.replace({chain.key: chain for chain in document.chains})
+        for chain in document.chains:
+            self._put(chain.key, chain)
+        self._rebuild()
 
     def document(self) -> ClassifyDocument:
         chains = tuple([slot.chain for slot in self._slots.values() if slot.chain])
@@ -139,12 +141,12 @@ class Results(QObject):
         self.setup, self._bases = setup, (setup.basis(False), setup.basis(True))
 
     def _matches_setup(self, chain: ChainResult) -> bool:
-        return not chain.first.sequence or chain.basis == self._bases[chain.first.from_structure]
+        first = chain.first
+        return not first.sequence or chain.basis == self._bases[first.from_structure]
 
     def _put(self, key: ChainKey, chain: ChainResult | None) -> _Slot:
-        slot = self._slots.get(key)
-        if slot is None:
-            slot = self._slots[key] = _Slot()
+        slot = self._slots.setdefault(key, fresh := _Slot())
+        if slot is fresh:
             self._keys[key[0]].append(key)
         self._fill(slot, chain)
         return slot
