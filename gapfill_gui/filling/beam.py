@@ -51,8 +51,8 @@ class Width:
     most: int
 
     def keep(self, promise: Doubles) -> NDArray[np.int_]:
-        count = np.count_nonzero(promise > _NEGLIGIBLE * promise.max())
-        count = min(max(count, self.least), self.most, np.count_nonzero(promise))
+        count = int(np.count_nonzero(promise > _NEGLIGIBLE * promise.max()))
+        count = min(max(count, self.least), self.most, int(np.count_nonzero(promise)))
         return np.argpartition(-promise, count - 1)[:count]
 
 

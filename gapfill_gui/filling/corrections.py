@@ -75,7 +75,8 @@ class _Reviewer:
     def _rewrites(self) -> dict[tuple[int, int], set[str]]:
         """Short blocks, each end a mismatch, where a near homolog holds the same mass."""
         kinship, columns, chemistry = self._kinship, self._columns, self._filler.chemistry
-        scale, found = chemistry.scale(), {}
+        scale = chemistry.scale()
+        found: dict[tuple[int, int], set[str]] = {}
         advisers = np.argsort(-kinship.nearness, kind="stable")[:_ADVISERS]
         differs = (MERGED[kinship.columns[advisers]] != MERGED[kinship.layout.codes])[:, columns]
         for start in self._stretch.core[: len(columns) - self._stretch.core.start]:

@@ -39,7 +39,7 @@ class Finalists:
             segments = model.view.segments
             fitting = segments.weigh_as(gap.mass, chemistry)
             # The beam is steered by the homologs' consensus, and can lose a lone homolog's fill.
-            self.add([segments.text(row) for row in np.flatnonzero(fitting)])
+            self.add([segments.text(row) for row in np.flatnonzero(fitting).tolist()])
             explained = sum(self.weights.values()) + self.unlisted
             readings = (
                 []
@@ -98,9 +98,9 @@ class Finalists:
     def weigh(self, fills: Sequence[str], either_leucine: bool = False) -> Doubles:
         """Prior x mass likelihood of any fills."""
         weights = np.zeros(len(fills))
-        rows = np.flatnonzero([is_plain(fill) for fill in fills])
+        rows = [row for row, fill in enumerate(fills) if is_plain(fill)]
         weights[rows] = self.likelihoods([fills[row] for row in rows])
-        rows = np.flatnonzero(weights)
+        rows = np.flatnonzero(weights).tolist()
         weights[rows] *= self.model.probabilities([fills[row] for row in rows], either_leucine)
         return weights
 

@@ -72,7 +72,7 @@ def other_readings(
             matches.append((chance * likelihoods, hint))
     if not matches:
         return []
-    wanted = sum(weights for weights, _ in matches).nonzero()[0]
+    wanted = np.flatnonzero(np.any([weights for weights, _ in matches], axis=0)).tolist()
     fills = [fills[row] for row in wanted]
     priors = model.probabilities(fills)
     readings = []

@@ -21,13 +21,13 @@ MERGED[_ISOLEUCINE] = _LEUCINE
 
 # Karlin-Altschul constants of gapped BLOSUM62.
 _LAMBDA, _K = 0.267, 0.041
-_TILE = 130
+_GAP_OPEN, _TILE = 11, 130
 
 
 def _similarities() -> NDArray[np.float32]:
     """BLOSUM62 with I and L as one residue, and the unknown residue as a neutral wildcard."""
     scores = np.zeros((UNKNOWN + 1, UNKNOWN + 1), np.float32)
-    scores[:-1, :-1] = ScoringMatrix.from_name("BLOSUM62").shuffle(ALPHABET)
+    scores[:-1, :-1] = np.asarray(ScoringMatrix.from_name("BLOSUM62").shuffle(ALPHABET))
     pair = [_ISOLEUCINE, _LEUCINE]
     either = np.round(scores[pair].mean(axis=0))
     either[pair] = scores[_LEUCINE, _LEUCINE]
@@ -59,7 +59,9 @@ class HomologSet:
         """Each homolog's local alignment score."""
         if not self.records:
             return np.zeros(0, int)
-        hits = pyopal.Aligner(_MATRIX, 11, 1).align(spell(query), self._database, algorithm="sw")
+        hits = pyopal.Aligner(_MATRIX, gap_open=_GAP_OPEN).align(
+            spell(query), self._database, algorithm="sw"
+        )
         return np.array([hit.score for hit in hits])
 
     def select(self, query: Codes, count: int) -> list[Record]:
@@ -124,9 +126,9 @@ class Alignment:
         return first, np.asarray(last, int)
 
 
-def align(query: Codes, records: Sequence[Record], gap_open: int = 11) -> Alignment:
+def align(query: Codes, records: Sequence[Record], gap_open: int = _GAP_OPEN) -> Alignment:
     """Align records to a query, leaving out those that match it no better than chance."""
-    aligner, text = pyopal.Aligner(_MATRIX, gap_open, 1), spell(query)
+    aligner, text = pyopal.Aligner(_MATRIX, gap_open=gap_open), spell(query)
     # The library cannot trace an alignment that scores nothing.
     letters = set(text) - {"X"}
     records = [record for record in records if not letters.isdisjoint(record.residues)]
@@ -134,7 +136,7 @@ def align(query: Codes, records: Sequence[Record], gap_open: int = 11) -> Alignm
     sizes = np.array([len(record.residues) for record in records], int)
     scores = np.array([hit.score for hit in hits], float)
     evidence = _LAMBDA * scores - np.log(_K * len(query) * sizes)
-    kept = np.flatnonzero(evidence > 2)
+    kept = np.flatnonzero(evidence > 2).tolist()
     hits, records = [hits[i] for i in kept], [records[i] for i in kept]
 
     ends = [(h.query_start, h.query_end, h.target_start, h.target_end) for h in hits]

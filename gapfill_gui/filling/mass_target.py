@@ -116,7 +116,7 @@ class MassTarget:
             return np.zeros(0)
         densities = self._set_densities(fills)
         totals = densities[:, 0].copy()
-        for row in np.flatnonzero(densities[:, 1:].any(axis=1)):
+        for row in np.flatnonzero(densities[:, 1:].any(axis=1)).tolist():
             totals[row] = sum(weight for weight, _ in self._readings(fills[row], densities[row]))
         return totals
 
