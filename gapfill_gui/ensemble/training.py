@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -113,13 +114,14 @@ def train(
     entries = [(contest, name) for contest in contests for name in settings.models]
     cores = cores or _cores()
     workers = max(min(cores, len(entries), _MOST_WORKERS), 1)
-    if 1 < workers < len(entries):
-        # Boosting takes as long as the two forests together; started last, it would end alone.
+    if workers > 1:
+        # Boosting takes as long as both forests, so it starts first and has any spare cores.
         entries.sort(key=lambda entry: entry[1].classifier != Classifier.BOOSTING)
-    threads = max(cores // workers, 1)
+    each, spare = divmod(cores, workers)
+    threads = chain([each + spare], repeat(each))
     jobs = [
-        partial(fit_model, name, each.training, each.validation, settings, threads, detailed)
-        for each, name in entries
+        partial(fit_model, name, contest.training, contest.validation, settings, count, detailed)
+        for (contest, name), count in zip(entries, threads, strict=False)
     ]
     percents = [0] * len(jobs)
     with closing(run_killable_jobs(jobs, progress, workers)) as stream:

@@ -118,7 +118,8 @@ class HomologPicker(QWidget):
     def _refresh(self) -> None:
         materials = self._materials
         self.box.clear()
-        self.box.addItem(f"{len(materials.document.homologs):,} from Fill gaps")
+        shared = len(materials.document.homologs)
+        self.box.addItem(f"{shared:,} from Fill gaps" if shared else "None in Fill gaps")
         if materials.own_homologs:
             self.box.addItem(f"{len(materials.own_homologs):,} from {materials.own_name}")
         self.box.setCurrentIndex(int(materials.uses_own))

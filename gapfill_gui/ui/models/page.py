@@ -4,17 +4,20 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QToolButton, QWidget
 
 from gapfill_gui.common.tables import Table
 from gapfill_gui.sequences.kinds import Kind
 from gapfill_gui.ui.widgets.controls import Part, Slot, card, column, row, scrolling
+from gapfill_gui.ui.widgets.icons import icon
 from gapfill_gui.ui.widgets.pictures import export_picture
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
 from gapfill_gui.ui.workspace import workspace_of
 
-_SIDEBAR_WIDTH = 330
+# Together they fit a 1080p screen at 200%.
+_SIDEBAR_WIDTH, _STAGE_WIDTH = 330, 595
 _INVITATION, _WORKING, _RESULTS = range(3)
 
 
@@ -74,10 +77,10 @@ class Figure(QWidget):
         if isinstance(content, TableView):
             data = content.shown_table
         else:
-            self._add_button("Picture…", "Save as PNG or SVG", lambda: export_picture(content))
+            self._add_button("Picture", "Save as PNG or SVG", lambda: export_picture(content))
         if data:
             self._add_button(
-                "Table…", "Export as CSV or Excel", lambda: export_table_of(content, data())
+                "Table", "Export as CSV or Excel", lambda: export_table_of(content, data())
             )
         heading = row(self.title, *self.buttons.values(), spacing=0)
         heading.setStretch(0, 1)
@@ -88,6 +91,8 @@ class Figure(QWidget):
     def _add_button(self, text: str, tip: str, slot: Slot) -> None:
         button = self.buttons[text] = QToolButton(autoRaise=True)
         button.setText(text)
+        button.setIcon(icon("export"))
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setToolTip(tooltip(tip))
         button.setAccessibleName(f"{tip}: {self.content.accessibleName()}")
         button.clicked.connect(lambda: slot())
@@ -109,6 +114,7 @@ class Stage(QStackedWidget):
         self.addWidget(invitation)
         self.addWidget(card(None, row(None, label("Working…", "muted"), None), None))
         self._build = build
+        self.setMinimumWidth(_STAGE_WIDTH)
 
     @property
     def has_results(self) -> bool:

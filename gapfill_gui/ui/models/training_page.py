@@ -52,8 +52,8 @@ def _results() -> QWidget:
     return TrainingResults()
 
 
-def _ticks(choices: Iterable, ticked: tuple, columns: int = 2) -> Ticks:
-    return Ticks({choice: TITLES[choice] for choice in choices}, ticked, EXPLANATIONS, columns)
+def _ticks(choices: Iterable, ticked: tuple) -> Ticks:
+    return Ticks({choice: TITLES[choice] for choice in choices}, ticked, EXPLANATIONS)
 
 
 class TrainingPage(HomologPage):
@@ -64,7 +64,7 @@ class TrainingPage(HomologPage):
         self._asked: tuple[tuple[Record, ...], TrainingSettings] | None = None
         default = TrainingSettings()
         self.classifiers = _ticks(Classifier, default.classifiers)
-        self.features = _ticks(Features, default.features, columns=3)
+        self.features = _ticks(Features, default.features)
         self.splits = _ticks(Split, tuple(Split))
         self.knobs, self.search = KnobForm(default), KnobForm(SearchSettings())
         self.train_button = button("Train", self.train_or_cancel, primary=True)
@@ -79,7 +79,7 @@ class TrainingPage(HomologPage):
                 "The published method learns to predict a masked residue from its ten neighbours. "
                 "Compare its models here; the best three make an ensemble that can fill gaps.",
                 {"Open the example": self.open_example, "Open a model…": self.ask_and_open},
-                "The homologs that are open in Fill gaps are ready to use.",
+                "Or train on the homologs of Fill gaps, once it has some.",
             ),
             _results,
         )

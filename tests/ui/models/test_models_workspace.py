@@ -125,7 +125,7 @@ def test_my_protein_is_tested_and_every_figure_exports(
     for number, figure in enumerate(figures):
         for suffix in (".csv", ".png", ".svg")[: 2 * len(figure.buttons) - 1]:
             answers.paths.append(path := tmp_path / f"{number}{suffix}")
-            figure.buttons["Table…" if suffix == ".csv" else "Picture…"].click()
+            figure.buttons["Table" if suffix == ".csv" else "Picture"].click()
             settle(window)
             if suffix == ".csv":
                 assert len(list(csv.reader(path.read_text("utf-8-sig").splitlines()))) > 1
