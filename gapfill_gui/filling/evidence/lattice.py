@@ -9,6 +9,8 @@ from gapfill_gui.sequences.residues import spell
 
 _MOST_BINS = 300_000
 _MODIFIED_ODDS = 0.05
+# Peptide masses bunch into about a quarter of each dalton.
+_MEAN_RESIDUE, _BUNCHING = 110, 4
 
 
 class Lattice:
@@ -41,7 +43,8 @@ class Lattice:
 
     def between(self, least: float, most: float) -> slice:
         """The points of a range of remaining mass. Set `gains` before asking anything else."""
-        return slice(int(self._points(least)), int(self._points(most)) + 1)
+        first, last = (max(round(mass / self.step) + self._zero, 0) for mass in (least, most))
+        return slice(first, last + 1)
 
     def _solved(self) -> Doubles:
         if self._worth is None:
@@ -56,6 +59,12 @@ class Lattice:
                 worth[start:stop] += ways * odds[start:stop]
             self._worth = worth
         return self._worth
+
+    def log_mean_gain(self, remaining: float) -> float:
+        """The log of the likelihood ratio, averaged over all runs of that mass."""
+        # Without gains, about this share of random runs would stop within the window.
+        stopping = min(self._ends.sum() * self.step * _BUNCHING, 1.5) / _MEAN_RESIDUE
+        return float(np.log(max(self._solved()[self._points(remaining)] / stopping, 1e-300)))
 
     def reachable(self, remaining: Doubles) -> NDArray[np.bool_]:
         return self._solved()[self._points(remaining)] > 0

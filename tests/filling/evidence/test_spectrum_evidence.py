@@ -85,6 +85,13 @@ def test_a_chance_precursor_adds_nothing():
         assert evidence.annotate(scaffold, [ANSWER], 0, Chemistry()) == []
 
 
+def test_another_peptide_s_ladder_is_no_witness():
+    # The same mass and last residue, so that a fill can follow most of its y ions.
+    scaffold = cut((3, 9), protein="AGFLEDSTVK")
+    assert first(fill(scaffold, spectra("AGFLEDSTVK")).gaps[0])[1] > 0.6
+    assert first(fill(scaffold, spectra("VTSDELFGAK")).gaps[0])[1] < 0.1
+
+
 def test_a_stretch_that_neither_reads_nor_spectra_show_stays_a_guess():
     reads = ReadEvidence([read_set(tiled(PROTEIN[:17]) + tiled(PROTEIN[24:]))])
     evidence = spectra(PEPTIDE, missing=range(7, 13))

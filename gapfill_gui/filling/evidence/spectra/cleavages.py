@@ -40,6 +40,9 @@ _SIDE, _SHIFT, _CHARGE = np.array(
 _BELOW = slice(10, 12)
 _DRAWN = [(0, ""), (1, ""), (2, ""), (3, ""), (4, "H2O"), (5, "H2O"), (6, "NH3"), (7, "NH3")]
 
+# Fitted to spoiled spectra as well as clean ones, the network understates what a bond shows.
+_SHARPNESS = 1.15
+
 _RESIDUE_MASS = np.array([*(MONOISOTOPIC_MASS[residue] for residue in ALPHABET), -1e4])
 _CLASSES = np.array(
     [[r in group for r in ALPHABET + "X"] for group in ("P", "G", "ILV", "DE", "KR", "H", "X")]
@@ -127,7 +130,8 @@ class Reading:
         return np.vstack(planes).T.astype(np.float32)
 
     def gains(self, prefix: Doubles, suffix: Doubles, before: Codes, after: Codes) -> Doubles:
-        return shipped("spectra")(self.features(prefix, suffix, before, after)).astype(float)
+        features = self.features(prefix, suffix, before, after)
+        return _SHARPNESS * shipped("spectra")(features).astype(float)
 
     def prefixes(self) -> Doubles:
         """The masses before a bond that some peak may stand for."""

@@ -15,7 +15,12 @@ from gapfill_gui.filling.evidence.spectra.cleavages import precursor_tolerance
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
 from gapfill_gui.filling.evidence.spectra.matching import Chains, Match, Weigher
 from gapfill_gui.filling.evidence.spectra.placements import Flanks, Placement, find_placements
-from gapfill_gui.filling.evidence.spectra.proposals import PEPTIDE_END, UNSEEN_BOND, spell_peaks
+from gapfill_gui.filling.evidence.spectra.proposals import (
+    PEPTIDE_END,
+    UNSEEN_BOND,
+    chance_score,
+    spell_peaks,
+)
 from gapfill_gui.filling.evidence.views import AnnotatedSpectrum
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.filling.results import Source
@@ -84,10 +89,12 @@ class SpectrumEvidence:
         chains = Chains(flanks, fills, weigher.fills(fills))
         matches = map(chains.match, self._place(weigher, flanks, fills))
         best: dict[Spectrum, Match] = {}
-        for match in sorted(matches, key=lambda match: -match.scores.max()):
-            if match.scores.max() > 0:
-                best.setdefault(match.placement.reading.spectrum, match)
-        return chains, list(best.values())
+        for match in sorted(matches, key=_weakness):
+            reading = match.placement.reading
+            if match.scores.max() > 0 and reading.spectrum not in best:
+                chance = chance_score(reading, weigher.fills([ALPHABET])[0])
+                best[reading.spectrum] = match._replace(scores=match.scores - chance)
+        return chains, sorted((m for m in best.values() if m.scores.max() > 0), key=_weakness)
 
     def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict:
         weigher = Weigher(site.scaffold, site.gap_index, site.chemistry)
@@ -157,6 +164,10 @@ def _exact_target(weigher: Weigher) -> MassTarget | None:
     if gap.mass and chemistry.scale(gap.mass).kind == "monoisotopic":
         return MassTarget(gap.mass, chemistry, opens_chain=not gap.position)
     return None
+
+
+def _weakness(match: Match) -> float:
+    return -match.scores.max()
 
 
 def _guides(placements: Sequence[Placement], mass: float) -> list[Placement]:
