@@ -40,7 +40,7 @@ _COLUMNS = (
     Column("error_da", "Error (Da)", "+z.4f", "The fill's mass less the gap's"),
     Column("error_ppm", "ppm", "+z.1f", "The error in parts per million of the gap's mass"),
     Column("mass", "Mass (Da)", ".3f", "The sum of the residues' masses, without water"),
-    Column("mass_group", "Group", tooltip="Mass cannot tell apart the fills of one group"),
+    Column("mass_group", "Same mass", tooltip="Mass cannot tell apart fills with one letter"),
 )
 
 

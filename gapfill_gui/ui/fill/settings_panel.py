@@ -96,7 +96,7 @@ class SettingsPanel(QWidget):
                 "Fills listed": self.ranks,
             }
         )
-        self.setLayout(column(label("CHEMISTRY AND METHOD", "section"), self._form, self.error))
+        self.setLayout(column(label("Chemistry and method", "section"), self._form, self.error))
 
     def refresh(self) -> None:
         settings = self._session.document.settings

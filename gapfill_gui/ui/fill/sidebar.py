@@ -158,10 +158,10 @@ class Sidebar(QWidget):
         self.settings = SettingsPanel(session)
         top = card(
             self._heading(
-                "SCAFFOLDS", "scaffold", add_scaffolds, self.scaffolds, self.remove_scaffold
+                "Scaffolds", "scaffold", add_scaffolds, self.scaffolds, self.remove_scaffold
             ),
             self.scaffolds,
-            self._heading("EVIDENCE", "file", add_evidence, self.files, self.remove_file),
+            self._heading("Evidence", "file", add_evidence, self.files, self.remove_file),
             self.files,
             self.no_files,
             self.germlines,
