@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from gapfill_gui.filling.gap_model import GapModel, is_plain
 from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.results import Hint
