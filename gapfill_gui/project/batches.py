@@ -159,7 +159,7 @@ def run_batch(
     *,
     load: Callable[[Any], Any] = lambda item: item,
     message: str = "",
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield `work(load(item))` for each item, in order.
 
     `load` runs in this process, shortly before its item is needed. `work` and what `load` returns
