@@ -32,7 +32,7 @@ from gapfill_gui.structures import cutting
 # Steps and learning rate of each network in the three fits.
 SCHEDULES = {
     "graph": ((4000, 5e-3), (900, 2.5e-3), (600, 2e-3)),
-    "histogram": ((1000, 3e-3), (400, 2e-3), (400, 2e-3)),
+    "histogram": ((2500, 3e-3), (900, 2e-3), (600, 2e-3)),
 }
 
 

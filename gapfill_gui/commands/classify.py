@@ -77,7 +77,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _unless_all_failed(rows: Iterator[DomainRow]) -> Iterator[DomainRow]:
     """Read as far as the first success, so that a run that does nothing writes nothing."""
-    failures = []
+    failures: list[DomainRow] = []
     for row in rows:
         if not row.status.startswith(FAILED):
             return chain(failures, [row], rows)

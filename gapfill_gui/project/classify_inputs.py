@@ -25,6 +25,12 @@ class Sequences:
 
 
 @dataclass(frozen=True)
+class StructureFile:
+    source: Source
+    data: bytes
+
+
+@dataclass(frozen=True)
 class Refusal:
     """A file that cannot be read, or one `record` of it."""
 
@@ -34,7 +40,7 @@ class Refusal:
 
 
 # A bare source is a structure file, which is read only when its turn comes.
-Item = Source | Sequences | Refusal
+Item = Source | StructureFile | Sequences | Refusal
 
 
 @dataclass(frozen=True)
@@ -74,10 +80,10 @@ def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> 
 def _open(source: Source, reader: SourceReader, notes: list[str]) -> list[Item]:
     if source.name.lower().endswith(".zip"):
         reader.members(source.path)
-    # A pipe can be read only once, so the head is not read by itself.
     data = unpack(reader.read(source), source.name)
     if identify_bytes(data[:_HEAD_SIZE], source.name).kind is Kind.STRUCTURE:
-        return [source]
+        # A pipe cannot be read a second time.
+        return [source if Path(source.path).is_file() else StructureFile(source, data)]
     parsed = parse_records(decode(data, source.name), source.name)
     notes += parsed.notes
     records = [(record.name, record.residues) for record in parsed.items]

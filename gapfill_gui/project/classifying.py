@@ -1,7 +1,7 @@
 """Classifying a batch, and classifying a chain again once its boundaries are edited."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,14 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.project.batches import AUTOMATIC, Batching, run_batch
 from gapfill_gui.project.classifier_choice import Classifiers, ClassifySettings
-from gapfill_gui.project.classify_inputs import Inputs, Item, Refusal, Sequences, list_inputs
+from gapfill_gui.project.classify_inputs import (
+    Inputs,
+    Item,
+    Refusal,
+    Sequences,
+    StructureFile,
+    list_inputs,
+)
 from gapfill_gui.project.domain_rows import (
     DISORDERED,
     FAILED,
@@ -38,12 +45,6 @@ __all__ = [
 UNCERTAIN_BELOW = 0.6
 # CATH's longest domains have about 1,200 residues.
 _LONGEST_DOMAIN = 1300
-
-
-@dataclass(frozen=True)
-class _StructureFile:
-    source: Source
-    data: bytes
 
 
 def classify(
@@ -100,27 +101,30 @@ def reclassify(
     return [replace(row, edited=True) for row in rows]
 
 
-def _load(reader: SourceReader, item: Item) -> _StructureFile | Sequences | Refusal:
+def _load(reader: SourceReader, item: Item) -> StructureFile | Sequences | Refusal:
     if not isinstance(item, Source):
         return item
     try:
-        return _StructureFile(item, reader.read(item))
+        return StructureFile(item, reader.read(item))
     except InputError as error:
         return Refusal(item, str(error))
 
 
-def _work(classifiers: Classifiers, item: _StructureFile | Sequences | Refusal) -> list[Any]:
+def _work(classifiers: Classifiers, item: StructureFile | Sequences | Refusal) -> list[Any]:
     """Rows as JSON data, which an interrupted batch can keep and resume from."""
     if isinstance(item, Refusal):
         rows = [DomainRow(item.source, item.record, FAILED + item.reason)]
     elif isinstance(item, Sequences):
         rows = _sequence_rows(item, classifiers)
     else:
-        rows = _structure_rows(item, classifiers)
+        try:
+            rows = _structure_rows(item, classifiers)
+        except MemoryError:
+            rows = [DomainRow(item.source, None, f"{FAILED}There is too little memory for it.")]
     return [row.to_json() for row in rows]
 
 
-def _structure_rows(file: _StructureFile, classifiers: Classifiers) -> list[DomainRow]:
+def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[DomainRow]:
     try:
         structure = parse_structure(file.data, file.source.name)
     except InputError as error:

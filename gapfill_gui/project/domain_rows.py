@@ -55,7 +55,7 @@ class DomainRow:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         spans, family = data["domain"], data["superfamily"]
-        typed = {
+        typed: dict[str, Any] = {
             "source": Source(*map(str, data["source"])),
             "domain": Domain(tuple((int(a), int(b)) for a, b in spans)) if spans else None,
             "architectures": tuple((str(code), float(p)) for code, p in data["architectures"]),

@@ -100,7 +100,7 @@ class PdbAtoms:
         if is_atom.any() and _is_squeezed(lines[is_atom.argmax()]):
             raise InputError(f"{name} has lost the fixed columns of a PDB file. Export it again.")
         self._characters = lines[is_atom].view(np.uint8).reshape(-1, 80)
-        self.terminated = np.cumsum(is_atom)[records.astype("S3") == b"TER"]
+        self.terminated: Rows = np.cumsum(is_atom)[records.astype("S3") == b"TER"]
         self.names = np.strings.strip(self._cut(Field.NAME.value[0]))
         self.starts = _changes(self._cut(slice(Field.CHAIN.value[0].start, 27)))
         method = re.search(r"^EXPDTA.*", header, re.MULTILINE)
@@ -146,7 +146,7 @@ class CifAtoms:
             self._rows = np.flatnonzero([model == models[0] for model in models])
         names = self.values(Field.NAME, np.arange(len(self._rows)))
         self.names = np.array([name.encode() for name in names], "S8")
-        self.starts = np.arange(min(len(self._rows), 1))
+        self.starts: Rows = np.arange(min(len(self._rows), 1))
         for tag in _RESIDUE_TAGS:
             if len(column := block.find_values(f"_atom_site.{tag}")) > self._rows.max(initial=0):
                 changes = _changes(np.array(list(column), object)[self._rows])

@@ -80,7 +80,7 @@ def regrets(tree: SplitTree, logits: NDArray) -> NDArray:
 def contenders(tree: SplitTree, logits: NDArray) -> NDArray[np.intp]:
     """The parts of the best partition and of its closest rivals."""
     losses = regrets(tree, logits)
-    chosen = np.count_nonzero(losses < _TIE)
+    chosen = int(np.count_nonzero(losses < _TIE))
     last = np.sort(losses)[: chosen + max(_RIVALS, 2 * chosen)][-1]
     return np.flatnonzero(losses <= min(last, _MARGIN * min(tree.sizes.sum(), 400)) + _TIE)
 

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.structures.elements import residue_codes
 from gapfill_gui.structures.geometry import dot
+from gapfill_gui.structures.network import Array
 from gapfill_gui.structures.trace import CONFORMATIONS, HELIX, STRAND, Trace
 
 REACH = 24.0
 # An axis of a histogram: each item's bin, and the number of bins.
-Axis = tuple[NDArray[np.integer], int]
+Axis = tuple[Array, int]
 _UNORDERED_KINDS = np.array([0, 1, 2, 1, 3, 4, 2, 4, 5])
 _SEPARATION_BINS = np.searchsorted([4, 8, 14, 24, 40, 70, 120], np.arange(122))
 
@@ -40,7 +41,7 @@ def _histogram(*axes: Axis) -> NDArray[np.intp]:
 def _pair_histograms(trace: Trace) -> Iterator[NDArray[np.intp]]:
     i, j, distances = trace.first, trace.second, trace.distances
     # With pairs as the last axis, each product is one long loop, which numpy runs fastest.
-    frames = np.ascontiguousarray(trace.residue_frames().transpose(1, 2, 0))
+    frames: Array = np.ascontiguousarray(trace.residue_frames().transpose(1, 2, 0))
     own, other, offsets = frames.take(i, 2), frames.take(j, 2), trace.offsets.T.copy()
     ahead, behind = np.einsum("akp,kp->ap", own, offsets), -np.einsum("akp,kp->ap", other, offsets)
     cosines, *tilt = np.einsum("akp,kp->ap", own, other[0])

@@ -105,13 +105,14 @@ def list_sources(paths: Iterable[str | Path], progress: Progress = UNWATCHED) ->
     A folder or zip without structures gives its FASTA files instead.
     """
     sources: dict[Source, None] = {}
-    notes = []
+    notes: list[str] = []
     with SourceReader() as reader:
-        for path in map(os.fspath, paths):
+        for path in map(str, paths):
             if not Path(path).is_dir() and not _is_zip(path):
                 sources[Source(path)] = None
                 continue
-            structures, sequences, passed = [], [], 0
+            structures: list[Source] = []
+            sequences, passed = [], 0
             for source, inner in _contents(path, reader, notes):
                 progress.report(len(sources) + len(structures), 0, "Listing files")
                 if _SIDECAR.search(inner):

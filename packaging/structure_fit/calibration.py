@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from gapfill_gui.architecture.structure.classifier import SURE, Votes, head_parents, pooled
 
-# Users bring new superfamilies as often as distant members of known ones.
-_SHARES = {"close": 0.2, "remote": 0.4, "novel": 0.4}
+# New superfamilies count for half, so that a sure answer can be trusted on them too.
+_SHARES = {"close": 0.15, "remote": 0.35, "novel": 0.5}
 
 
 def calibrate(
