@@ -25,7 +25,7 @@ from gapfill_gui.sequences.residues import ALPHABET, merge_isoleucine, spell
 # rates a residue are set above what was seen: a bond that never breaks, and an unknown adduct.
 BLIND_BONDS, ADDUCTS = 0.008, 0.002
 _ACIDS = {"N": "D", "Q": "E"}
-_NEAR = {"D": "N", "E": "QK", "K": "QE", "Q": "KE"}
+_NEAR = {"E": "QK", "K": "QE", "Q": "KE"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class ErrorProfile:
     blocks: np.ndarray
     junk: np.ndarray
     deamidation: float
+    amidation: float
     near_misses: float
     per_residue: bool
 
@@ -89,6 +90,7 @@ def measure_profile(case):
         starts[Agreement.SAME_MASS] / seen,
         starts[Agreement.DIFFERENT] / seen,
         rate({"N": "D"}),
+        rate({"D": "N"}),
         rate(_NEAR),
         flat < len(lengths) / 2,
     )
@@ -157,8 +159,8 @@ class Digest:
             rng.choice([a + "G", "N" if a == "G" else "G" + a, random_residues(1, rng)])
             for a in protein
         ]
-        labile = [protein[at : at + 2] == "NG" or rng.random() < 0.04 for at in range(size)]
-        mean = profile.deamidation / 2
+        labile = [protein[at : at + 2] == "NG" or rng.random() < 0.08 for at in range(size)]
+        mean = profile.deamidation * 0.7
         self.acid = np.where(labile, rng.beta(0.8, 0.5, size), rng.beta(1, 1 / mean, size))
         self.acid *= [{"N": 1, "Q": 0.15}.get(residue, 0) for residue in protein]
 
@@ -198,6 +200,8 @@ class Digest:
                 text, doubtful = self.shifted[at], habit < 0.3
             elif text in _ACIDS and other > 1 - self.acid[at]:
                 text, doubtful = _ACIDS[text], False
+            elif text == "D" and habit < max(profile.amidation, 0.002):
+                text = "N"
             elif text in _NEAR and habit < profile.near_misses * self.weakness[at] * 0.7:
                 text = _NEAR[text][rng.integers(len(_NEAR[text]))]
             else:

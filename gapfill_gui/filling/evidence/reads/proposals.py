@@ -11,14 +11,16 @@ from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.reads.index import ReadIndex
 from gapfill_gui.filling.evidence.reads.stack import align_reads
 from gapfill_gui.filling.evidence.reads.walk import Walk
-from gapfill_gui.filling.mass_target import MassTarget
+from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.filling.site import GapSite
 from gapfill_gui.sequences.limits import MAX_GAP_RESIDUES
 from gapfill_gui.sequences.residues import ALPHABET, encode, merge_isoleucine, spell
 
 _BEAM, _BEAM_DEPTH = 14, 9.0
 _ARMS, _ARM_DEPTH = 2, 5.0
-_ARRIVAL, _SURE = 3, -0.7
+# A fill of open length ends where the far flank's first residues follow, which may recur.
+_ARRIVAL, _OVERSHOOT = 3, 8
+_SURE = np.log(0.5)
 _FINALISTS, _MIDDLES, _KEPT_A_JOIN = 30, 30, 24
 _MOST_JOINED = 1200
 
@@ -64,6 +66,7 @@ class Proposer:
             codes, scores = VISIBLE[columns], options.flat[kept]
             spelled = np.column_stack([spelled[parents], codes])
             gains = np.column_stack([gains[parents], walk.gains[parents, codes]])
+            # Where the reads run out, `join` takes over.
             if not len(kept) or (length > 3 and gains[:, -3:].sum(axis=1).max() < 1):
                 break
             texts = [spell(row) for row in spelled]
@@ -71,21 +74,24 @@ class Proposer:
                 growth.arms[texts[row]] = gains[row].sum() + scores[row]
             if self._lattice:
                 remaining = after[parents, columns]
-                growth.fills += [
-                    texts[i] for i in np.flatnonzero(self._lattice.complete(remaining))
-                ]
-            elif not self._open_ended:
-                growth.fills += texts if length == self._most else []
-            elif goal:
-                growth.fills += [text[: -len(goal)] for text in texts if text.endswith(goal)]
-                if len(goal) == _ARRIVAL and goal in texts[0][:-8]:
-                    break
-            else:
-                growth.fills += texts[:3]
-            if texts[0] in growth.fills and scores[0] > _SURE and not self._open_ended:
+            growth.fills += (finished := self._finished(texts, remaining, goal))
+            if texts[0] in finished and scores[0] > _SURE and not self._open_ended:
                 growth.sure = texts[0]
+            if self._open_ended and len(goal) == _ARRIVAL and goal in texts[0][:-_OVERSHOOT]:
+                break
             walk = walk.step(parents, codes)
+        growth.fills = [fill for fill in growth.fills if fill]
         return growth
+
+    def _finished(self, texts: list[str], remaining: Doubles, goal: str) -> list[str]:
+        """The fills among a beam's texts: by mass, by length, or by reaching the far flank."""
+        if self._lattice:
+            return [texts[row] for row in np.flatnonzero(self._lattice.complete(remaining))]
+        if not self._open_ended:
+            return texts if len(texts[0]) == self._most else []
+        if goal:
+            return [text[: -len(goal)] for text in texts if text.endswith(goal)]
+        return texts[:_ARMS]
 
     def islands(self, index: ReadIndex) -> Iterator[tuple[str, str]]:
         """Starts and ends of fills, where a read resembles a finalist but touches no flank."""
