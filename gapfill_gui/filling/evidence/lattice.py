@@ -64,7 +64,8 @@ class Lattice:
         """The log of the likelihood ratio, averaged over all runs of that mass."""
         # Without gains, about this share of random runs would stop within the window.
         stopping = min(self._ends.sum() * self.step * _BUNCHING, 1.5) / _MEAN_RESIDUE
-        return float(np.log(max(self._solved()[self._points(remaining)] / stopping, 1e-300)))
+        worth = float(self._solved()[self._points(remaining)])
+        return float(np.log(worth / stopping + 1e-300))
 
     def reachable(self, remaining: Doubles) -> NDArray[np.bool_]:
         return self._solved()[self._points(remaining)] > 0
