@@ -135,5 +135,6 @@ def test_shipped_models_know_a_bromodomain(model):
     chain = read_structure(RESOURCES / "examples/structures/4CUP.cif.gz").chains[0]
     classifier = load_classifier(model.path)
     assert classifier.predict([chain])[0].architectures[0][0] == "1.20"
-    assert len(classifier.offered) == (len(MAIN_ARCHITECTURES) if model.main_only else 40)
+    assert (tuple(classifier.offered) == MAIN_ARCHITECTURES) == model.main_only
+    assert len(classifier.architectures) == (39 if model.features.block_k else 40)
     assert model.path.stat().st_size < 15e6
