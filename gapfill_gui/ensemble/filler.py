@@ -45,8 +45,7 @@ class _Proposal:
 
     @property
     def anchored(self) -> bool:
-        left, _, right = self.placed
-        return bool((left and self.seen.after_left) or (right and self.seen.before_right))
+        return bool(self.seen.after_left or self.seen.before_right)
 
 
 class EnsembleFiller:

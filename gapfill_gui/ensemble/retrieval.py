@@ -71,6 +71,8 @@ class HomologText:
         """`which` says of each stretch which of the `fills` it is."""
         after, before = self._reads(left, starts - len(left)), self._reads(right, stops)
         both = after & before
+        # At a chain's end there is no flank to be seen beside, though an empty one always matches.
+        after, before = after & bool(left), before & bool(right)
         holders = self._identities[self._ends.searchsorted(starts[both])]
         held = np.unique(which[both] * len(self._identities) + holders) // len(self._identities)
         groups = (which, which[after], which[before], which[both], held)

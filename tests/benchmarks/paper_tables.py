@@ -6,15 +6,23 @@ It fits all 24 models twice, which takes minutes. Models are cached, so a second
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from sklearn.decomposition import TruncatedSVD
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 from gapfill_gui.commands.options import stderr_progress
 from gapfill_gui.ensemble.filler import EnsembleFiller
-from gapfill_gui.ensemble.samples import MASKED_POSITIONS, WIDTH
+from gapfill_gui.ensemble.samples import MASKED_POSITIONS, WIDTH, masked_windows
 from gapfill_gui.ensemble.settings import TITLES, Classifier, Features, TrainingSettings
 from gapfill_gui.evaluation.fill_measures import FillMeasures, mean_measures
 from gapfill_gui.evaluation.simulated_gaps import GapKind, hide
+from gapfill_gui.evaluation.splits import stratified_split
 from gapfill_gui.evaluation.trials import choose_stretches, try_filler
 from gapfill_gui.project.models import ensemble_filler, train_ensemble
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -95,6 +103,30 @@ def show_residue_tables(first, balanced, mixed):
     )
 
 
+def show_plain_checks(model):
+    """The rows of Table 7 that merged windows or Table 6's settings do not give."""
+    windows, labels = masked_windows(model.homologs, model.settings.windows, first=True)
+    training, validation = stratified_split(labels, 0.2, 42)
+    x = windows.astype(float)
+    average = x.mean(axis=1, keepdims=True)
+    reduced = TruncatedSVD(5, random_state=42).fit(x[training]).transform(x)
+    tree = partial(DecisionTreeClassifier, random_state=42)
+    checks = {
+        "Row average, nearest neighbours": (average, KNeighborsClassifier(5)),
+        "Row average, linear SVC with balanced classes": (
+            average,
+            make_pipeline(StandardScaler(), LinearSVC(class_weight="balanced")),
+        ),
+        "SVD, decision tree of Table 6": (reduced, tree(max_depth=20, min_samples_split=5)),
+        "SVD, decision tree of any depth, balanced": (reduced, tree(class_weight="balanced")),
+    }
+    rows = [
+        (title, plain.fit(x[training], labels[training]).score(x[validation], labels[validation]))
+        for title, (x, plain) in checks.items()
+    ]
+    show("Plain scikit-learn", ("Model", "Accuracy"), rows)
+
+
 def simulate(model, homologs, lengths):
     filler = EnsembleFiller(model.ensemble, model.homologs, Chemistry())
     rng = np.random.default_rng(42)
@@ -138,8 +170,9 @@ def show_simulated_gaps(first, mixed):
 def show_known_masses(scaffold, first, mixed, cah2, progress):
     fillers = [
         EnsembleFiller(first.ensemble, cah2, Chemistry()),
-        EnsembleFiller(mixed.ensemble, mixed.homologs, Chemistry()),
+        EnsembleFiller(mixed.ensemble, cah2, Chemistry()),
         ensemble_filler(cah2, Chemistry(), progress=progress),
+        EnsembleFiller(mixed.ensemble, mixed.homologs, Chemistry()),
     ]
     results = [filler.fill(scaffold).gaps for filler in fillers]
     rows = []
@@ -156,7 +189,8 @@ def show_known_masses(scaffold, first, mixed, cah2, progress):
         "Equation 4 alone",
         "First windows",
         "Three files",
-        "Plain fill",
+        "CAH2 homologs",
+        "Three files, retrieving from all",
     )
     show("Table 13: the rank of the true fill", headings, rows)
 
@@ -180,6 +214,7 @@ def main():
     ]
     mixed = train_ensemble([*mabcampath, *p5a, *cah2], ALL_24, progress)
     show_residue_tables(first, balanced, mixed)
+    show_plain_checks(first)
     show_simulated_gaps(first, mixed)
     scaffold = read_scaffolds(folder / "cah2_seven_masses.fasta").items[0]
     show_known_masses(scaffold, first, mixed, cah2, progress)

@@ -125,6 +125,11 @@ def test_a_gap_that_the_paper_cannot_fill_says_why(gap, reason):
     assert reason in result.note
 
 
+def test_at_a_chains_end_the_missing_flank_supports_nothing():
+    seen = HomologText([Record("a", "WWKASFK"), Record("b", "KASFK")]).sightings("KASFK", "WW", "")
+    assert (seen.anywhere, seen.after_left, seen.before_right, seen.between) == (2, 1, 0, 1)
+
+
 def test_a_fill_in_a_foreign_protein_is_a_guess():
     assert fill("-----", left="WWWWWWWW", right="WWWWWWWW").guess
     assert not fill("-----").guess
