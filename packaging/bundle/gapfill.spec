@@ -15,6 +15,7 @@ HERE = Path(CONF["specpath"])
 ROOT = HERE.parents[1]
 WORK = Path(CONF["workpath"])
 sys.path[:0] = [str(HERE), str(ROOT)]
+# ruff: noqa: E402 (PyInstaller runs this file with neither folder on the path)
 
 from icon_files import write_icon
 from notices import write_notices
