@@ -84,12 +84,14 @@ analysis = Analysis(
         "archspec.cpu",
     ],
     excludes=UNUSED_MODULES,
+    # It finds its data by a path that leads through the folder of its own source.
+    module_collection_mode={"archspec": "py"},
 )
 binaries = list(filter(is_used, analysis.binaries))
 datas = list(filter(is_used, analysis.datas))
 if sys.platform == "linux":
     binaries, datas = drop_orphans(binaries, datas)
-notices = write_notices(WORK / "NOTICES.txt", [*analysis.pure, *binaries])
+notices = write_notices(WORK / "NOTICES.txt", [*analysis.pure, *binaries, *datas])
 datas.append((notices.name, str(notices), "DATA"))
 if sys.platform == "linux":
     binaries = strip_symbols(binaries, WORK / "stripped")
