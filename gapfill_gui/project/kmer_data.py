@@ -86,7 +86,9 @@ def _with_cath_tables(paths: Sequence[Path]) -> Iterator[Path]:
 
 
 def _label_text(path: Path) -> str | None:
-    if path.is_dir() or path.suffix.lower() == ".zip" or identify_file(path).kind is Kind.STRUCTURE:
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        return None
+    if (kind := identify_file(path).kind) is Kind.STRUCTURE:
         return None
     data = read_bytes(path)
     if path.suffix.lower() == ".xlsx":
@@ -94,7 +96,11 @@ def _label_text(path: Path) -> str | None:
     else:
         text = decode(data, path.name)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text if is_label_table(text[:_HEAD_SIZE]) else None
+    if is_label_table(text[:_HEAD_SIZE]):
+        return text
+    if kind in (Kind.TABLE, Kind.PEPTIDES):
+        raise InputError(f"{path.name} has no column of CATH codes, such as 3.40 or 3.40.50.300.")
+    return None
 
 
 def _only_refusal(items: Sequence[object]) -> str:

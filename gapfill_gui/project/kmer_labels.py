@@ -1,7 +1,8 @@
 """Tables of CATH labels: a user's own, or CATH's domain lists."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from gapfill_gui.architecture import names
@@ -60,8 +61,7 @@ def is_label_table(head: str) -> bool:
     if _DOMAIN_LIST.search(head) or _DAILY_LIST.search(head):
         return True
     # The head may end inside a quoted cell, so only its first lines are split.
-    rows = _cells("\n".join(head.splitlines()[:50]))
-    return bool(rows) and len(rows[0]) > 1 and bool(_label_columns(rows))
+    return bool(_label_columns(*_split("\n".join(head.splitlines()[:50]))))
 
 
 def parse_labels(text: str, source: str) -> list[Label]:
@@ -70,32 +70,39 @@ def parse_labels(text: str, source: str) -> list[Label]:
         return [Label(name, ".".join(levels)) for name, *levels in listed]
     if listed := _DAILY_LIST.findall(text):
         return [Label(n, cath, ranges=tuple(_RANGE.findall(spans))) for n, cath, spans in listed]
-    return list(_table_labels(_cells(text), source))
+    return list(_table_labels(*_split(text), source))
 
 
-def _cells(text: str) -> list[list[str]]:
-    rows = [[cell.strip() for cell in row] for row in table_rows(text) if "".join(row).strip()]
-    return rows if any(len(row) > 1 for row in rows) else [row[0].split() for row in rows]
+def _split(text: str) -> tuple[list[str], dict[int, list[str]]]:
+    """The header's keys, and the rows from the first with a code on, by their numbers from 1."""
+    cells = [[cell.strip() for cell in row] for row in table_rows(text)]
+    if all(len(row) < 2 for row in cells):
+        cells = ["".join(row).split() for row in cells]
+    rows = {n: row for n, row in enumerate(cells, 1) if sum(map(bool, row)) > 1}
+    first = next((n for n, row in rows.items() if any(map(_CODE.match, row))), None)
+    if first is None:
+        return [], {}
+    # Titles and units may stand above and below the header.
+    above = {n: [*map(header_key, row)] for n, row in rows.items() if n < first}
+    named = [n for n, keys in above.items() if set(keys) & set(_LABEL_HEADERS)]
+    keys = above[max(named or above)] if above else [""] * len(rows[first])
+    return keys, {n: row + [""] * len(keys) for n, row in rows.items() if n >= first}
 
 
-def _label_columns(rows: Sequence[list[str]]) -> list[int]:
+def _label_columns(keys: list[str], rows: dict[int, list[str]]) -> list[int]:
     """Those headed as labels and holding a code, or else the first that holds only codes."""
-    keys = [header_key(cell) for cell in rows[0]]
-    sample = [row + [""] * len(keys) for row in rows[1:50]] or rows
+    sample = list(islice(rows.values(), 50))
     coded = [[bool(_CODE.match(row[i])) for row in sample if row[i]] for i in range(len(keys))]
     headed = [i for i, key in enumerate(keys) if key in _LABEL_HEADERS and any(coded[i])]
     return headed or [i for i, cells in enumerate(coded) if cells and all(cells)][:1]
 
 
-def _table_labels(rows: list[list[str]], source: str) -> Iterator[Label]:
-    columns = _label_columns(rows)
-    headed = not _CODE.match(rows[0][columns[0]])
-    keys = [header_key(cell) if headed else "" for cell in rows[0]]
+def _table_labels(keys: list[str], rows: dict[int, list[str]], source: str) -> Iterator[Label]:
+    columns = _label_columns(keys, rows)
     others = [i for i in range(len(keys)) if i not in columns]
     naming = [keys.index(key) for key in _ID_HEADERS if key in keys] or others
     codes: dict[str, str] = {}
-    for number, short in enumerate(rows[headed:], 1 + headed):
-        row = short + [""] * len(keys)
+    for number, row in rows.items():
         cell = dict(zip(keys, row, strict=False))
         try:
             for text in (row[i] for i in columns if row[i] and row[i] not in codes):

@@ -33,6 +33,7 @@ def pairs(data):
     [
         "id,cath\n1ubqA00,3.10.20.90\n1a3nA00,1.10.490.10\n",
         "1ubqA00\t3.10\r\n\r\n1a3nA00\t1.10\r\n",
+        "My labels, May\n\ncath,id\n(level),(text)\n3.10,1ubqA00\n1.10,1a3nA00\n",
         "1ubqA00 3.10\r1a3nA00 1.10",
         "Architecture;Score;Name\n3.10 Roll;0,5;1ubqA00\n1,1;0,7;1a3nA00\n;;\n",
         "# CATH\n1ubqA00     3    10    20    90  76 1.8\n1a3nA00     1    10   490    10 1\n",
@@ -59,6 +60,7 @@ def test_a_workbook_with_its_own_sequences(tmp_path):
         ("id,cath\n1a3nA00,1.1\n1ubqA00,3.1\n", r"row 3.*3\.10 or 3\.100"),
         ("id,cath\n1a3nA00,1.10\n1ubqA00,roll\n", 'row 3: "roll" is not a CATH code'),
         ("id,architecture,superfamily\n1ubqA00,1.10,3.10.20.90\n", "does not belong"),
+        ("id,fold\n1a3nA00,globin\n1ubqA00,roll\n", "no column of CATH codes"),
         ("id,cath\nother,1.10\n", "No label matches"),
     ],
 )
