@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
+from joblib import delayed, parallel_config
+from joblib.parallel import BatchedCalls, get_active_backend
 from threadpoolctl import threadpool_limits
 
 from gapfill_gui import __version__
@@ -32,18 +34,19 @@ _this_thread = threading.local()
 
 @dataclass(frozen=True)
 class Workers:
-    """`submit` takes pickled items, and its future gives their results and the seconds taken."""
+    """`submit` takes pickled items; `unwrap` finds their results and seconds in its answer."""
 
-    submit: Callable[[list[bytes]], Future[Outcome]]
+    submit: Callable[[list[bytes]], Future[Any]]
     count: Callable[[], int]
+    unwrap: Callable[[Any], Outcome] = tuple
 
-    def wait(self, future: Future[Outcome], progress: Progress) -> Outcome:
+    def wait(self, future: Future[Any], progress: Progress) -> Outcome:
         while not future.done():
             progress.check()
             # A cluster that has no worker left raises here.
             self.count()
             wait([future], _POLL_S)
-        return future.result()
+        return self.unwrap(future.result())
 
 
 def _run_chunk(packed_items: list[bytes]) -> Outcome:
@@ -117,6 +120,18 @@ class _ThreadCount:
 
 
 @contextmanager
+def _dask_back_end(client: Any) -> Iterator[Any]:
+    """Used directly: `joblib.Parallel` waits for ever once the scheduler gives up a task."""
+    with parallel_config("dask", client=client):
+        back_end, _ = get_active_backend()
+    back_end.start_call()
+    try:
+        yield back_end
+    finally:
+        back_end.stop_call()
+
+
+@contextmanager
 def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
     """The workers of the Dask scheduler at `address`, which reruns the chunks of any that die."""
     try:
@@ -130,16 +145,19 @@ def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise GapFillError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    # Not through joblib's Dask back end, which waits for ever once the scheduler gives up a task.
-    with client:
-        executor, run = client.get_executor(pure=False), uuid.uuid4().hex
+    with client, _dask_back_end(client) as back_end:
         # A task rather than scattered data, so that it can be made again if its holder dies.
-        shared = client.submit(bytes, packed_work, pure=False)
+        shared, run = client.submit(bytes, packed_work, pure=False), uuid.uuid4().hex
+
+        def submit(chunk: list[bytes]) -> Future[Any]:
+            call = delayed(_run_cluster_chunk)(__version__, run, shared, chunk)
+            return back_end.submit(BatchedCalls([call], back_end), lambda _: None)
+
+        def unwrap(answer: Any) -> Outcome:
+            return back_end.retrieve_result_callback(answer)[0]
+
         try:
-            yield Workers(
-                lambda chunk: executor.submit(_run_cluster_chunk, __version__, run, shared, chunk),
-                _ThreadCount(client, address),
-            )
+            yield Workers(submit, _ThreadCount(client, address), unwrap)
         except distributed.KilledWorker as error:
             raise GapFillError(
                 "One input killed several of the cluster's workers, perhaps for lack of memory."

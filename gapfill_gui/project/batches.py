@@ -51,7 +51,7 @@ class _Chunk:
 
     items: list[Any]
     kept: dict[int, Any]
-    future: "Future[tuple[list[Any], float]] | None"
+    future: "Future[Any] | None"
 
 
 def _run_here(
