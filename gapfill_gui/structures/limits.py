@@ -1,6 +1,6 @@
 """The largest structure inputs, as the manual states them."""
 
-MAX_FILES = 100_000
+MAX_ZIPPED_FILES = 1_000_000
 MAX_FILE_MB = 400
 MAX_CHAINS = 5_000
 MAX_CHAIN_RESIDUES = 10_000

@@ -12,7 +12,7 @@ from typing import Self
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.sequences.kinds import Kind, identify_bytes
-from gapfill_gui.structures.limits import MAX_FILE_MB, MAX_FILES
+from gapfill_gui.structures.limits import MAX_FILE_MB, MAX_ZIPPED_FILES
 
 _HEAD_SIZE = 2**14
 _STRUCTURE = re.compile(r"\.(?:pdb\d*|ent|(?:mm)?cif|pqr)(?:\.gz)?$", re.IGNORECASE)
@@ -123,19 +123,12 @@ def list_sources(paths: Iterable[str | Path], progress: Progress = UNWATCHED) ->
                     sequences.append(source)
                 else:
                     passed += 1
-                _check_count(len(sources) + len(structures))
             sources |= dict.fromkeys(sorted(structures or sequences, key=_natural_order))
             if not structures and not sequences:
                 notes.append(f"There is no structure or FASTA file in {path}.")
             elif passed := passed + len(sequences) * bool(structures):
                 notes.append(f"Passed over {passed:,} other file{'s' * (passed > 1)} in {path}.")
-    _check_count(len(sources))
     return Listing(tuple(sources), tuple(notes))
-
-
-def _check_count(count: int) -> None:
-    if count > MAX_FILES:
-        raise LimitError("The batch", MAX_FILES, "files")
 
 
 def _is_zip(path: str) -> bool:
@@ -147,9 +140,13 @@ def _contents(path: str, reader: SourceReader, notes: list[str]) -> Iterator[tup
     """Each file under a folder or in a zip, with its path from there."""
     if not Path(path).is_dir():
         try:
-            yield from ((Source(path, member), member) for member in reader.members(path))
+            members = reader.members(path)
         except InputError:
             yield Source(path), ""
+            return
+        if len(members) > MAX_ZIPPED_FILES:
+            raise LimitError(Path(path).name, MAX_ZIPPED_FILES, "files")
+        yield from ((Source(path, member), member) for member in members)
         return
     walk = os.walk(path, onerror=lambda error: notes.append(f"Cannot open {error.filename}."))
     for folder, folders, names in walk:

@@ -56,7 +56,7 @@ def test_limits_are_checked_before_anything_is_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "MAX_FILE_MB", 1)
     with SourceReader() as reader, pytest.raises(LimitError, match="1 MB"):
         reader.read(Source(str(path), "a.pdb"))
-    monkeypatch.setattr(sources, "MAX_FILES", 1)
+    monkeypatch.setattr(sources, "MAX_ZIPPED_FILES", 1)
     with pytest.raises(LimitError, match="1 files"):
         list_sources([path])
 
