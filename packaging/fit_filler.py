@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from descent import Descent
 from filler_examples import ANTIBODIES, HELD_OUT, Example, Family, examples
 
 from gapfill_gui.filling.features import MEMORY, GapInputs, LengthInputs
@@ -21,9 +22,10 @@ from gapfill_gui.filling.network import WEIGHTS_FILE, Network
 from gapfill_gui.filling.segments import SYMBOLS
 from gapfill_gui.sequences.residues import UNKNOWN
 
-HEADS, QUALITIES, KEY, WITNESS, PLACE, HIDDEN = 5, 3, 24, 48, 32, 128
+HEADS, QUALITIES, KEY, WITNESS, PLACE, HIDDEN, DIGEST = 5, 3, 24, 48, 32, 128, 16
 LENGTH_KERNELS, SURPLUSES, RELIABILITIES = 5, 5, 6
-GAPS_PER_SHARD, ANTIBODY_FACTOR, BATCH = 250, 6, 48
+GAPS_PER_SHARD, ANTIBODY_FACTOR, BATCH = 250, 6, 96
+RATE, DECAY = 4e-3, 0.1
 
 
 def shard(folder: Path, name: str, seed: int, validation: bool, cache: Path) -> list[Example]:
@@ -54,13 +56,15 @@ def initial_weights(example: Example) -> dict[str, torch.Tensor]:
         "place_in": (example.inputs.places.shape[1], PLACE),
         "query": (PLACE, HEADS * KEY),
         "context_in": (seen + voters * UNKNOWN + 2 * SYMBOLS + PLACE, HIDDEN),
+        "digest": (HIDDEN, DIGEST),
+        "neighbours": (HIDDEN + 3 * DIGEST, HIDDEN),
         "context": (HIDDEN, HIDDEN),
         "step_in": (seen + MEMORY * SYMBOLS, HIDDEN),
         "step_hidden": (HIDDEN, HIDDEN),
     }
     for name in ("profile", "step"):
         layers[f"{name}_gate"] = (HIDDEN, 1 + HEADS + voters)
-        layers[f"{name}_lean"] = (HIDDEN, HEADS + voters)
+        layers[f"{name}_lean"] = (HIDDEN, 2 * (HEADS + voters))
         layers[f"{name}_mutation"] = (HIDDEN, UNKNOWN)
     weights = {}
     for name, (inputs, outputs) in layers.items():
@@ -72,6 +76,7 @@ def initial_weights(example: Example) -> dict[str, torch.Tensor]:
         "surplus": 0.3 * torch.randn(SURPLUSES, KEY),
         "reliability": -torch.tensor([0, 2, 1.5, 1, 0.5, 2.0])[:, None].repeat(1, HEADS),
         "substitution": substitution.reshape(SYMBOLS, -1),
+        "exchange": 0.5 * torch.tensor(SIMILARITY[:UNKNOWN, :UNKNOWN]).clip(max=3),
         "match": 0.6 * sharpness,
         "rare_match": 0.3 * sharpness,
         "memory": torch.linspace(0, 2.5, HEADS).roll(2),
@@ -86,7 +91,7 @@ class Trainee(Network):
         return torch.nn.functional.dropout(inputs.relu(), self.dropout)
 
     def peak(self, logits):
-        return logits.detach().amax(dim=-1, keepdim=True)
+        return logits.max(dim=-1, keepdim=True).values
 
 
 def _stack(arrays) -> torch.Tensor:
@@ -141,23 +146,17 @@ def fit(pool: list[Example], held_out: dict[str, list[Example]], epochs: int) ->
     rng = np.random.default_rng(0)
     weights = initial_weights(pool[0])
     network = Trainee(weights, torch)
-    layers = [name for name in weights if f"{name}_bias" in weights]
-    groups = [
-        {"params": [weights[name] for name in layers], "weight_decay": 0.1},
-        {"params": [w for name, w in weights.items() if name not in layers], "weight_decay": 0},
-    ]
-    optimiser = torch.optim.AdamW(groups, fused=True)
+    matrices = [w for name, w in weights.items() if f"{name}_bias" in weights]
+    others = [w for name, w in weights.items() if f"{name}_bias" not in weights]
     steps = epochs * len(batches(pool, rng))
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, steps, pct_start=0.08)
+    descent = Descent(matrices, others, steps, RATE, DECAY, other_decay=0)
     for epoch in range(epochs):
         network.dropout, total = 0.1, 0
         for batch in batches(pool, rng):
             parts = losses(network, batch)
-            optimiser.zero_grad()
             ((parts[0] + 0.3 * parts[1] + parts[2]) / BATCH).backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 8)
-            optimiser.step()
-            schedule.step()
+            descent.step()
             total += parts.detach()
         network.dropout = 0
         figures = {"train": total / len(pool)}
@@ -174,7 +173,7 @@ def main() -> None:
     parser.add_argument("families", type=Path)
     parser.add_argument("--cache", type=Path, required=True, help="a folder for the cut gaps")
     parser.add_argument("--shards", type=int, default=8)
-    parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--output", type=Path, default=WEIGHTS_FILE)
     arguments = parser.parse_args()
     arguments.cache.mkdir(exist_ok=True)

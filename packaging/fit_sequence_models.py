@@ -1,6 +1,6 @@
 """Refit the sequence classifier. Needs torch, and about half an hour of one core.
 
-    python packaging/sequence_models/fit.py DATA/cath WORK
+    python packaging/fit_sequence_models.py DATA/cath WORK
 
 Three stages, each continuing from the last: `train` less the validation sets, which then set the
 blend; all of `train`, saved as WORK/train_only.npz for scoring; every split, which is shipped.
@@ -14,12 +14,18 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from blending import fit_blend
-from cutting import fit_windows, joined_chains, real_chains
-from examples import Example, carve, load_examples, training_examples, weigh_by_redundancy
-from export import assemble, compact
-from language_head import LanguageHead, fit_language_head
-from network import Labels, Network, fit_network, whitening
+from sequence_fit.blending import fit_blend
+from sequence_fit.cutting import fit_windows, joined_chains, real_chains
+from sequence_fit.examples import (
+    Example,
+    carve,
+    load_examples,
+    training_examples,
+    weigh_by_redundancy,
+)
+from sequence_fit.export import assemble, compact
+from sequence_fit.language_head import LanguageHead, fit_language_head
+from sequence_fit.network import Labels, Network, fit_network, whitening
 
 from gapfill_gui.architecture.sequence.classifier import KIND, MODEL_FILE, SequenceClassifier
 from gapfill_gui.common.model_files import save_model

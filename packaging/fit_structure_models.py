@@ -33,6 +33,7 @@ from gapfill_gui.structures import cutting
 SCHEDULES = {
     "graph": ((4000, 5e-3), (900, 2.5e-3), (600, 2e-3)),
     "histogram": ((2500, 3e-3), (900, 2e-3), (600, 2e-3)),
+    "histogram-long": ((4000, 3e-3), (900, 2e-3), (600, 2e-3)),
 }
 
 

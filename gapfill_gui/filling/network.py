@@ -25,6 +25,7 @@ WEIGHTS_FILE = RESOURCES / "models" / "filler.npz"
 class Template(NamedTuple):
     """What is known of each place of a gap before any residue is chosen."""
 
+    residues: Array  # [place, symbol, witness]
     values: Array  # [place, witness, symbol + quality]
     logits: Array  # [place, head, witness]
     totals: Array  # [place, head]
@@ -108,9 +109,26 @@ class Network:
         following = _flatten(self._symbols[inputs.following])
         known = self._join(seen[..., 0, :], xp.arcsinh(totals[..., 0, :]), votes, following, places)
         hidden = self.activate(self.linear("context_in", known))
+        hidden = hidden + self.activate(self.linear("neighbours", self._with_neighbours(hidden)))
         profile = self._mix("profile", hidden[..., None, :], copies, inputs.votes)[..., 0, :]
         context = self.linear("context", hidden)
-        return Template(values, logits, totals[..., 0, :], context, inputs.votes, profile)
+        return Template(
+            residues.swapaxes(-1, -2),
+            values,
+            logits,
+            totals[..., 0, :],
+            context,
+            inputs.votes,
+            profile,
+        )
+
+    def _with_neighbours(self, hidden: Array) -> Array:
+        """Each place beside a digest of the one before, the one after and the whole gap."""
+        xp, digest = self.xp, self.linear("digest", hidden)
+        edge = xp.zeros_like(digest[..., :1, :])
+        padded = xp.concatenate([edge, digest, edge], axis=-2)
+        whole = xp.broadcast_to(digest.mean(axis=-2, keepdims=True), digest.shape)
+        return self._join(hidden, padded[..., :-2, :], padded[..., 2:, :], whole)
 
     def _attend(self, logits: Array, values: Array) -> tuple[Array, Array, Array]:
         """For each beam and head: the residues copied, the log total weight, and all as inputs."""
@@ -132,7 +150,9 @@ class Network:
         sources = xp.concatenate([copies, votes], axis=-2)
         gates = self._softmax(self.linear(f"{name}_gate", hidden))[..., None, 1:]
         copied = 0.9995 * (gates @ sources)[..., 0, :]
-        lean = self.linear(f"{name}_lean", hidden)[..., None, :] @ xp.log(sources + 0.01)
+        exchanged = sources @ self._softmax(self.weights["exchange"])
+        likely = xp.log(xp.concatenate([sources + 0.01, exchanged + 0.001], axis=-2))
+        lean = self.linear(f"{name}_lean", hidden)[..., None, :] @ likely
         mutated = self._softmax(self.linear(f"{name}_mutation", hidden) + 0.2 * lean[..., 0, :])
         return copied + (1 - copied.sum(axis=-1, keepdims=True)) * mutated + 1e-8
 
@@ -160,8 +180,7 @@ class Network:
             + (weights["match"] + weights["rare_match"] * surprise)[..., None]
             * onehot[..., None, :]
         )
-        moves = scores.reshape(*chosen.shape[:-1], -1, SYMBOLS)
-        moves = moves @ place.values[..., :SYMBOLS].swapaxes(-1, -2)
+        moves = scores.reshape(*chosen.shape[:-1], -1, SYMBOLS) @ place.residues
         return moves.reshape(*scores.shape[:-1], -1)
 
     def fade(self, belief: Array) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from examples import Example
+from sequence_fit.examples import Example
 
 from gapfill_gui.architecture.names import level
 from gapfill_gui.architecture.sequence.blend import blend

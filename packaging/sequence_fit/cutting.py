@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from examples import BACKGROUND, Example, mutate, sampling_odds
+from sequence_fit.examples import BACKGROUND, Example, mutate, sampling_odds
 from torch.nn import functional
 
 from gapfill_gui.architecture.sequence.network import Weights

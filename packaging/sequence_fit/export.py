@@ -2,9 +2,9 @@
 
 import numpy as np
 import torch
-from examples import BACKGROUND, Example, sampling_odds
-from language_head import LanguageHead
-from network import Labels, Network
+from sequence_fit.examples import BACKGROUND, Example, sampling_odds
+from sequence_fit.language_head import LanguageHead
+from sequence_fit.network import Labels, Network
 
 from gapfill_gui.architecture.sequence.classifier import SequenceClassifier
 from gapfill_gui.architecture.sequence.network import lay_out

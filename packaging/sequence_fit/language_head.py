@@ -2,9 +2,9 @@
 
 import numpy as np
 import torch
-from examples import Example, sampling_odds
-from network import Labels, whitening
 from scipy import linalg
+from sequence_fit.examples import Example, sampling_odds
+from sequence_fit.network import Labels, whitening
 from torch import nn
 from torch.nn import functional
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 import torch
-from examples import BLOSUM, Example, mutate, sampling_odds
+from descent import Descent
+from sequence_fit.examples import BLOSUM, Example, mutate, sampling_odds
 from torch import nn
 from torch.nn import functional
 
@@ -105,28 +106,6 @@ class Network(nn.Module):
         return self.hidden(pooled).relu(), geometry
 
 
-class Muon(torch.optim.Optimizer):
-    """Momentum with orthogonalised steps, which needs far fewer of them than Adam."""
-
-    def __init__(self, matrices: list[nn.Parameter], lr: float, decay: float) -> None:
-        super().__init__(matrices, {"lr": lr, "decay": decay})
-
-    @torch.no_grad()
-    def step(self) -> None:
-        for group in self.param_groups:
-            for matrix in group["params"]:
-                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-                momentum.lerp_(matrix.grad, 0.1)
-                step = matrix.grad.lerp(momentum, 0.9).numpy()
-                tall = step.shape[0] > step.shape[1]
-                step = (step.T if tall else step) / (np.linalg.norm(step) + 1e-9)
-                for _ in range(4):
-                    gram = step @ step.T
-                    step = 3.4445 * step + (2.0315 * gram @ gram - 4.775 * gram) @ step
-                matrix.mul_(1 - group["lr"] * group["decay"])
-                matrix.sub_(torch.from_numpy(step.T if tall else step), alpha=group["lr"])
-
-
 def whitening(examples: list[Example], size: int, power: float) -> tuple[np.ndarray, np.ndarray]:
     """Centre and matrix that take ESM-2 embeddings to their leading axes, evened out by `power`."""
     sample = np.array([e.embedding for e in examples[::3] if e.embedding is not None], np.float32)
@@ -161,22 +140,12 @@ def fit_network(
     draws = random.choice(len(examples), (steps, _BATCH), p=odds / odds.sum())
     matrices = [layer.weight for layer in (*network.convolutions, network.hidden, network.summary)]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    optimisers = [
-        Muon(matrices, 0.02 * rate, 0.03),
-        torch.optim.AdamW(others, 3e-3 * rate, (0.9, 0.99), weight_decay=0.03, fused=True),
-    ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(o, lambda i: min((i + 1) / 30, 1, 1.4 * (1 - i / steps)))
-        for o in optimisers
-    ]
+    descent = Descent(matrices, others, steps, 4.5e-3 * rate, 0.12, other_decay=0.03)
     network.train()
     for step, drawn in enumerate(draws):
         losses = _losses(network, [examples[i] for i in drawn], labels, axes, random)
-        network.zero_grad()
         (losses @ torch.tensor([1.0, 0.5, 4.0, 20.0])).backward()
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
-            optimiser.step()
-            schedule.step()
+        descent.step()
         if step % 250 == 0:
             print(f"step {step} of {steps}: losses {losses.detach().numpy().round(3)}", flush=True)
     network.eval()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from descent import Descent
 from torch import Tensor
 from torch.nn import functional
 
@@ -83,18 +84,6 @@ def stacked(graphs: Sequence[Graph], hidden: float = 0) -> tuple[Tensor, Tensor,
     return nodes, edges, torch.from_numpy(neighbours), torch.from_numpy(starts)
 
 
-def _orthogonalised(matrix: Tensor) -> Tensor:
-    """The Newton-Schulz iteration of the Muon optimiser (Jordan et al., 2024)."""
-    wide = matrix.T if matrix.shape[0] > matrix.shape[1] else matrix
-    wide = wide / (wide.norm() + 1e-9)
-    for _ in range(4):
-        gram = wide @ wide.T
-        wide = torch.addmm(
-            wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445
-        )
-    return wide.T if matrix.shape[0] > matrix.shape[1] else wide
-
-
 def fit(
     learner: Learner,
     loss: Callable[[np.ndarray], Tensor],
@@ -102,31 +91,18 @@ def fit(
     rate: float,
     decay: float = 0.05,
 ) -> None:
-    """One step for each batch. Small matrices learn by Muon, the rest by Adam."""
+    """One step for each batch. Muon would be too slow on the large matrices."""
     learner.training = True
     loss(batches[0])
-    steps = len(batches)
-    weights = list(learner.weights.values())
-    momenta = {w: torch.zeros_like(w) for w in weights if w.ndim == 2 and max(w.shape) < 300}
-    adam = torch.optim.AdamW(
-        [w for w in weights if w not in momenta], betas=(0.9, 0.98), weight_decay=decay, fused=True
-    )
+    small = {name: w.ndim == 2 and max(w.shape) < 400 for name, w in learner.weights.items()}
+    matrices = [w for name, w in learner.weights.items() if small[name]]
+    others = [w for name, w in learner.weights.items() if not small[name]]
+    descent = Descent(matrices, others, len(batches), rate, decay)
     recent = []
     for step, batch in enumerate(batches):
-        pace = rate * min((step + 1) / 30, 1, (1 - step / steps) / 0.7)
-        adam.param_groups[0]["lr"] = pace
         value = loss(batch)
         value.backward()
-        adam.step()
-        with torch.no_grad():
-            for weight, momentum in momenta.items():
-                momentum.lerp_(weight.grad, 0.1)
-                update = _orthogonalised(weight.grad.lerp(momentum, 0.9))
-                weight.mul_(1 - pace * decay).sub_(
-                    update, alpha=0.2 * pace * max(weight.shape) ** 0.5
-                )
-        for weight in weights:
-            weight.grad = None
+        descent.step()
         recent.append(value.item())
         if len(recent) == 400:
             print(
