@@ -70,7 +70,7 @@ def _gap_rows(name: str, number: int, gap: Gap, result: GapResult) -> Iterator[l
         "scaffold": name,
         "gap": number,
         "something_else": result.remainder,
-        "gap_given_as": write_gap(gap) + ("" if gap.mass or not gap.lengths else " residues"),
+        "gap_given_as": write_gap(gap),
         "note": note,
     }
     if not result.candidates:

@@ -19,8 +19,9 @@ def _sized(font: QFont, pixels: float, bold: bool = False, italic: bool = False)
     font.setPixelSize(round(pixels))
     font.setBold(bold)
     font.setItalic(italic)
-    # A font's alternate brackets and signs would be lost when text is copied from a PDF.
-    font.setFeature(QFont.Tag("calt"), 0)
+    # Ligatures and alternate signs would spoil text that is searched for or copied in a PDF.
+    for feature in ("calt", "liga"):
+        font.setFeature(QFont.Tag(feature), 0)
     return font
 
 

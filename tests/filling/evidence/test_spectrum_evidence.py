@@ -79,9 +79,10 @@ def test_a_missing_cleavage_leaves_the_order_unproven():
 def test_a_chance_precursor_adds_nothing():
     scaffold = cut(SPAN)
     decoy = replace(spectrum_of("WHAMFYCRGNQWAK"), precursor_mz=spectrum_of(PEPTIDE).precursor_mz)
+    alone = {each.sequence: each.probability for each in fill(scaffold).gaps[0].candidates}
     for evidence in (SpectrumEvidence([decoy]), SpectrumEvidence([])):
-        best, probability = first(fill(scaffold, evidence).gaps[0])
-        assert (best, pytest.approx(probability, abs=0.01)) == first(fill(scaffold).gaps[0])
+        for candidate in fill(scaffold, evidence).gaps[0].candidates[:3]:
+            assert candidate.probability == pytest.approx(alone[candidate.sequence], abs=0.01)
         assert evidence.annotate(scaffold, [ANSWER], 0, Chemistry()) == []
 
 
