@@ -86,7 +86,7 @@ class Walk:
         history = np.column_stack([self.history[parents, 1:], codes.astype(np.uint8)])
         followed = self._advance(parents, codes)
         found = _seed(self.index, history, followed)
-        trails = Trails(*map(np.append, followed, found))
+        trails = Trails._make(map(np.concatenate, zip(followed, found, strict=True)))
         order = np.argsort(trails.owner, kind="stable")
         return Walk(self.index, self.backward, history, trails.take(order))
 
