@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.sequences.residues import UNKNOWN, encode
+from gapfill_gui.sequences.residues import encode, word_codes
 from gapfill_gui.sequences.types import Record
 
 # Clustering compares all pairs, so more homologs than this are sampled first.
@@ -36,9 +35,8 @@ def stratified_split(
     return np.concatenate([training, np.flatnonzero(single)]), validation
 
 
-def _words(residues: str) -> NDArray[np.int64]:
-    codes = encode(residues.ljust(_WORD, "X"))
-    return np.unique(sliding_window_view(codes, _WORD) @ (UNKNOWN + 1) ** np.arange(_WORD))
+def _words(residues: str) -> NDArray[np.int32]:
+    return np.unique(word_codes(encode(residues.ljust(_WORD, "X")), _WORD))
 
 
 def cluster(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from string import ascii_uppercase
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyopal
 from numpy.typing import NDArray
 from scoring_matrices import ScoringMatrix
 
+from gapfill_gui.filling.cropping import LONG_HOMOLOG, SHORTEST_QUERY, LongHomolog
 from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN, encode, spell
 from gapfill_gui.sequences.types import Record
 
@@ -54,6 +56,19 @@ class HomologSet:
         distinct.pop("", None)
         self.records = list(distinct.values())
         self._database = _database(self.records)
+
+    @cached_property
+    def _long(self) -> dict[int, LongHomolog]:
+        rows = enumerate(self.records)
+        return {row: LongHomolog(r) for row, r in rows if len(r.residues) > LONG_HOMOLOG}
+
+    def cropped_to(self, query: Codes) -> "HomologSet":
+        if len(query) < SHORTEST_QUERY or not self._long:
+            return self
+        return HomologSet(
+            self._long[row].around(query) if row in self._long else record
+            for row, record in enumerate(self.records)
+        )
 
     def scores(self, query: Codes) -> NDArray[np.int_]:
         """Each homolog's local alignment score."""

@@ -110,7 +110,7 @@ def align_twice(
 ) -> tuple[Layout, Alignment]:
     """Draft the gaps from a few homologs aligned over wildcards, then align many to the draft."""
     layout = Layout.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
-    nearest = homologs.select(layout.codes, ALIGNED_HOMOLOGS)
+    nearest = homologs.cropped_to(layout.codes).select(layout.codes, ALIGNED_HOMOLOGS)
     if germlines:
         nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)
     rough = align(

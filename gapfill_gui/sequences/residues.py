@@ -59,3 +59,15 @@ def merge_isoleucine(residues: str) -> str:
     'LLLK'
     """
     return residues.replace("I", "L").replace("J", "L")
+
+
+def word_codes(codes: NDArray, size: int) -> NDArray[np.int32]:
+    """A number for each run of `size` residues, up to seven.
+
+    >>> word_codes(encode("AACD"), 2).tolist()
+    [0, 1, 23]
+    """
+    words = np.zeros(max(len(codes) - size + 1, 0), np.int32)
+    for offset in range(size):
+        words = words * (UNKNOWN + 1) + codes[offset : offset + len(words)]
+    return words

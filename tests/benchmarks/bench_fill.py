@@ -1,6 +1,7 @@
 """`gapfill fill` beside phmmer's search alone, and how it grows with its input."""
 
 import gzip
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -28,7 +29,8 @@ def phmmer(case):
 
 
 def fill(scaffolds, homologs):
-    return measure_command([*GAPFILL, "fill", scaffolds, "--homologs", homologs, "--jobs", 1])
+    command = [*GAPFILL, "fill", scaffolds, "--homologs", homologs, "--jobs", 1]
+    return measure_command(command, stderr=subprocess.DEVNULL)
 
 
 def mutated(residues, rng, rate):
@@ -63,6 +65,9 @@ def large_inputs(families, folder):
 
 def main():
     gaps = data_folder() / "gaps"
+    # First, because a child's peak memory starts from this process's.
+    with tempfile.TemporaryDirectory() as folder:
+        large_inputs(gaps / "families", Path(folder))
     cases = sorted((gaps / "cases").iterdir())
     for case in cases if "--full" in sys.argv else cases[1:3]:
         baseline = phmmer(case)
@@ -70,8 +75,6 @@ def main():
         for kind in ("length", "mass"):
             cost = fill(case / f"{kind}.fasta", case / "homologs.fasta.gz")
             report(f"{case.name}: {kind}", cost, baseline)
-    with tempfile.TemporaryDirectory() as folder:
-        large_inputs(gaps / "families", Path(folder))
 
 
 if __name__ == "__main__":

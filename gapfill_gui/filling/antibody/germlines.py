@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.sequences.residues import UNKNOWN, encode, merge_isoleucine
+from gapfill_gui.sequences.residues import encode, merge_isoleucine, word_codes
 
 CHAINS = {"IGH": "heavy", "IGK": "kappa", "IGL": "lambda"}
 
@@ -44,12 +44,7 @@ def genes(segment: str, chain: str | None = None) -> tuple[Gene, ...]:
 
 
 def _words(residues: str) -> NDArray[np.int32]:
-    codes = encode(merge_isoleucine(residues)).astype(np.int32)
-    count = max(len(codes) - _WORD + 1, 0)
-    words = np.zeros(count, np.int32)
-    for offset in range(_WORD):
-        words = words * (UNKNOWN + 1) + codes[offset : offset + count]
-    return words
+    return word_codes(encode(merge_isoleucine(residues)), _WORD)
 
 
 @cache

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gapfill_gui.filling.evidence.alphabet import recoded, seen_codes
-from gapfill_gui.filling.evidence.ranges import spread
+from gapfill_gui.filling.ranges import spread
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
 from gapfill_gui.sequences.peptides.types import ReadSet
 from gapfill_gui.sequences.residues import ALPHABET, MONOISOTOPIC_MASS, UNKNOWN, spell

@@ -5,10 +5,10 @@ mass it falls out of step, and it votes again once the masses meet. A fitted net
 votes into the next residue's probability, and knows how often all reads share one error.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,6 @@ from gapfill_gui.filling.evidence.alphabet import (
     recoded,
 )
 from gapfill_gui.filling.evidence.perceptron import shipped
-from gapfill_gui.filling.evidence.ranges import spread
 from gapfill_gui.filling.evidence.reads.index import (
     AMIDE,
     MASS_TOLERANCE,
@@ -28,6 +27,7 @@ from gapfill_gui.filling.evidence.reads.index import (
     ReadIndex,
     context_keys,
 )
+from gapfill_gui.filling.ranges import spread
 from gapfill_gui.sequences.residues import UNKNOWN, encode
 
 # A walk remembers `_HISTORY` residues, and starts early enough to find reads that err at the end.
@@ -58,6 +58,10 @@ class Trails(NamedTuple):
     score: NDArray[np.float32]
     clean: NDArray[np.bool_]  # no disagreement so far
 
+    def join(self, other: "Trails") -> "Trails":
+        fields: Iterable[Any] = zip(self, other, strict=True)
+        return Trails(*map(np.concatenate, fields))
+
     def take(self, chosen: NDArray) -> "Trails":
         return Trails(*(field[chosen] for field in self))
 
@@ -86,7 +90,7 @@ class Walk:
         history = np.column_stack([self.history[parents, 1:], codes.astype(np.uint8)])
         followed = self._advance(parents, codes)
         found = _seed(self.index, history, followed)
-        trails = Trails._make(map(np.concatenate, zip(followed, found, strict=True)))
+        trails = followed.join(found)
         order = np.argsort(trails.owner, kind="stable")
         return Walk(self.index, self.backward, history, trails.take(order))
 
