@@ -31,7 +31,7 @@ from gapfill_gui.architecture.sequence.classifier import KIND, MODEL_FILE, Seque
 from gapfill_gui.common.model_files import save_model
 
 # Steps of the network and of the language head, and the learning rate relative to the first.
-STAGES = {"validation": (4500, 900, 1.0), "train": (250, 200, 0.15), "shipped": (250, 200, 0.15)}
+STAGES = {"validation": (14000, 900, 1.0), "train": (500, 200, 0.15), "shipped": (500, 200, 0.15)}
 
 
 def _resume(module: torch.nn.Module, path: Path, fit: Callable[[], None]) -> None:

@@ -95,7 +95,7 @@ class HelpWindow(QWidget):
         )
         tools = row(action_button(back), button("Contents", self.show_page), None, self._search)
         self.setLayout(column(tools, self.pages, margin=10))
-        self.resize(QSize(_PICTURE_WIDTH + 100, 720).boundedTo(parent.screen().availableSize()))
+        self.resize(QSize(_PICTURE_WIDTH + 100, 720).boundedTo(parent.size()))
 
     def show_page(self, page: str = "index.md") -> None:
         self.show()

@@ -42,7 +42,7 @@ class Editor(QWidget):
         for each in cards:
             each.layout().setContentsMargins(10, 2, 10, 8)  # type: ignore[union-attr]
         self._evidence_card = cards[1]
-        lower = splitter("fill results", Qt.Orientation.Horizontal, {cards[0]: 59, cards[1]: 41})
+        lower = splitter("fill results", Qt.Orientation.Horizontal, {cards[0]: 61, cards[1]: 39})
         yield
         self.sequence = SequenceCard(session, edits, [commands.accept_best, commands.classify])
         self.sequence.view.addActions(commands.of_sequence)
