@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from sequence_fit.blending import fit_blend
+from sequence_fit.blending import fit_blend, near_copies
 from sequence_fit.cutting import fit_windows, joined_chains, real_chains
 from sequence_fit.examples import (
     Example,
@@ -75,6 +75,7 @@ def main() -> None:
         return assemble(network, head, examples)
 
     classifier = advance("validation", rest)
+    held["copies"] = near_copies(rest)
     blends = {
         "blend": fit_blend(classifier, held, language=False),
         "language_blend": fit_blend(classifier, held, language=True),

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from sequence_fit.examples import Example
+from sequence_fit.examples import Example, mutate
 
 from gapfill_gui.architecture.names import level
 from gapfill_gui.architecture.sequence.blend import blend
 from gapfill_gui.architecture.sequence.classifier import SequenceClassifier
 from gapfill_gui.architecture.sequence.reading import read
 
-_STEPS, _BATCH = 300, 96
+_STEPS, _BATCH = 500, 96
 
 
 def _terms(classifier: SequenceClassifier, examples: list[Example], language: bool) -> tuple:
@@ -25,6 +25,17 @@ def _shuffled(examples: list[Example], random: np.random.Generator) -> list[Exam
     return [
         replace(example, codes=random.permutation(example.codes), cath=level(other.cath, 2))
         for example, other in zip(examples[::8], examples[::-8], strict=True)
+    ]
+
+
+def near_copies(examples: list[Example], count: int = 250) -> list[Example]:
+    """Of fitted domains, one a superfamily: users also bring proteins that CATH has."""
+    random = np.random.default_rng(0)
+    usable = (examples[i] for i in random.permutation(len(examples)))
+    each = list({e.cath: e for e in usable if e.embedding is not None}.values())
+    return [
+        replace(each[i], codes=mutate(each[i].codes, 0.3 * random.random(), random))
+        for i in random.choice(len(each), count, replace=False)
     ]
 
 
@@ -47,16 +58,17 @@ def fit_blend(
     membership = torch.eye(len(known))[architecture_of]
     sizes = [broad.shape[1], broad.shape[1], fine.shape[1], 1]
     coefficients = torch.full((sum(sizes),), 0.4, requires_grad=True)
-    reach = torch.tensor([1.0] * (sum(sizes) - 3 - 1) + [4, 4, 1, 10])
+    reach = torch.tensor([1.0] * (sum(sizes) - 4) + [4, 4, 1, 10])
     optimiser = torch.optim.Adam([coefficients], betas=(0.8, 0.95))
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.08, _STEPS, pct_start=0.1)
     for drawn in random.integers(len(examples), size=(_STEPS, _BATCH)):
         if_new, if_known, by_family, newness = (coefficients * reach).split(sizes)
         logits = by_family @ fine[drawn] + (if_known @ broad[drawn]) @ membership.T
-        logs = torch.cat([logits, newness.expand(_BATCH, 1)], 1).log_softmax(1)
-        shares, rows = logs.exp(), range(_BATCH)
+        shares, rows = torch.cat([logits, newness.expand(_BATCH, 1)], 1).softmax(1), range(_BATCH)
         found = shares[:, :-1] @ membership + shares[:, -1:] * (if_new @ broad[drawn]).softmax(1)
-        loss = -(found[rows, truth[drawn]] + 1e-6).log() - 0.25 * logs[rows, family[drawn]]
+        # The floor keeps the few near copies that CATH labels otherwise from setting the weights.
+        loss = -(found[rows, truth[drawn]] + 1e-4).log()
+        loss -= 0.25 * (shares[rows, family[drawn]] + 1e-3).log()
         optimiser.zero_grad()
         loss.mean().backward()
         optimiser.step()

@@ -74,7 +74,6 @@ def _tensors(network: Network, head: LanguageHead) -> dict[str, np.ndarray]:
         found[name][: len(head.axes)] = head.axes @ found[name][: len(head.axes)]
     for number, (layer, norm) in enumerate(zip(network.convolutions, network.norms, strict=True)):
         scale, found[f"layer{number}_bias"] = _scale_and_shift(norm)
-        assert (scale > 0).all(), "a negative scale cannot be moved ahead of the pooling"
         found[f"layer{number}"] = layer.weight.T * scale
     scale, shift = _scale_and_shift(network.pooled_norm)
     found |= {

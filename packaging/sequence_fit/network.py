@@ -146,6 +146,9 @@ def fit_network(
         losses = _losses(network, [examples[i] for i in drawn], labels, axes, random)
         (losses @ torch.tensor([1.0, 0.5, 4.0, 20.0])).backward()
         descent.step()
+        for norm in network.norms:
+            # Only a positive scale can be moved ahead of the pooling, as the export does.
+            norm.weight.data.clamp_(min=1e-3)
         if step % 250 == 0:
             print(f"step {step} of {steps}: losses {losses.detach().numpy().round(3)}", flush=True)
     network.eval()

@@ -33,10 +33,13 @@ def blend_terms(
     """The terms to be weighed for each architecture, and for each superfamily."""
     network, *others = (member[1] for member in members)
     votes = tallies.clip(0) / np.sqrt(lengths, dtype=np.float32)[:, None]
+    # Votes past 2 are a near copy's, and must outweigh a network that has forgotten its family.
+    faint = votes.clip(max=2)
+    heard = faint + np.log(votes.clip(min=2) / 2) / 2
     sizes = weights["family_size"][None]
     return (
         [log_softmax(member[0]) for member in members],
-        [log_softmax(network), *others, votes.clip(max=2), np.log1p(votes), sizes],
+        [log_softmax(network), *others, heard, np.log1p(faint), sizes],
     )
 
 
