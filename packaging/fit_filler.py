@@ -22,10 +22,10 @@ from gapfill_gui.filling.network import WEIGHTS_FILE, Network
 from gapfill_gui.filling.segments import SYMBOLS
 from gapfill_gui.sequences.residues import UNKNOWN
 
-HEADS, QUALITIES, KEY, WITNESS, PLACE, HIDDEN, DIGEST = 5, 3, 24, 48, 32, 128, 16
+HEADS, QUALITIES, KEY, WITNESS, PLACE, HIDDEN, DIGEST = 5, 6, 32, 96, 32, 256, 48
 LENGTH_KERNELS, SURPLUSES, RELIABILITIES = 5, 5, 6
 GAPS_PER_SHARD, ANTIBODY_FACTOR, BATCH = 250, 6, 96
-RATE, DECAY = 4e-3, 0.1
+RATE, DECAY = 3e-3, 0.1
 
 
 def shard(folder: Path, name: str, seed: int, validation: bool, cache: Path) -> list[Example]:
@@ -172,8 +172,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", type=Path)
     parser.add_argument("--cache", type=Path, required=True, help="a folder for the cut gaps")
-    parser.add_argument("--shards", type=int, default=8)
-    parser.add_argument("--epochs", type=int, default=7)
+    parser.add_argument("--shards", type=int, default=30)
+    parser.add_argument("--epochs", type=int, default=10)
     parser.add_argument("--output", type=Path, default=WEIGHTS_FILE)
     arguments = parser.parse_args()
     arguments.cache.mkdir(exist_ok=True)

@@ -37,8 +37,11 @@ def blend_terms(
     faint = votes.clip(max=2)
     heard = faint + np.log(votes.clip(min=2) / 2) / 2
     sizes = weights["family_size"][None]
+    # The members learnt from large superfamilies most, and a new one is as likely to be any.
+    broad = [log_softmax(member[0]) for member in members]
+    shift = np.log(np.bincount(weights["architecture_of"]) / sizes.size / weights["prior"])
     return (
-        [log_softmax(member[0]) for member in members],
+        [*broad, np.broadcast_to(shift.astype(np.float32), broad[0].shape)],
         [log_softmax(network), *others, heard, np.log1p(faint), sizes],
     )
 
