@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from gapfill_gui.architecture.loading import parse_classifier
-from gapfill_gui.architecture.structure.classifier import shipped_classifier
+from gapfill_gui.architecture.relatives import default_for_structures
 from gapfill_gui.architecture.types import Classifier, Reads
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.progress import Progress
@@ -63,7 +63,7 @@ class Classifiers:
         return classifier if classifier and reads in classifier.reads else None
 
     def for_structures(self) -> Classifier:
-        return self._own(Reads.STRUCTURE) or shipped_classifier()
+        return self._own(Reads.STRUCTURE) or default_for_structures()
 
     def for_sequences(self) -> Classifier:
         from gapfill_gui.architecture.sequence_domains import choose_classifier

@@ -7,6 +7,7 @@ import pytest
 from gapfill_gui.architecture.kmers.shipped import CHOICES
 from gapfill_gui.architecture.loading import load_classifier
 from gapfill_gui.architecture.names import name
+from gapfill_gui.architecture.relatives import default_for_structures
 from gapfill_gui.architecture.sequence import classifier as sequence
 from gapfill_gui.architecture.structure import classifier as structure
 from gapfill_gui.architecture.types import Reads
@@ -15,12 +16,14 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.structures.types import Chain, Domain
 from tests.structures.entries import CAPSID, RECEPTOR_COMPLEX, example_chain
 
-CLASSIFIERS = [structure.MODEL_FILE, sequence.MODEL_FILE, *CHOICES.values()]
+CLASSIFIERS = [structure.MODEL_FILE, sequence.MODEL_FILE, *CHOICES.values(), None]
 
 
-@pytest.fixture(scope="module", params=CLASSIFIERS, ids=lambda path: path.stem)
+@pytest.fixture(
+    scope="module", params=CLASSIFIERS, ids=lambda path: path.stem if path else "default"
+)
 def classifier(request):
-    return load_classifier(request.param)
+    return load_classifier(request.param) if request.param else default_for_structures()
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
-"""What the scoring tools leave out: cutting chains by sequence, and shuffled sequences.
+"""What the scoring tools leave out: cutting by sequence, shuffled sequences, help for structures.
 
-Give --model a fit on `train` alone: the shipped one has seen every split.
+Give --model and --structure-model fits on `train` alone: the shipped ones have seen every split.
 """
 
 import argparse
@@ -11,8 +11,9 @@ import numpy as np
 
 from gapfill_gui.architecture.loading import load_classifier
 from gapfill_gui.architecture.names import level
+from gapfill_gui.architecture.relatives import ShapeAndSequence
 from gapfill_gui.architecture.sequence_domains import choose_classifier, classify_chains
-from gapfill_gui.structures.cath_folder import parse_domains, read_rows
+from gapfill_gui.structures.cath_folder import parse_domains, read_chains, read_rows
 from gapfill_gui.structures.types import Chain
 from tests.benchmarks.measure import data_folder
 
@@ -61,9 +62,22 @@ def shuffled(rows, classifier):
     print(f"Shuffled: {sure} of {len(chains)} stated at 0.9 or more")
 
 
+def with_structures(folder, classifier):
+    everything = read_chains(folder, "structures")
+    for split in ("close", "remote", "novel"):
+        rows, chains = zip(*(pair for pair in everything if pair[0]["split"] == split), strict=True)
+        codes, stated = zip(*(p.architectures[0] for p in classifier.predict(chains)), strict=True)
+        right = np.array(codes) == [level(row["cath"], 2) for row in rows]
+        sure = right[np.array(stated) >= 0.9]
+        print(
+            f"Structures, {split}: {right.mean():.3f} right; {len(sure)} sure, {sure.sum()} right"
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path)
+    parser.add_argument("--structure-model", type=Path)
     parser.add_argument("--language-model", action="store_true")
     arguments, folder = parser.parse_args(), data_folder() / "cath"
     own = load_classifier(arguments.model) if arguments.model else None
@@ -73,6 +87,8 @@ def main():
     # The language model has no part in cutting.
     chains = [row for row in read_rows(folder, "chains") if row["split"] == "test"]
     cutting(chains, choose_classifier(own, False))
+    if own and arguments.structure_model:
+        with_structures(folder, ShapeAndSequence(load_classifier(arguments.structure_model), own))
 
 
 if __name__ == "__main__":
