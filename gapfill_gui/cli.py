@@ -61,6 +61,8 @@ def _open_window(argv: Sequence[str]) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 1 nothing could be done, 2 wrong usage."""
     multiprocessing.freeze_support()
+    # Our matrices are small: further BLAS threads only spin, at a core each. ESM-2 takes its own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     argv = sys.argv[1:] if argv is None else argv
     try:
         if argv and argv[0] in COMMANDS:

@@ -8,6 +8,7 @@ from itertools import chain, repeat
 
 import numpy as np
 
+from gapfill_gui.common.cores import thread_count
 from gapfill_gui.common.errors import GapFillError, InputError
 from gapfill_gui.common.processes import Failed, Finished, run_killable_jobs
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -75,12 +76,6 @@ class _Contest:
         return Ensemble(tuple(each.member for each in self.best), weights)
 
 
-def _cores() -> int:
-    from joblib import cpu_count
-
-    return cpu_count(only_physical_cores=True)
-
-
 def train(
     homologs: Sequence[Record],
     settings: TrainingSettings,
@@ -112,7 +107,7 @@ def train(
             announce(Standing(split, name, status=WAITING))
 
     entries = [(contest, name) for contest in contests for name in settings.models]
-    cores = cores or _cores()
+    cores = cores or thread_count()
     workers = max(min(cores, len(entries), _MOST_WORKERS), 1)
     if workers > 1:
         # Boosting takes as long as both forests, so it starts first and has any spare cores.

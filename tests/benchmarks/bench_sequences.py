@@ -17,7 +17,7 @@ def rate(label, count, cost, baseline=None):
     report(f"{label}: {count / cost.cpu:,.0f}/s a core, {count / cost.wall:,.0f}/s", cost, baseline)
 
 
-def offline(chains):
+def offline(chains, everything):
     classifier = shipped_classifier()
     portions = [chains[start : start + _PORTION] for start in range(0, 2000, _PORTION)]
     for name, whole in (("as one domain", True), ("cut", False)):
@@ -25,9 +25,10 @@ def offline(chains):
         rate(f"Sequences, {name}", sum(map(len, portions)), cost)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "domains.fasta")
-        path.write_text("".join(f">{chain.name}\n{chain.sequence}\n" for chain in chains))
-        cost = measure_command([*GAPFILL, "classify", path, "--whole"])
-        rate(f"Command, {len(chains):,}", len(chains), cost)
+        for some in (chains, everything):
+            path.write_text("".join(f">{chain.name}\n{chain.sequence}\n" for chain in some))
+            cost = measure_command([*GAPFILL, "classify", path])
+            rate(f"Command, {len(some):,}, cut", len(some), cost)
 
 
 def language_model(sequences):
@@ -53,7 +54,7 @@ def language_model(sequences):
 def main():
     rows = read_chains(data_folder() / "cath", "sequences")
     chains = [chain for _, chain in rows[::7] if len(chain) >= 30]
-    offline(chains)
+    offline(chains, [chain for _, chain in rows])
     language_model([chain.sequence for chain in chains[::250]])
 
 

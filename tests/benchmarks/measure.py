@@ -87,6 +87,8 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.topics) - set(scripts):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
+    # As the application sets it. The baselines of scikit-learn and torch use OpenMP instead.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     failed = []
     for topic in arguments.topics or scripts:
         print(f"\n== {topic}", flush=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from joblib import cpu_count
 from numpy.typing import NDArray
 
 from gapfill_gui.architecture.kmers.counts import count_kmers
@@ -15,6 +14,7 @@ from gapfill_gui.architecture.kmers.data import Labelled, Text, select
 from gapfill_gui.architecture.kmers.fitting import held_out_scores
 from gapfill_gui.architecture.kmers.protocols import Split, has_superfamilies, number_labels, splits
 from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Protocol, Study
+from gapfill_gui.common.cores import thread_count
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.processes import Failed, Step, run_killable_jobs
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -43,7 +43,7 @@ class Outcome:
 
 
 def default_workers() -> int:
-    return min(cpu_count(only_physical_cores=True), _MOST_WORKERS)
+    return min(thread_count(), _MOST_WORKERS)
 
 
 def score_split(

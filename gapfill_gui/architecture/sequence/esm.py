@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from gapfill_gui.architecture.sequence.esm_files import obtain_checkpoint
 from gapfill_gui.architecture.sequence.network import Matrix
+from gapfill_gui.common.cores import thread_count
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.sequences.residues import ALPHABET, encode
 
@@ -129,7 +130,7 @@ class LanguageModel:
         batches = list(_batches(pieces))
         # Whole batches share out the cores better than each matrix product does.
         blas = ThreadpoolController().select(user_api="blas")
-        cores = max((library["num_threads"] for library in blas.info()), default=1)
+        cores = thread_count()
         workers = min(cores, len(batches))
         with blas.limit(limits=cores // workers), ThreadPoolExecutor(workers) as pool:
             means = np.vstack(list(pool.map(lambda batch: self._run(batch, progress), batches)))

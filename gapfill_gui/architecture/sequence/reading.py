@@ -1,13 +1,19 @@
 """What the offline model makes of a sequence, place by place. Cutting and classifying share it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.architecture.sequence.network import CELL, Matrix, Weights, lay_out, read_cells
 from gapfill_gui.architecture.sequence.votes import cast_votes
+from gapfill_gui.common.cores import thread_count
+
+_SHARE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +35,14 @@ def read(weights: Weights, sequences: Sequence[NDArray[np.uint8]]) -> list[Readi
     votes = cast_votes(weights["votes"], line)
     return [
         Reading(codes, cells, votes[start : start + len(codes)])
-        for codes, cells, start in zip(
-            sequences, read_cells(weights, sequences), starts, strict=True
-        )
+        for codes, cells, start in zip(sequences, _cells(weights, sequences), starts, strict=True)
     ]
+
+
+def _cells(weights: Weights, sequences: Sequence[NDArray[np.uint8]]) -> list[Matrix]:
+    """In shares of a fixed size, so that no digit depends on the number of cores."""
+    if len(sequences) <= _SHARE:
+        return read_cells(weights, sequences)
+    shares = [sequences[start : start + _SHARE] for start in range(0, len(sequences), _SHARE)]
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(chain.from_iterable(pool.map(partial(read_cells, weights), shares)))
