@@ -87,7 +87,8 @@ class _Scores:
             return []
         if self.scale.endswith("log"):
             share = length if self.scale == "summed log" else 1
-            return [math.exp(min(number, 0) / share) for number in numbers]
+            # No log-probability is positive: a spreadsheet has put its sign elsewhere.
+            return [math.exp(-abs(number) / share) for number in numbers]
         if self.scale == "fraction" or (self.scale == "either" and numbers[0] <= 1):
             return numbers
         return [number / 100 for number in numbers] if max(numbers) <= 100 else []
@@ -97,7 +98,10 @@ def _numbers(cell: str) -> list[float]:
     """
     >>> _numbers("[-0.5, -1e-05]"), _numbers("99-87"), _numbers("0,5 0,25"), _numbers("97,9")
     ([-0.5, -1e-05], [99.0, 87.0], [0.5, 0.25], [97.9])
+    >>> _numbers("−1,5"), _numbers("1.5-"), _numbers("(1.5)")
+    ([-1.5], [1.5], [1.5])
     """
+    cell = cell.replace("−", "-").rstrip("-")
     if "." not in cell:
         if ", " not in cell and (" " in cell or cell.count(",") == 1):
             cell = cell.replace(",", ".")
