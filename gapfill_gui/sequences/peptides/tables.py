@@ -52,7 +52,7 @@ _TOOLS = {
     "psmid": "mzTab",
 }
 _EMPTY = {"", "-", "null", "nan", "NaN", "NA", "N/A", "#N/A", "None"}
-_LIST_MARKS = str.maketrans("[],;%", "     ")
+_LIST_MARKS = str.maketrans(dict.fromkeys("[](),;%", " "))
 _MZTAB_MODIFICATION = re.compile(r"(\d+)-[^,;]*?(?:(UNIMOD:\d+)|CHEMMOD:([+-][\d.]+))")
 
 
