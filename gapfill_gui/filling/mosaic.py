@@ -1,8 +1,6 @@
 """The default filler: a scaffold as a mosaic of homologs, checked by mass, reads and spectra."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import Protocol, runtime_checkable
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.antibody.templates import germline_homologs
@@ -22,13 +20,6 @@ from gapfill_gui.sequences.residues import spell
 from gapfill_gui.sequences.types import Record, Scaffold
 
 _REMEMBERED_STRETCHES = 256
-
-
-@runtime_checkable
-class Mappable(Protocol):
-    """Evidence that also lies along the known residues, as reads do."""
-
-    def depth(self, scaffold: Scaffold, fills: Sequence[str]) -> tuple[int, ...]: ...
 
 
 class MosaicFiller:
@@ -102,11 +93,7 @@ class MosaicFiller:
             self._done[stretch] = result
             gaps += result.gaps
             conservation += result.conservation
-        result = ScaffoldResult(scaffold, tuple(gaps), tuple(conservation))
-        for kind in self._evidence:
-            if isinstance(kind, Mappable):
-                result = replace(result, read_depth=kind.depth(scaffold, result.first_sequences))
-        return result
+        return ScaffoldResult(scaffold, tuple(gaps), tuple(conservation))
 
     def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
         sequence = check_fill(sequence)

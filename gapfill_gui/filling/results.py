@@ -97,12 +97,11 @@ class Correction:
 
 @dataclass(frozen=True)
 class ScaffoldResult:
-    """One result a gap. `conservation` (0 to 1) and `read_depth` have a value a known residue."""
+    """One result a gap. `conservation`, from 0 to 1, has a value a known residue."""
 
     scaffold: Scaffold
     gaps: tuple[GapResult, ...]
     conservation: tuple[float, ...] = ()
-    read_depth: tuple[int, ...] = ()
 
     @property
     def first_sequences(self) -> list[str]:

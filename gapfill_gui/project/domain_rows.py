@@ -42,10 +42,6 @@ class DomainRow:
     from_structure: bool = False
     edited: bool = False
 
-    @property
-    def chain_key(self) -> tuple[Source, str | None]:
-        return self.source, self.chain
-
     def to_json(self) -> dict[str, Any]:
         data = {field.name: getattr(self, field.name) for field in fields(self)}
         data["source"] = [self.source.path, self.source.member]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from gapfill_gui.common.tables import Cell, Column, Table
+from gapfill_gui.common.tables import Cell, Column
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.gap_text import write_gap
@@ -111,10 +111,6 @@ def candidate_rows(result: ScaffoldResult) -> Iterator[list[Cell]]:
 def refusal_row(name: str, reason: str) -> list[Cell]:
     """The row of a scaffold that could not be read or filled."""
     return _row(scaffold=name, gap=1, rank=1, status="failed", note=reason)
-
-
-def candidates_table(results: Iterable[ScaffoldResult]) -> Table:
-    return Table(COLUMNS, (row for result in results for row in candidate_rows(result)))
 
 
 def first_fills(result: ScaffoldResult) -> list[Candidate | None]:

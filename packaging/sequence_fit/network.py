@@ -7,6 +7,7 @@ from sequence_fit.examples import BLOSUM, Example, mutate, sampling_odds
 from torch import nn
 from torch.nn import functional
 
+from gapfill_gui.architecture.names import level
 from gapfill_gui.architecture.sequence.network import (
     CELL,
     LAYERS,
@@ -24,17 +25,13 @@ _BATCH = 96
 
 
 class Labels:
-    """Superfamilies, topologies and architectures, numbered, and which belongs to which."""
+    """Superfamilies and architectures, numbered, and which belongs to which."""
 
     def __init__(self, examples: list[Example]) -> None:
         self.superfamilies = sorted({example.cath for example in examples})
         self.index = {cath: i for i, cath in enumerate(self.superfamilies)}
-        self.architectures, self.architecture_of = self._level(2)
-        self.topologies, self.topology_of = self._level(3)
-
-    def _level(self, depth: int) -> tuple[np.ndarray, np.ndarray]:
-        codes = [".".join(cath.split(".")[:depth]) for cath in self.superfamilies]
-        return np.unique(codes, return_inverse=True)
+        codes = [level(cath, 2) for cath in self.superfamilies]
+        self.architectures, self.architecture_of = np.unique(codes, return_inverse=True)
 
     def number(self, examples: list[Example]) -> np.ndarray:
         return np.array([self.index[example.cath] for example in examples])
