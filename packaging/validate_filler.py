@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from filler_examples import HELD_OUT, Family
 
+from gapfill_gui.evaluation.classification import calibration_error
 from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, cut_gaps
 from gapfill_gui.filling.homologs import align
 from gapfill_gui.filling.mosaic import MosaicFiller
@@ -95,11 +96,10 @@ def main() -> None:
     for condition in arguments.conditions:
         for kind, pairs in outcomes(families, condition, arguments.kinds).items():
             stated, right = np.array(pairs).T
-            excess = np.bincount(np.minimum(stated * 10, 9).astype(int), stated - right)
             sure = stated >= 0.9
             print(
                 f"{condition:6}{kind:8} gaps={len(right)} right={right.mean():.3f} "
-                f"stated={stated.mean():.3f} ece={np.abs(excess).sum() / len(right):.3f} "
+                f"stated={stated.mean():.3f} ece={calibration_error(stated, right):.3f} "
                 f"sure={sure.sum()} sure_right={right[sure].sum():.0f}",
                 flush=True,
             )

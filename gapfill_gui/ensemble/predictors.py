@@ -13,17 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.common.probabilities import softmax
 from gapfill_gui.ensemble.samples import CLASSES
 
 Floats = NDArray[np.floating]
 LEAF = -1
 # The score of a residue that training never saw: its probability is exactly 0.
 ABSENT = -1e6
-
-
-def _softmax(scores: Floats) -> Floats:
-    raised = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return raised / raised.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +178,7 @@ class BoostedTrees:
             answers = self.values.take(last_leaf + np.bitwise_count(bits ^ (bits - 1)))
             by_round = answers.reshape(len(block), -1, CLASSES)
             scores[start : start + 16] = np.ones(self.rounds, np.float32) @ by_round
-        return _softmax(scores + self.baseline)
+        return softmax(scores + self.baseline)
 
     def check(self, width: int) -> None:
         if self.reachable.shape != (width, self.edges.shape[1] + 1, len(self.values)):
@@ -210,7 +206,7 @@ class Network:
     def predict(self, x: Floats) -> Floats:
         for layer in self.layers[:-1]:
             x = np.tanh(x @ layer[:-1] + layer[-1])
-        return _softmax(x @ self.layers[-1][:-1] + self.layers[-1][-1])
+        return softmax(x @ self.layers[-1][:-1] + self.layers[-1][-1])
 
     def check(self, width: int) -> None:
         if len(self.layers[0]) != width + 1:

@@ -124,3 +124,13 @@ def top_k_accuracy(
     ranks = (np.argsort(-scores, axis=1, kind="stable") == true[:, None]).argmax(axis=1)
     found = np.bincount(ranks, repeats, scores.shape[1]).cumsum()
     return tuple((found / found[-1]).tolist())
+
+
+def calibration_error(stated: NDArray[np.floating], right: NDArray[np.floating]) -> float:
+    """The mean gap between stated probability and share right, over ten bins of equal width.
+
+    >>> calibration_error(np.array([0.25, 0.25, 1.0, 1.0]), np.array([1.0, 0.0, 1.0, 1.0]))
+    0.125
+    """
+    bins = np.minimum(stated * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, stated - right)).sum() / len(right))

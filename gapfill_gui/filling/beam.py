@@ -9,9 +9,8 @@ from gapfill_gui.filling.homologs import Codes
 from gapfill_gui.filling.mass_target import MAX_MODIFICATIONS, Doubles, MassTarget
 from gapfill_gui.filling.network import Network, Template
 from gapfill_gui.filling.reach import Reach
-from gapfill_gui.sequences.residues import ALPHABET, spell
+from gapfill_gui.sequences.residues import ALPHABET, ISOLEUCINE, LEUCINE, spell
 
-_ISOLEUCINE, _LEUCINE = ALPHABET.index("I"), ALPHABET.index("L")
 _NEGLIGIBLE = 1e-4
 
 
@@ -100,9 +99,9 @@ def follow(walk: Walk, fills: Codes, either_leucine: bool) -> Doubles:
         parents, chosen = np.divmod(steps, len(ALPHABET))
         probabilities = predicted[parents, chosen]
         if either_leucine:
-            pair = predicted[parents][:, [_ISOLEUCINE, _LEUCINE]]
-            open_ = (chosen == _ISOLEUCINE) | (chosen == _LEUCINE)
+            pair = predicted[parents][:, [ISOLEUCINE, LEUCINE]]
+            open_ = (chosen == ISOLEUCINE) | (chosen == LEUCINE)
             probabilities = np.where(open_, pair.sum(axis=1), probabilities)
-            chosen = np.where(open_, np.where(pair.argmax(axis=1), _LEUCINE, _ISOLEUCINE), chosen)
+            chosen = np.where(open_, np.where(pair.argmax(axis=1), LEUCINE, ISOLEUCINE), chosen)
         walk.extend(parents, chosen.astype(np.uint8), probabilities)
     return walk.probabilities[paths]

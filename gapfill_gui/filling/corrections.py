@@ -15,12 +15,11 @@ from gapfill_gui.filling.gap_model import GapModel, is_plain
 from gapfill_gui.filling.homologs import MERGED
 from gapfill_gui.filling.layout import Stretch, stretches
 from gapfill_gui.filling.mosaic import MosaicFiller
-from gapfill_gui.filling.results import Correction
+from gapfill_gui.filling.results import SUGGESTED_FROM, Correction
 from gapfill_gui.filling.segments import Segments, tally
 from gapfill_gui.sequences.residues import ALPHABET, merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 
-SUGGESTED_FROM = 0.6
 _ADVISERS, _LONGEST_BLOCK = 12, 6
 _EQUAL_MASS = 0.02
 # Misreadings a residue, in a checked, a good and a raw de novo sequence, and how common each is.

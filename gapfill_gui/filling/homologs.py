@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 from scoring_matrices import ScoringMatrix
 
 from gapfill_gui.filling.cropping import LONG_HOMOLOG, SHORTEST_QUERY, LongHomolog
-from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN, encode, spell
+from gapfill_gui.sequences.residues import ALPHABET, ISOLEUCINE, LEUCINE, UNKNOWN, encode, spell
 from gapfill_gui.sequences.types import Record
 
 Codes = NDArray[np.uint8]
 
-_ISOLEUCINE, _LEUCINE = ALPHABET.index("I"), ALPHABET.index("L")
 # De novo sequencing confuses I with L, so flanks are compared through this map.
 MERGED = np.arange(UNKNOWN + 1, dtype=np.uint8)
-MERGED[_ISOLEUCINE] = _LEUCINE
+MERGED[ISOLEUCINE] = LEUCINE
 
 # Karlin-Altschul constants of gapped BLOSUM62.
 _LAMBDA, _K = 0.267, 0.041
@@ -30,9 +29,9 @@ def _similarities() -> NDArray[np.float32]:
     """BLOSUM62 with I and L as one residue, and the unknown residue as a neutral wildcard."""
     scores = np.zeros((UNKNOWN + 1, UNKNOWN + 1), np.float32)
     scores[:-1, :-1] = np.asarray(ScoringMatrix.from_name("BLOSUM62").shuffle(ALPHABET))
-    pair = [_ISOLEUCINE, _LEUCINE]
+    pair = [ISOLEUCINE, LEUCINE]
     either = np.round(scores[pair].mean(axis=0))
-    either[pair] = scores[_LEUCINE, _LEUCINE]
+    either[pair] = scores[LEUCINE, LEUCINE]
     scores[pair], scores[:, pair] = either, either[:, None]
     return scores
 

@@ -84,6 +84,10 @@ class GapResult:
     right: str = ""
 
 
+# The least probability at which a correction is shown.
+SUGGESTED_FROM = 0.6
+
+
 @dataclass(frozen=True)
 class Correction:
     """A suggestion to write the known residues from `start` to before `stop` as `replacement`."""

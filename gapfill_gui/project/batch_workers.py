@@ -14,8 +14,6 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
-from joblib import delayed, parallel_config
-from joblib.parallel import BatchedCalls, get_active_backend
 from threadpoolctl import threadpool_limits
 
 from gapfill_gui import __version__
@@ -122,6 +120,8 @@ class _ThreadCount:
 @contextmanager
 def _dask_back_end(client: Any) -> Iterator[Any]:
     """Used directly: `joblib.Parallel` waits for ever once the scheduler gives up a task."""
+    from joblib.parallel import get_active_backend, parallel_config
+
     with parallel_config("dask", client=client):
         back_end, _ = get_active_backend()
     back_end.start_call()
@@ -134,6 +134,8 @@ def _dask_back_end(client: Any) -> Iterator[Any]:
 @contextmanager
 def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
     """The workers of the Dask scheduler at `address`, which reruns the chunks of any that die."""
+    from joblib.parallel import BatchedCalls, delayed
+
     try:
         import distributed
     except ImportError as error:

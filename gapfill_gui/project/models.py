@@ -101,15 +101,19 @@ def ensemble_filler(
     model: str | None = None,
     progress: Progress = UNWATCHED,
 ) -> EnsembleFiller:
-    """From a model file, or else from the paper's three winners fitted to `homologs`.
-
-    Fills of known mass come from `homologs` or, if none are given, from those in the file.
-    """
+    """From a model file, or else from the paper's three winners fitted to `homologs`."""
     if not (model or homologs):
         raise InputError(
             "The ensemble method learns from homologs. Add some, or use the default method."
         )
     trained = load_ensemble(Path(model)) if model else _three_winners(homologs, progress)
+    return trained_filler(trained, homologs, chemistry, ranks)
+
+
+def trained_filler(
+    trained: TrainedModel, homologs: Sequence[Record], chemistry: Chemistry, ranks: int
+) -> EnsembleFiller:
+    """Fills of known mass come from `homologs` or, if none are given, from the model's own."""
     return EnsembleFiller(
         trained.ensemble, homologs or trained.homologs, chemistry, ranks, trained.search
     )

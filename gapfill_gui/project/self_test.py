@@ -8,7 +8,6 @@ import numpy as np
 
 from gapfill_gui.common.errors import GapFillError, InputError
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.ensemble.filler import EnsembleFiller
 from gapfill_gui.ensemble.settings import check_ranges, knob
 from gapfill_gui.ensemble.training import TrainedModel
 from gapfill_gui.evaluation.simulated_gaps import GAP_LENGTHS, GapKind, hide
@@ -16,6 +15,7 @@ from gapfill_gui.evaluation.splits import hold_out_clusters
 from gapfill_gui.evaluation.trials import Trial, choose_stretches, try_filler
 from gapfill_gui.filling.results import Filler
 from gapfill_gui.project.filling import METHODS, FillSettings, make_filler
+from gapfill_gui.project.models import trained_filler
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Record, Scaffold
 
@@ -96,13 +96,7 @@ def _filler(
     progress: Progress,
 ) -> Filler:
     if trained and settings.method == "ensemble":
-        return EnsembleFiller(
-            trained.ensemble,
-            homologs or trained.homologs,
-            settings.chemistry,
-            settings.ranks,
-            trained.search,
-        )
+        return trained_filler(trained, homologs, settings.chemistry, settings.ranks)
     return make_filler(settings, homologs, progress=progress)
 
 

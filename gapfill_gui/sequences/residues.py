@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 ALPHABET = "ACDEFGHIKLMNPQRSTVWY"
 UNKNOWN = len(ALPHABET)
+ISOLEUCINE, LEUCINE = ALPHABET.index("I"), ALPHABET.index("L")
 
 # Atoms of C, H, N, O, S and Se in each residue, without water.
 _FORMULAS = {
@@ -34,7 +35,7 @@ ISOTOPE_STEP = 1.0033548
 
 _CODES = np.full(256, UNKNOWN, np.uint8)
 _CODES[list(ALPHABET.encode())] = range(len(ALPHABET))
-_CODES[ord("J")] = ALPHABET.index("L")
+_CODES[ord("J")] = LEUCINE
 _LETTERS = np.frombuffer(f"{ALPHABET}X".encode(), np.uint8)
 
 

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.model_files import read_model
+from gapfill_gui.common.probabilities import softmax
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.structures.elements import Elements
 from gapfill_gui.structures.embeddings import heads, histogram_embedding
 from gapfill_gui.structures.histograms import REACH, histograms
-from gapfill_gui.structures.network import Array, Network, softmax
+from gapfill_gui.structures.network import Array, Network
 from gapfill_gui.structures.part_features import part_features
 from gapfill_gui.structures.splits import SplitTree, cheapest_split
 from gapfill_gui.structures.trace import Trace

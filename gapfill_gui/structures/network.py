@@ -11,11 +11,6 @@ Array = Any
 ABSENT = -1e4
 
 
-def softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
-
-
 class Network:
     """Layers whose weights are named `prefix` + the layer's name."""
 

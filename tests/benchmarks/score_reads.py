@@ -14,6 +14,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gapfill_gui.evaluation.classification import calibration_error
 from gapfill_gui.evaluation.simulated_gaps import GapKind, choose_spans, hide
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.filling.mosaic import MosaicFiller
@@ -45,8 +46,7 @@ def first_fills(task, homologs, evidence, chemistry=None):
 
 def summarise(label, outcomes):
     right, stated = np.array([outcome[:2] for outcome in outcomes], float).T
-    bins = np.minimum(stated * 10, 9).astype(int)
-    error = np.abs(np.bincount(bins, stated - right)).sum() / len(right)
+    error = calibration_error(stated, right)
     sure = stated >= 0.9
     print(
         f"{label:34} gaps {len(right):4}  first {right.mean():.3f}  stated {stated.mean():.3f}  "

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.architecture.calibration import softmax
 from gapfill_gui.architecture.kmers.counts import Keys, occurrences
 from gapfill_gui.architecture.kmers.data import Text
 from gapfill_gui.architecture.kmers.settings import Algorithm, Features
@@ -15,6 +14,7 @@ from gapfill_gui.architecture.kmers.shipped import SHIPPED
 from gapfill_gui.architecture.types import Prediction, Reads
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.model_files import StoredModel, read_model
+from gapfill_gui.common.probabilities import softmax
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.structures.types import Chain
 

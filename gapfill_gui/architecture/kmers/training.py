@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gapfill_gui.architecture.calibration import log_softmax
 from gapfill_gui.architecture.kmers.classifier import KIND, LEAF, WEIGHT_LEVELS, short_keys
 from gapfill_gui.architecture.kmers.counts import Keys, count_kmers
 from gapfill_gui.architecture.kmers.data import Labelled, Text, select
@@ -19,6 +18,7 @@ from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Selecti
 from gapfill_gui.architecture.kmers.study import default_workers, score_split
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.common.model_files import StoredModel
+from gapfill_gui.common.probabilities import log_softmax
 from gapfill_gui.common.processes import Failed, Step, run_killable_jobs
 from gapfill_gui.common.progress import UNWATCHED, Progress
 

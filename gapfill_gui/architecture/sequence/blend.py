@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.architecture.calibration import log_softmax, softmax
 from gapfill_gui.architecture.sequence.network import Matrix, Weights, dense, length_features
+from gapfill_gui.common.probabilities import log_softmax, softmax
 
 # A member's logits of the architectures, and of the superfamilies.
 Logits = tuple[Matrix, Matrix]
@@ -60,8 +60,7 @@ def blend(
     logits[:, :-1] = np.tensordot(if_known, broad, 1)[:, architecture_of]
     for weight, term in zip(by_family, fine, strict=True):
         logits[:, :-1] += weight * term
-    shares = np.exp(logits - logits.max(1, keepdims=True))
-    shares /= shares.sum(1, keepdims=True)
+    shares = softmax(logits)
     starts = np.flatnonzero(np.diff(architecture_of, prepend=-1))
     known = np.add.reduceat(shares[:, :-1], starts, axis=1)
     return known + shares[:, -1:] * softmax(np.tensordot(if_new, broad, 1)), shares[:, :-1]

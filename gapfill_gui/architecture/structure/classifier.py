@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.architecture.calibration import softmax
 from gapfill_gui.architecture.names import level
 from gapfill_gui.architecture.structure.features import describe
 from gapfill_gui.architecture.types import Prediction, Reads
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.model_files import StoredModel, read_model
+from gapfill_gui.common.probabilities import softmax
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.structures.embeddings import graph_embedding, heads, histogram_embedding

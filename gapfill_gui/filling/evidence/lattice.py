@@ -28,7 +28,7 @@ class Lattice:
         size = self._zero + int((total + window + 1) / self.step)
         self._ends, self.gains = np.zeros(size), np.zeros(size)
         # Each stride is rounded, and the errors add up over a fill.
-        slack = window + self.step * (1 + np.sqrt(total / 110) / 2)
+        slack = window + self.step * (1 + np.sqrt(total / _MEAN_RESIDUE) / 2)
         for shift in shifts[::-1]:
             self._ends[self.between(shift - slack, shift + slack)] = _MODIFIED_ODDS if shift else 1
         self._worth: Doubles | None = None

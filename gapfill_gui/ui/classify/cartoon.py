@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.structures.geometry import breaks
+from gapfill_gui.structures.geometry import breaks, unit
 from gapfill_gui.structures.trace import HELIX, STRAND, Trace
 from gapfill_gui.structures.types import Coordinates
 
@@ -18,10 +18,6 @@ _RIBBON_HALF_WIDTH = 1.05
 _ARROW_HALF_WIDTH = 1.9
 
 Points = NDArray[np.floating]
-
-
-def _unit(vectors: Points) -> Points:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
 
 
 def _spline(points: Points, steps: int) -> Points:
@@ -49,14 +45,14 @@ def _pieces(
     strand = kinds == STRAND
     bends = np.pad(atoms[:-2] - 2 * atoms[1:-1] + atoms[2:], ((1, 1), (0, 0)))
     # A ribbon lies across both the chain and its bend, and must not flip over between residues.
-    sides = _unit(np.cross(np.gradient(atoms, axis=0), bends))
+    sides = unit(np.cross(np.gradient(atoms, axis=0), bends))
     sides[1:] *= np.cumprod(np.where((sides[1:] * sides[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
     widths = (strand | (kinds == HELIX)) * _RIBBON_HALF_WIDTH
     widths[strand & ~np.append(strand[1:], False)] = _ARROW_HALF_WIDTH
     without_pleats = atoms + bends * strand[:, None] / 4
     curve = _spline(without_pleats, steps)
     along = np.arange(len(curve)) / steps
-    edges = _unit(_spline(sides, steps)) * np.interp(along, range(len(atoms)), widths)[:, None]
+    edges = unit(_spline(sides, steps)) * np.interp(along, range(len(atoms)), widths)[:, None]
     pairs = np.arange(len(curve) - 1)[:, None] + (0, 1)
     residues = first + (along[:-1] + 0.5).astype(np.intp)
     return curve[pairs], edges[pairs] * (steps > 1), residues

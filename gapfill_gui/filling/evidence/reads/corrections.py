@@ -6,11 +6,10 @@ import numpy as np
 
 from gapfill_gui.filling.evidence.reads.ownership import mutations_near
 from gapfill_gui.filling.evidence.reads.survey import Dispute, Survey
-from gapfill_gui.filling.results import Correction
+from gapfill_gui.filling.results import SUGGESTED_FROM, Correction
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 
-_SUGGESTED_FROM = 0.6
 # Errors a residue in a checked, a good and a raw de novo sequence, and how common each is.
 _ERROR_RATES, _RATE_PRIOR = np.array([3e-4, 4e-3, 2e-2]), np.array([0.4, 0.35, 0.25])
 # No number of reads rules out an error that they all share.
@@ -42,7 +41,7 @@ def suggest(
     corrections = []
     for one, chance in zip(disputes, chances.tolist(), strict=True):
         own = 1 / (1 + np.exp(_EACH_MUTATION * mutations_near(found, one.start) - _OWN))
-        if (probability := float(_MOST_CERTAIN * chance * own)) >= _SUGGESTED_FROM:
+        if (probability := float(_MOST_CERTAIN * chance * own)) >= SUGGESTED_FROM:
             start, written = int(positions[one.start]), sequence[one.start : one.stop]
             text = _keeping_isoleucine(one.replacement, written)
             reason = f"Reads disagree: they have {text} here" + ", of equal mass" * one.same_mass

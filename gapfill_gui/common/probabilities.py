@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.structures.network import softmax
 
-__all__ = ["log_softmax", "softmax"]
+def softmax(logits: NDArray) -> NDArray:
+    """Along the last axis."""
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def log_softmax(logits: NDArray) -> NDArray:
