@@ -1,4 +1,4 @@
-from gapfill_gui.cli import main
+from gapfill_gui.cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

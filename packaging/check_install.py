@@ -13,8 +13,8 @@ from check_jobs import ROOT, Installation, require
 
 OPEN_EVERY_WORKSPACE = """
 from PySide6.QtWidgets import QApplication
-from gapfill_gui.ui.main_window import MainWindow
-from gapfill_gui.ui.routing import Place
+from gapfill_gui.ui.shell.main_window import MainWindow
+from gapfill_gui.ui.shell.routing import Place
 
 application, window = QApplication(), MainWindow()
 for place in Place:

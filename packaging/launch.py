@@ -119,7 +119,7 @@ def become(*arguments):
 
 def run_gapfill(arguments):
     sys.path.insert(0, str(ROOT))
-    from gapfill_gui.cli import COMMANDS, has_display
+    from gapfill_gui.cli.main import COMMANDS, has_display
 
     libraries = None
     if not arguments or arguments[0] not in {*COMMANDS, "-h", "--help", "--version"}:

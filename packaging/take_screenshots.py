@@ -12,9 +12,9 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 
 from gapfill_gui.common.shipped import MANUAL
-from gapfill_gui.ui.app import make_application
-from gapfill_gui.ui.main_window import MainWindow
-from gapfill_gui.ui.routing import Place
+from gapfill_gui.ui.shell.app import make_application
+from gapfill_gui.ui.shell.main_window import MainWindow
+from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.theme import Scheme
 
 SIZE = (1280, 760)

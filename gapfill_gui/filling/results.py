@@ -6,8 +6,8 @@ from typing import Protocol
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.filling.lengths import LONGEST_FILL
 from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.lengths import LONGEST_FILL
 from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Scaffold

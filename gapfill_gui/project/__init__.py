@@ -1,1 +1,1 @@
-"""The user's document, the jobs run on it, and its exports."""
+"""What is saved: the documents, and the project file that holds them."""

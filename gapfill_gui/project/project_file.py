@@ -19,9 +19,10 @@ from gapfill_gui import __version__
 from gapfill_gui.common.errors import GapFillError, InputError, LimitError
 from gapfill_gui.common.files import MAX_UNPACKED_MB, replacing
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.project import classify_storage, fill_document
-from gapfill_gui.project.classify_document import ClassifyDocument
-from gapfill_gui.project.fill_document import FillDocument
+from gapfill_gui.project.classify import storage as classify_storage
+from gapfill_gui.project.classify.document import ClassifyDocument
+from gapfill_gui.project.fill import document as fill_document
+from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.linked_files import moved_along, parts, search, signature
 
 FORMAT = "GapFill project"

@@ -1,1 +1,1 @@
-"""Residues, masses, scaffold notation, and sequence and peptide files."""
+"""Residues, masses, modifications, scaffolds and their notation, reads and spectra."""

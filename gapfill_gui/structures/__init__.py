@@ -1,1 +1,1 @@
-"""Structure files, backbone geometry, Protein Blocks and domain cutting."""
+"""Chains and domains, their geometry and their Protein Blocks."""

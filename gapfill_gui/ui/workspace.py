@@ -9,9 +9,9 @@ from PySide6.QtCore import QLocale, QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QWidget
 
+from gapfill_gui.common.table_files import refuse_overwriting, separator_for_locale, write_table
 from gapfill_gui.common.tables import Cell, Table
-from gapfill_gui.project.table_files import refuse_overwriting, separator_for_locale, write_table
-from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.ui.runner import Job, Runner, Task
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot, column

@@ -22,7 +22,7 @@ from notices import write_notices
 from trimming import drop_orphans, strip_symbols
 
 from gapfill_gui import __version__
-from gapfill_gui.sequences.kinds import MODEL_SUFFIX, PROJECT_SUFFIX
+from gapfill_gui.formats.kinds import MODEL_SUFFIX, PROJECT_SUFFIX
 
 # Optional imports of our libraries, which a developer's environment may happen to satisfy.
 UNUSED_MODULES = [
@@ -56,9 +56,13 @@ def is_used(entry):
 
 
 def own_modules():
-    """All of them, because commands and workspaces are imported by name."""
+    """All but the training scripts: commands and workspaces are imported by name."""
     paths = (path.relative_to(ROOT).with_suffix("") for path in ROOT.glob("gapfill_gui/**/*.py"))
-    return [".".join(path.parts) for path in paths if not path.name.startswith("__")]
+    return [
+        ".".join(path.parts)
+        for path in paths
+        if not path.name.startswith("__") and path.parts[1] != "training"
+    ]
 
 
 def shipped_folders():

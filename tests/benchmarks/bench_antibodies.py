@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from gapfill_gui.antibodies.annotation import annotate
+from gapfill_gui.antibodies.templates import germline_homologs
 from gapfill_gui.evaluation.simulated_gaps import GapKind, choose_spans, hide
-from gapfill_gui.filling.antibody.annotation import annotate
-from gapfill_gui.filling.antibody.templates import germline_homologs
-from gapfill_gui.project.filling import FillSettings, make_filler
-from gapfill_gui.sequences.files import read_records, read_scaffolds
+from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
+from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler
 from gapfill_gui.sequences.types import Scaffold
-from tests.benchmarks.measure import data_folder, measure_call, report
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import measure_call, report
 
 
 def whole(path, chosen):

@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gapfill_gui.ensemble.samples import split_samples
-from gapfill_gui.ensemble.settings import Split, TrainingSettings
-from gapfill_gui.ensemble.storage import save_ensemble
-from gapfill_gui.ensemble.training import train
-from gapfill_gui.sequences.files import read_records
-from tests.benchmarks.measure import GAPFILL, data_folder, measure_command, report
+from gapfill_gui.filling.ensemble.samples import split_samples
+from gapfill_gui.filling.ensemble.settings import Split, TrainingSettings
+from gapfill_gui.filling.ensemble.storage import save_ensemble
+from gapfill_gui.filling.ensemble.training import train
+from gapfill_gui.formats.sequences.files import read_records
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import GAPFILL, measure_command, report
 
 FAMILIES = {
     "MabCampath": "published/mabcampath_homologs.txt",

@@ -13,10 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
-from gapfill_gui.sequences.peptides.files import read_peptides
-from gapfill_gui.sequences.spectra.files import read_spectra
-from tests.benchmarks.annotated_spectra import FILE
-from tests.benchmarks.measure import GAPFILL, data_folder, measure_call, measure_command, report
+from gapfill_gui.formats.reads.files import read_peptides
+from gapfill_gui.formats.spectra.files import read_spectra
+from gapfill_gui.training.annotated_spectra import FILE
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import GAPFILL, measure_call, measure_command, report
 
 
 def write_reads(source, path, count):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import openpyxl
 
+from gapfill_gui.common.parallel.batches import Batching, run_batch
+from gapfill_gui.common.table_files import write_table
 from gapfill_gui.common.tables import Column, Table
-from gapfill_gui.project.batches import Batching, run_batch
-from gapfill_gui.project.table_files import write_table
 from tests.benchmarks.measure import measure_call, report
 
 ROWS = 50_000

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind, cut_gaps
-from gapfill_gui.sequences.files import read_records
+from gapfill_gui.formats.sequences.files import read_records
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Record
-from tests.benchmarks.measure import GAPFILL, data_folder, measure_call, measure_command, report
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import GAPFILL, measure_call, measure_command, report
 
 
 def phmmer(case):

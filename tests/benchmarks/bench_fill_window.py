@@ -10,16 +10,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks.measure import data_folder
+from gapfill_gui.training.data import data_folder
 
 RESIDUES, GAPS = 35_000, 200
 
 
 class Driver:
     def __init__(self):
-        from gapfill_gui.ui.app import make_application, preload
-        from gapfill_gui.ui.main_window import MainWindow
-        from gapfill_gui.ui.routing import Place
+        from gapfill_gui.ui.shell.app import make_application, preload
+        from gapfill_gui.ui.shell.main_window import MainWindow
+        from gapfill_gui.ui.shell.routing import Place
 
         self.application = make_application()
         self.window = MainWindow()
@@ -90,7 +90,7 @@ class Driver:
 
 def _long_scaffold(family, path):
     """Domains of one family end to end, as in titin."""
-    from gapfill_gui.sequences.files import read_records
+    from gapfill_gui.formats.sequences.files import read_records
 
     records, choose = read_records(family).items, random.Random(1).choice
     chain = "".join(choose(records).residues for _ in range(RESIDUES // 50))

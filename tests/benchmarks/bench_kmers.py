@@ -13,16 +13,17 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
-from gapfill_gui.architecture.kmers import training
-from gapfill_gui.architecture.kmers.classifier import KIND, from_stored
-from gapfill_gui.architecture.kmers.data import select
-from gapfill_gui.architecture.kmers.protocols import number_labels, splits
-from gapfill_gui.architecture.kmers.settings import Algorithm, Features, Protocol, Selection
-from gapfill_gui.architecture.kmers.study import score_split
+from gapfill_gui.cath.kmers import training
+from gapfill_gui.cath.kmers.classifier import KIND, from_stored
+from gapfill_gui.cath.kmers.data import select
+from gapfill_gui.cath.kmers.protocols import number_labels, splits
+from gapfill_gui.cath.kmers.settings import Algorithm, Features, Protocol, Selection
+from gapfill_gui.cath.kmers.study import score_split
 from gapfill_gui.common.model_files import StoredModel
 from gapfill_gui.common.progress import UNWATCHED
-from gapfill_gui.project.kmer_data import load_training_data
-from tests.benchmarks.measure import data_folder, measure_call, report
+from gapfill_gui.jobs.train.kmer_data import load_training_data
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import measure_call, report
 
 _SUBSET = 3000
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gapfill_gui.architecture.loading import load_classifier
-from gapfill_gui.architecture.names import level
-from gapfill_gui.architecture.relatives import ShapeAndSequence
-from gapfill_gui.architecture.sequence_domains import choose_classifier, classify_chains
-from gapfill_gui.structures.cath_folder import parse_domains, read_chains, read_rows
+from gapfill_gui.cath.loading import load_classifier
+from gapfill_gui.cath.names import level
+from gapfill_gui.cath.relatives import ShapeAndSequence
+from gapfill_gui.cath.sequence.domains import choose_classifier, classify_chains
+from gapfill_gui.formats.cath_folder import parse_domains, read_chains, read_rows
 from gapfill_gui.structures.types import Chain
-from tests.benchmarks.measure import data_folder
+from gapfill_gui.training.data import data_folder
 
 
 def overlap(true, found):

@@ -5,10 +5,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from gapfill_gui.sequences.files import parse_scaffolds, read_records
-from tests.benchmarks.measure import data_folder, measure_call, measure_command, report
+from gapfill_gui.formats.sequences.files import parse_scaffolds, read_records
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import measure_call, measure_command, report
 
-OURS = "from gapfill_gui.sequences.files import *; read_records(Path(__import__('sys').argv[1]))"
+OURS = (
+    "from gapfill_gui.formats.sequences.files import *;"
+    "read_records(Path(__import__('sys').argv[1]))"
+)
 THEIRS = "import sys; from Bio import SeqIO; list(SeqIO.parse(sys.argv[1], 'fasta'))"
 
 

@@ -4,11 +4,12 @@ import importlib.util
 import tempfile
 from pathlib import Path
 
-from gapfill_gui.architecture.sequence import esm, esm_files
-from gapfill_gui.architecture.sequence.classifier import shipped_classifier
-from gapfill_gui.architecture.sequence_domains import classify_chains
-from gapfill_gui.structures.cath_folder import read_chains
-from tests.benchmarks.measure import GAPFILL, data_folder, measure_call, measure_command, report
+from gapfill_gui.cath.sequence import esm, esm_files
+from gapfill_gui.cath.sequence.classifier import shipped_classifier
+from gapfill_gui.cath.sequence.domains import classify_chains
+from gapfill_gui.formats.cath_folder import read_chains
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import GAPFILL, measure_call, measure_command, report
 
 _PORTION = 32
 

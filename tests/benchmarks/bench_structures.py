@@ -9,10 +9,11 @@ import numpy as np
 from Bio.PDB import PDBParser, PPBuilder
 from Bio.SeqUtils import seq3
 
+from gapfill_gui.formats.cath_folder import read_chains
+from gapfill_gui.formats.structures.files import read_structure
 from gapfill_gui.structures.blocks import protein_blocks
-from gapfill_gui.structures.cath_folder import read_chains
-from gapfill_gui.structures.files import read_structure
-from tests.benchmarks.measure import GAPFILL, data_folder, measure_call, measure_command, report
+from gapfill_gui.training.data import data_folder
+from tests.benchmarks.measure import GAPFILL, measure_call, measure_command, report
 
 # The table has backbones only, so copies stand in for the other atoms of a real file.
 ATOMS = {"N": 0, "CA": 1, "C": 2, "O": 2, "CB": 1, "CG": 1, "CD": 1, "CE": 1}

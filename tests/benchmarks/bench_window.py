@@ -73,7 +73,7 @@ def watch(window, label, action):
 
 def enlarged(document):
     """As many rows as the largest batch gives, each chain under a file name of its own."""
-    from gapfill_gui.structures.sources import Source
+    from gapfill_gui.formats.structures.sources import Source
 
     chance, chains, rows = random.Random(0), [], 0
     while rows < ROWS:
@@ -99,9 +99,9 @@ def use_the_window(folder, full):
     from PySide6.QtCore import Qt
 
     from gapfill_gui.common.shipped import RESOURCES
-    from gapfill_gui.ui.app import make_application, preload
-    from gapfill_gui.ui.main_window import MainWindow
-    from gapfill_gui.ui.routing import Place
+    from gapfill_gui.ui.shell.app import make_application, preload
+    from gapfill_gui.ui.shell.main_window import MainWindow
+    from gapfill_gui.ui.shell.routing import Place
 
     application = make_application()
     window = MainWindow()

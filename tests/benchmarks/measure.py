@@ -28,15 +28,6 @@ class Cost:
         return f"{self.cpu:8.3f} s CPU {self.wall:8.3f} s wall {self.peak_mb:6.0f} MB"
 
 
-def data_folder() -> Path:
-    """The folder that GAPFILL_DATA names. Without one, the benchmark ends here and says so."""
-    folder = os.environ.get("GAPFILL_DATA")
-    if not folder or not Path(folder).is_dir():
-        print("Skipped: GAPFILL_DATA does not name the data folder.")
-        raise SystemExit(0)
-    return Path(folder).resolve()
-
-
 def _cpu_seconds():
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime

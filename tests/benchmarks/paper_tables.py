@@ -16,20 +16,20 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from gapfill_gui.commands.options import stderr_progress
-from gapfill_gui.ensemble.filler import EnsembleFiller
-from gapfill_gui.ensemble.samples import MASKED_POSITIONS, WIDTH, masked_windows
-from gapfill_gui.ensemble.settings import TITLES, Classifier, Features, TrainingSettings
+from gapfill_gui.cli.options import stderr_progress
 from gapfill_gui.evaluation.fill_measures import FillMeasures, mean_measures
 from gapfill_gui.evaluation.simulated_gaps import GapKind, hide
-from gapfill_gui.evaluation.splits import stratified_split
 from gapfill_gui.evaluation.trials import choose_stretches, try_filler
-from gapfill_gui.project.models import ensemble_filler, train_ensemble
+from gapfill_gui.filling.ensemble.filler import EnsembleFiller
+from gapfill_gui.filling.ensemble.samples import MASKED_POSITIONS, WIDTH, masked_windows
+from gapfill_gui.filling.ensemble.settings import TITLES, Classifier, Features, TrainingSettings
+from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
+from gapfill_gui.homologs.clusters import stratified_split
+from gapfill_gui.jobs.train.ensemble import ensemble_filler, train_ensemble
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.files import read_records, read_scaffolds
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Scaffold
-from tests.benchmarks.measure import data_folder
+from gapfill_gui.training.data import data_folder
 
 # Validation accuracies as published, in the order of `TrainingSettings.models`.
 TABLE_7 = (

@@ -2,10 +2,10 @@
 
 from Bio.Align import PairwiseAligner
 
-from gapfill_gui.project.fill_entry import Entry, apply_corrections
-from gapfill_gui.project.filling import FillSettings, make_filler, suggest_corrections
-from gapfill_gui.sequences.files import read_records, read_scaffolds
-from tests.benchmarks.measure import data_folder
+from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
+from gapfill_gui.jobs.fill.entry import Entry, apply_corrections
+from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler, suggest_corrections
+from gapfill_gui.training.data import data_folder
 
 SETTINGS = FillSettings()
 # Some truths hold only the variable domains, so overhanging ends are free.

@@ -14,18 +14,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from gapfill_gui.evaluation.classification import calibration_error
+from gapfill_gui.common.metrics import calibration_error
 from gapfill_gui.evaluation.simulated_gaps import GapKind, choose_spans, hide
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-from gapfill_gui.filling.mosaic import MosaicFiller
+from gapfill_gui.filling.mosaic.filler import MosaicFiller
+from gapfill_gui.formats.reads.files import read_peptides
+from gapfill_gui.formats.sequences.files import read_scaffolds
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.files import read_scaffolds
-from gapfill_gui.sequences.peptides.files import read_peptides
-from gapfill_gui.sequences.peptides.types import ReadSet
+from gapfill_gui.sequences.reads import ReadSet
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
-from tests.benchmarks import simulated_reads
-from tests.benchmarks.measure import data_folder
+from gapfill_gui.training import simulated_reads
+from gapfill_gui.training.data import data_folder
 
 KINDS = (GapKind.MASS, GapKind.LENGTH)
 GAP_LENGTHS, SPACING = (5, 16), (14, 30)

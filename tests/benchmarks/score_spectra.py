@@ -14,8 +14,8 @@ from gapfill_gui.evaluation.simulated_gaps import GapKind, hide
 from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
-from tests.benchmarks.annotated_spectra import blurred, halves
-from tests.benchmarks.measure import data_folder
+from gapfill_gui.training.annotated_spectra import blurred, halves
+from gapfill_gui.training.data import data_folder
 from tests.benchmarks.score_reads import first_fills, summarise
 
 

@@ -4,8 +4,8 @@ from gapfill_gui.evaluation.fill_measures import measure_fills
 from gapfill_gui.evaluation.reference import compare_with_reference
 from gapfill_gui.evaluation.true_fills import true_fills
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
+from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.files import read_records, read_scaffolds
 from gapfill_gui.sequences.notation import parse_scaffold
 from gapfill_gui.sequences.types import Record
 

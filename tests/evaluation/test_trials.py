@@ -6,7 +6,7 @@ from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold
 from gapfill_gui.evaluation.trials import choose_stretches, trial_tables, try_filler
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
 from gapfill_gui.sequences.types import Scaffold
-from tests.ensemble.small_model import ANCESTOR
+from tests.filling.ensemble.small_model import ANCESTOR
 
 
 class Scripted:

@@ -1,8 +1,8 @@
 """The shipped example, as material for tests."""
 
 from gapfill_gui.common.shipped import RESOURCES
+from gapfill_gui.formats.sequences.files import read_records
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.files import read_records
 from gapfill_gui.sequences.notation import parse_scaffold
 
 SCAFFOLD_FILE = RESOURCES / "examples" / "haemoglobin_beta.fasta"

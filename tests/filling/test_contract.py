@@ -6,12 +6,12 @@ import pytest
 
 from gapfill_gui.common.errors import Cancelled, InputError
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.ensemble.settings import TrainingSettings
-from gapfill_gui.ensemble.storage import save_ensemble
-from gapfill_gui.ensemble.training import train
-from gapfill_gui.project.filling import METHODS, FillSettings, make_filler
+from gapfill_gui.filling.ensemble.settings import TrainingSettings
+from gapfill_gui.filling.ensemble.storage import save_ensemble
+from gapfill_gui.filling.ensemble.training import train
+from gapfill_gui.formats.sequences.files import read_scaffolds
+from gapfill_gui.jobs.fill.fillers import METHODS, FillSettings, make_filler
 from gapfill_gui.sequences.chemistry import MassScale
-from gapfill_gui.sequences.files import read_scaffolds
 from gapfill_gui.sequences.notation import parse_scaffold
 from tests.filling.globins import BETA, GLOBINS, SCAFFOLD_FILE, beta_with, mass_of
 

@@ -3,7 +3,7 @@ from Bio.SeqUtils import molecular_weight
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.intact import IntactMass, chain_mass, open_gap_mass, rank_combinations
-from gapfill_gui.filling.mosaic import MosaicFiller
+from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
 from gapfill_gui.sequences.notation import parse_scaffold

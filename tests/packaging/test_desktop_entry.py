@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.sequences.kinds import MODEL_SUFFIX, PROJECT_SUFFIX
+from gapfill_gui.formats.kinds import MODEL_SUFFIX, PROJECT_SUFFIX
 
 LINUX = Path(__file__).parents[2] / "packaging" / "bundle" / "linux"
 

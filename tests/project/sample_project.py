@@ -12,15 +12,16 @@ from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate
-from gapfill_gui.project.classify_document import ClassifyDocument, catch_up, with_domains
-from gapfill_gui.project.classifying import Inputs, list_inputs
-from gapfill_gui.project.fill_document import FillDocument, HomologFile, ReadFile
-from gapfill_gui.project.fill_entry import Accepted, accept
+from gapfill_gui.formats.reads.files import parse_peptides
+from gapfill_gui.formats.sequences.files import read_scaffolds
+from gapfill_gui.jobs.classify.job import Inputs, list_inputs
+from gapfill_gui.jobs.fill.entry import Accepted, accept
+from gapfill_gui.jobs.fill.inputs import HomologFile, ReadFile
+from gapfill_gui.project.classify.document import ClassifyDocument, catch_up, with_domains
+from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.project_file import FORMAT_VERSION, Project, save_project
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.files import read_scaffolds
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
-from gapfill_gui.sequences.peptides.files import parse_peptides
 from gapfill_gui.structures.types import Domain
 from tests.filling.globins import BETA, GLOBINS, SCAFFOLD_FILE
 

@@ -6,20 +6,15 @@ import pytest
 
 from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, Source
-from gapfill_gui.project.fill_document import (
-    FillDocument,
-    HomologFile,
-    ReadFile,
-    from_json,
-    to_json,
-)
-from gapfill_gui.project.fill_entry import Accepted, Entry, accept, mark_gap
-from gapfill_gui.project.fill_layout import Footing, footings
-from gapfill_gui.project.fill_review import Review, doubts, reviews_table
+from gapfill_gui.formats.reads.files import parse_peptides
+from gapfill_gui.jobs.fill.cells import Footing, footings
+from gapfill_gui.jobs.fill.entry import Accepted, Entry, accept, mark_gap
+from gapfill_gui.jobs.fill.inputs import HomologFile, ReadFile
+from gapfill_gui.jobs.fill.review import Review, doubts, reviews_table
+from gapfill_gui.project.fill.document import FillDocument, from_json, to_json
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
 from gapfill_gui.sequences.notation import parse_scaffold
-from gapfill_gui.sequences.peptides.files import parse_peptides
 from gapfill_gui.sequences.types import Gap, Record
 
 SCAFFOLD = parse_scaffold("M[Oxidation]QIFVKX[+160.03]TGKTITXXXEP", "s")

@@ -14,15 +14,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gapfill_gui.architecture.kmers.shipped import CHOICES
-from gapfill_gui.architecture.types import Reads
+from gapfill_gui.cath.kmers.shipped import CHOICES
+from gapfill_gui.cath.types import Reads
 from gapfill_gui.common.errors import GapFillError, InputError, LimitError
+from gapfill_gui.formats.structures.sources import Source
+from gapfill_gui.jobs.classify.inputs import Refusal, Sequences
+from gapfill_gui.jobs.classify.job import ClassifySettings, load_chain
+from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.project import project_file
-from gapfill_gui.project.classify_document import ChainResult, ClassifyDocument, Setup
-from gapfill_gui.project.classify_inputs import Refusal, Sequences
-from gapfill_gui.project.classifying import ClassifySettings, load_chain
-from gapfill_gui.project.domain_rows import DomainRow
-from gapfill_gui.project.fill_document import FillDocument
+from gapfill_gui.project.classify.document import ChainResult, ClassifyDocument, Setup
+from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.project_file import (
     FORMAT_VERSION,
     ChangedElsewhereError,
@@ -32,7 +33,6 @@ from gapfill_gui.project.project_file import (
     save_project,
 )
 from gapfill_gui.sequences.types import Gap, Scaffold
-from gapfill_gui.structures.sources import Source
 from gapfill_gui.structures.types import Domain
 from tests.project.sample_project import EDITED, NOTE, SAMPLES, make_project
 

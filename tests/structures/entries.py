@@ -4,7 +4,7 @@ import gzip
 from functools import cache
 
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.structures.files import parse_structure, read_structure
+from gapfill_gui.formats.structures.files import parse_structure, read_structure
 
 EXAMPLES = RESOURCES / "examples" / "structures"
 CAPSID = EXAMPLES / "1A8O.pdb.gz"

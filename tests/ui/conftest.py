@@ -10,8 +10,8 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from gapfill_gui.ui.main_window import MainWindow
 from gapfill_gui.ui.runner import THREAD_NAME, Runner
+from gapfill_gui.ui.shell.main_window import MainWindow
 from gapfill_gui.ui.widgets import dialogs
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.evidence.alphabet import BACKGROUND, LOG_BACKGROUND, VISIBLE
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
+from gapfill_gui.sequences.alphabet import BACKGROUND, LOG_BACKGROUND, VISIBLE
 from gapfill_gui.sequences.residues import spell
 
 _MOST_BINS = 300_000

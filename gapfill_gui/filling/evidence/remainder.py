@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gapfill_gui.filling.evidence.alphabet import padded_codes
 from gapfill_gui.filling.mass_target import Doubles
+from gapfill_gui.sequences.alphabet import padded_codes
 from gapfill_gui.sequences.types import Gap
 
 # Every way to fill so few residues is listed, if the gap's mass, or else its length, is known.

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.common.tables import Table
-from gapfill_gui.project.classify_document import ChainKey
-from gapfill_gui.project.domain_rows import COLUMNS, OK, UNCERTAIN
+from gapfill_gui.jobs.classify.rows import COLUMNS, OK, UNCERTAIN
+from gapfill_gui.project.classify.document import ChainKey
 from gapfill_gui.ui.classify.bar_chart import Bar, BarChart
 from gapfill_gui.ui.classify.results import ARCHITECTURE, METHOD, STATUS, Results
 from gapfill_gui.ui.widgets.controls import card, column, scrolling, splitter

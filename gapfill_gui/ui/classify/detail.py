@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from gapfill_gui.architecture.names import label as cath_label
-from gapfill_gui.project.domain_rows import DISORDERED, TOO_SHORT, UNCERTAIN, DomainRow
+from gapfill_gui.cath.names import label as cath_label
+from gapfill_gui.jobs.classify.rows import DISORDERED, TOO_SHORT, UNCERTAIN, DomainRow
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES
 from gapfill_gui.ui.classify.bar_chart import Bar, BarChart
 from gapfill_gui.ui.classify.chain_view import ChainView

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.project import domain_exports
-from gapfill_gui.project.domain_rows import DomainRow, domain_table
+from gapfill_gui.jobs.classify.rows import DomainRow, domain_table
+from gapfill_gui.jobs.exports import domains as domain_exports
 from gapfill_gui.ui.classify.results import Results
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.table_view import TableView

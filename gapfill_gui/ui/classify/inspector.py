@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QMenu
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.project.classify_document import (
+from gapfill_gui.jobs.classify.job import load_chain
+from gapfill_gui.jobs.classify.rows import UNCERTAIN, DomainRow
+from gapfill_gui.project.classify.document import (
     ChainKey,
     ChainResult,
     ask_language_model,
@@ -16,8 +18,6 @@ from gapfill_gui.project.classify_document import (
     key_of,
     with_domains,
 )
-from gapfill_gui.project.classifying import load_chain
-from gapfill_gui.project.domain_rows import UNCERTAIN, DomainRow
 from gapfill_gui.structures import edits
 from gapfill_gui.structures.types import Chain, Domain
 from gapfill_gui.ui.classify import language_model

@@ -1,7 +1,7 @@
 """Getting ESM-2 onto this computer, once the user has agreed to its size."""
 
-from gapfill_gui.architecture import sequence_domains
-from gapfill_gui.architecture.sequence import esm_files
+from gapfill_gui.cath.sequence import domains as sequence_domains
+from gapfill_gui.cath.sequence import esm_files
 from gapfill_gui.ui.runner import Job
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot

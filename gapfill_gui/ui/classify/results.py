@@ -8,7 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
-from gapfill_gui.project.classify_document import (
+from gapfill_gui.formats.structures.sources import Source
+from gapfill_gui.jobs.classify.inputs import Item, Sequences
+from gapfill_gui.jobs.classify.rows import COLUMNS, DomainRow
+from gapfill_gui.project.classify.document import (
     OUT_OF_DATE,
     Arrival,
     ChainKey,
@@ -16,9 +19,6 @@ from gapfill_gui.project.classify_document import (
     ClassifyDocument,
     Setup,
 )
-from gapfill_gui.project.classify_inputs import Item, Sequences
-from gapfill_gui.project.domain_rows import COLUMNS, DomainRow
-from gapfill_gui.structures.sources import Source
 from gapfill_gui.ui.widgets.table_model import Row
 
 _NAMES = [column.name for column in COLUMNS]

@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from gapfill_gui.architecture.kmers.shipped import CHOICES
-from gapfill_gui.architecture.loading import load_classifier
-from gapfill_gui.architecture.types import Reads
-from gapfill_gui.project.classifier_choice import ClassifySettings
-from gapfill_gui.project.classify_document import Setup
-from gapfill_gui.sequences.kinds import MODEL_SUFFIX
+from gapfill_gui.cath.kmers.shipped import CHOICES
+from gapfill_gui.cath.loading import load_classifier
+from gapfill_gui.cath.types import Reads
+from gapfill_gui.formats.kinds import MODEL_SUFFIX
+from gapfill_gui.jobs.classify.settings import ClassifySettings
+from gapfill_gui.project.classify.document import Setup
 from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import row

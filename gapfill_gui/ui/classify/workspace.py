@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.project.classify_document import Arrival, ClassifyDocument, Setup, catch_up, key_of
-from gapfill_gui.project.classifying import Inputs, list_inputs
-from gapfill_gui.sequences.files import parse_records
-from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.formats.kinds import Kind
+from gapfill_gui.formats.sequences.files import parse_records
+from gapfill_gui.jobs.classify.job import Inputs, list_inputs
+from gapfill_gui.project.classify.document import Arrival, ClassifyDocument, Setup, catch_up, key_of
 from gapfill_gui.ui.classify.batch_panel import BatchPanel
 from gapfill_gui.ui.classify.exports import Exports
 from gapfill_gui.ui.classify.inspector import Inspector

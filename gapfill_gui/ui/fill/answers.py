@@ -6,13 +6,13 @@ from functools import partial
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Table
 from gapfill_gui.filling.results import Correction, ScaffoldResult
-from gapfill_gui.project.fill_bench import Bench
-from gapfill_gui.project.fill_document import Inputs
-from gapfill_gui.project.fill_entry import Entry
-from gapfill_gui.project.fill_review import Review, unlisted
+from gapfill_gui.jobs.fill.bench import Bench
+from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.inputs import Inputs
+from gapfill_gui.jobs.fill.review import Review, unlisted
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.lookup import Lookup, Reply
-from gapfill_gui.ui.fill.tracks import Tracks, number_antibody
+from gapfill_gui.ui.fill.sequence.tracks import Tracks, number_antibody
 from gapfill_gui.ui.workspace import Workspace
 
 

@@ -7,14 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from gapfill_gui.filling.results import Candidate
-from gapfill_gui.project.fill_layout import Footing
-from gapfill_gui.project.fill_words import (
-    LONG_FILL,
-    SOMETHING_ELSE,
-    differences,
-    percent,
-    spell_fill,
-)
+from gapfill_gui.jobs.fill.cells import Footing
+from gapfill_gui.jobs.fill.words import LONG_FILL, SOMETHING_ELSE, differences, percent, spell_fill
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 
 # In a long fill, only residues less probable than this have their figure written.

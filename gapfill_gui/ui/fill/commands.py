@@ -8,16 +8,16 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.project.fill_entry import rewrite
-from gapfill_gui.project.fill_opening import Role
+from gapfill_gui.jobs.fill.entry import rewrite
+from gapfill_gui.project.fill.opening import Role
 from gapfill_gui.sequences.notation import parse_scaffold, write_scaffold
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.exports import Exports
-from gapfill_gui.ui.fill.forms import Prompt
 from gapfill_gui.ui.fill.opening import Opening
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets.controls import Slot
+from gapfill_gui.ui.widgets.forms import Prompt
 from gapfill_gui.ui.workspace import Menu, make_action
 
 

@@ -6,16 +6,16 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
-from gapfill_gui.project.fill_review import Review
-from gapfill_gui.ui.fill.chain_pages import CorrectionsPage, NotesPage, ReferencePage
+from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.commands import Commands
-from gapfill_gui.ui.fill.evidence_pages import HomologsPage, ReadsPage, ScoresPage, SpectraPage
-from gapfill_gui.ui.fill.fills_page import FillsPage
-from gapfill_gui.ui.fill.intact_page import IntactPage
-from gapfill_gui.ui.fill.pages import Page
-from gapfill_gui.ui.fill.sequence_card import SequenceCard
+from gapfill_gui.ui.fill.sequence.card import SequenceCard
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.sidebar import Sidebar
+from gapfill_gui.ui.fill.tabs.chain_pages import CorrectionsPage, NotesPage, ReferencePage
+from gapfill_gui.ui.fill.tabs.evidence_pages import HomologsPage, ReadsPage, ScoresPage, SpectraPage
+from gapfill_gui.ui.fill.tabs.fills_page import FillsPage
+from gapfill_gui.ui.fill.tabs.intact_page import IntactPage
+from gapfill_gui.ui.fill.tabs.page import Page
 from gapfill_gui.ui.widgets.controls import card, row, splitter
 
 AnyPage = TypeVar("AnyPage", bound=Page)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.filling.results import Candidate, Correction, Hint
-from gapfill_gui.project import fill_entry
-from gapfill_gui.project.fill_entry import Accepted, Entry
-from gapfill_gui.project.fill_review import Review
-from gapfill_gui.project.fill_words import basis
+from gapfill_gui.jobs.fill import entry as fill_entry
+from gapfill_gui.jobs.fill.entry import Accepted, Entry
+from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import basis
 from gapfill_gui.sequences.gap_text import check_gap
 from gapfill_gui.sequences.limits import MAX_GAPS
 from gapfill_gui.sequences.types import Gap

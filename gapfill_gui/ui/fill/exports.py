@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 
 from gapfill_gui.common.files import replacing
-from gapfill_gui.project import fill_replay, fill_tables
-from gapfill_gui.project.fill_document import FillDocument
-from gapfill_gui.project.fill_entry import Entry
-from gapfill_gui.project.fill_layout import DOUBTFUL_BELOW
-from gapfill_gui.project.fill_review import Review, doubts, reviews_table
-from gapfill_gui.project.fill_words import settings_sheet
+from gapfill_gui.jobs.exports import fills as fill_tables
+from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW
+from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.review import Review, doubts, reviews_table
+from gapfill_gui.jobs.fill.words import settings_sheet
+from gapfill_gui.project.fill import replay as fill_replay
+from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.widgets import dialogs
@@ -73,7 +74,7 @@ class Exports:
         self._session.answers.review_all(document.inputs, document.entries, export)
 
     def report(self, whole_batch: bool) -> None:
-        from gapfill_gui.ui.fill.report import report_job
+        from gapfill_gui.ui.fill.report.report import report_job
 
         session, document = self._session, self._session.document
         entries = document.entries if whole_batch else [session.entry] if session.entry else []

@@ -6,7 +6,7 @@ from typing import ClassVar
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontInfo, QFontMetricsF, QGuiApplication, QPainter
 
-from gapfill_gui.project.fill_layout import Footing, spelled
+from gapfill_gui.jobs.fill.cells import Footing, spelled
 from gapfill_gui.ui import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -9,12 +9,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.project.fill_document import FillDocument
-from gapfill_gui.project.fill_opening import Opened, Role, Source, add, open_sources
-from gapfill_gui.ui.fill.forms import Prompt
+from gapfill_gui.project.fill.document import FillDocument
+from gapfill_gui.project.fill.opening import Opened, Role, Source, add, open_sources
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
+from gapfill_gui.ui.widgets.forms import Prompt
 from gapfill_gui.ui.widgets.text import counted
 
 EXAMPLE = (

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
 from gapfill_gui.filling.results import Candidate, GapResult
-from gapfill_gui.project.fill_document import FillDocument
-from gapfill_gui.project.fill_entry import Entry
-from gapfill_gui.project.fill_review import Review, same_fill
+from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.review import Review, same_fill
+from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.ui.fill.answers import Answers
 from gapfill_gui.ui.fill.lookup import Reply
 from gapfill_gui.ui.workspace import Workspace

@@ -8,21 +8,23 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gapfill_gui.common.errors import LimitError
-from gapfill_gui.project import fill_words
-from gapfill_gui.project.fill_flags import (
+from gapfill_gui.jobs.fill import words as fill_words
+from gapfill_gui.jobs.fill.fillers import MAX_RANKS, METHODS, FillSettings
+from gapfill_gui.jobs.fill.flags import (
     MAX_TOLERANCE_DA,
     parse_cysteine,
     parse_positive,
     parse_variable,
 )
-from gapfill_gui.project.filling import MAX_RANKS, METHODS, FillSettings
 from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
 from gapfill_gui.sequences.modifications import (
     CYSTEINE_CHEMISTRIES,
     VARIABLE_MODIFICATIONS,
     Modification,
 )
-from gapfill_gui.ui.fill.forms import (
+from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.widgets.controls import column, row
+from gapfill_gui.ui.widgets.forms import (
     Field,
     MenuBox,
     Prompt,
@@ -33,8 +35,6 @@ from gapfill_gui.ui.fill.forms import (
     form,
     set_quietly,
 )
-from gapfill_gui.ui.fill.session import Selection, Session
-from gapfill_gui.ui.widgets.controls import column, row
 from gapfill_gui.ui.widgets.text import label, menu_text, tooltip
 
 _CYSTEINES = list(CYSTEINE_CHEMISTRIES.values())

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gapfill_gui.project.fill_document import Inputs
-from gapfill_gui.project.fill_entry import Entry
+from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.inputs import Inputs
 from gapfill_gui.ui.fill.look import Look, write
-from gapfill_gui.ui.fill.sequence_card import progress_words
+from gapfill_gui.ui.fill.sequence.card import progress_words
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.settings_panel import SettingsPanel
 from gapfill_gui.ui.widgets.controls import card, column, row

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QStackedWidget
 
 from gapfill_gui.filling.intact import chain_mass
-from gapfill_gui.project.fill_document import FillDocument
-from gapfill_gui.project.fill_opening import ROLE_OF_KIND, Source
-from gapfill_gui.project.fill_review import Review
-from gapfill_gui.project.fill_words import evidence, mass_check
-from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.formats.kinds import Kind
+from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import evidence, mass_check
+from gapfill_gui.project.fill.document import FillDocument
+from gapfill_gui.project.fill.opening import ROLE_OF_KIND, Source
 from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.opening import EXAMPLE
 from gapfill_gui.ui.fill.session import Selection, Session

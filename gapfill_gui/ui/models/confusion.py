@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from gapfill_gui.evaluation.classification import Confusion
+from gapfill_gui.common.metrics import Confusion
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.widgets.pictures import show_picture_menu
 from gapfill_gui.ui.widgets.text import tooltip

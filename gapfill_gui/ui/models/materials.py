@@ -10,9 +10,15 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.project.fill_document import FillDocument
-from gapfill_gui.sequences.files import PASTED, Parsed, parse_records, read_records, read_scaffolds
-from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.formats.kinds import Kind
+from gapfill_gui.formats.sequences.files import (
+    PASTED,
+    Parsed,
+    parse_records,
+    read_records,
+    read_scaffolds,
+)
+from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.types import Record, Scaffold
 from gapfill_gui.ui.models.page import Page
 from gapfill_gui.ui.widgets import dialogs
@@ -21,7 +27,7 @@ from gapfill_gui.ui.widgets.text import counted
 from gapfill_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from gapfill_gui.ensemble.training import TrainedModel
+    from gapfill_gui.filling.ensemble.training import TrainedModel
 
 _EXAMPLES = RESOURCES / "examples"
 _NOTHING = FillDocument()

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QToolButton, QWidget
 
 from gapfill_gui.common.tables import Table
-from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.ui.widgets.controls import Part, Slot, card, column, row, scrolling
 from gapfill_gui.ui.widgets.icons import icon
 from gapfill_gui.ui.widgets.pictures import export_picture

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.evaluation.trials import Trial
-from gapfill_gui.project.fill_words import METHOD_NAMES
-from gapfill_gui.project.self_test import SelfTest, SelfTestSettings, Subject, run_self_test
-from gapfill_gui.ui.models.forms import KnobForm, Ticks
+from gapfill_gui.jobs.evaluate import SelfTest, SelfTestSettings, Subject, run_self_test
+from gapfill_gui.jobs.fill.words import METHOD_NAMES
 from gapfill_gui.ui.models.materials import HomologPage, HomologPicker, Materials
 from gapfill_gui.ui.models.page import Stage, sidebar
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.empty_state import EmptyState
+from gapfill_gui.ui.widgets.knob_forms import KnobForm, Ticks
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted, label
 

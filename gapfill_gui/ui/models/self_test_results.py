@@ -16,9 +16,9 @@ from gapfill_gui.evaluation.trials import (
     summary_table,
     trial_table,
 )
-from gapfill_gui.project.filling import METHODS
-from gapfill_gui.ui.models.charts import CalibrationChart, Chart, Series
+from gapfill_gui.jobs.fill.fillers import METHODS
 from gapfill_gui.ui.models.page import Figure, side_by_side
+from gapfill_gui.ui.widgets.charts import CalibrationChart, Chart, Series
 from gapfill_gui.ui.widgets.controls import card, column, splitter
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import label

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.ensemble.reports import Standing, notes_of
-from gapfill_gui.ensemble.settings import (
+from gapfill_gui.filling.ensemble.reports import Standing, notes_of
+from gapfill_gui.filling.ensemble.settings import (
     EXPLANATIONS,
     TITLES,
     WINNERS,
@@ -20,20 +20,20 @@ from gapfill_gui.ensemble.settings import (
     Split,
     TrainingSettings,
 )
-from gapfill_gui.sequences.kinds import MODEL_SUFFIX
+from gapfill_gui.formats.kinds import MODEL_SUFFIX
 from gapfill_gui.sequences.types import Record
-from gapfill_gui.ui.models.forms import Folded, KnobForm, Ticks
 from gapfill_gui.ui.models.materials import HomologPage, HomologPicker, Materials
 from gapfill_gui.ui.models.page import Stage, sidebar
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.empty_state import EmptyState
+from gapfill_gui.ui.widgets.knob_forms import Folded, KnobForm, Ticks
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted, label
 
 if TYPE_CHECKING:
-    from gapfill_gui.ensemble.training import TrainedModel
+    from gapfill_gui.filling.ensemble.training import TrainedModel
 
 _TASK = "train"
 
@@ -41,7 +41,7 @@ _TASK = "train"
 def _train(
     homologs: tuple[Record, ...], settings: TrainingSettings, progress: TaskProgress
 ) -> "TrainedModel":
-    from gapfill_gui.project.models import train_ensemble
+    from gapfill_gui.jobs.train.ensemble import train_ensemble
 
     return train_ensemble(homologs, settings, progress, progress.publish)
 
@@ -166,7 +166,7 @@ class TrainingPage(HomologPage):
         self._adopt(model, path)
 
     def save(self, then: Callable[[Path], object] = lambda _: None) -> None:
-        from gapfill_gui.ensemble.storage import save_ensemble
+        from gapfill_gui.filling.ensemble.storage import save_ensemble
 
         model, formats = self.materials.trained, {"GapFill model": MODEL_SUFFIX}
         if not (

@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gapfill_gui.common.tables import Table
-from gapfill_gui.ensemble import reports
-from gapfill_gui.ensemble.reports import Standing
-from gapfill_gui.ensemble.settings import TITLES, ModelName, Split
+from gapfill_gui.filling.ensemble import reports
+from gapfill_gui.filling.ensemble.reports import Standing
+from gapfill_gui.filling.ensemble.settings import TITLES, ModelName, Split
 from gapfill_gui.sequences.residues import ALPHABET
-from gapfill_gui.ui.models.charts import BarChart, Chart, Series
 from gapfill_gui.ui.models.confusion import ConfusionPlot
 from gapfill_gui.ui.models.page import Figure, side_by_side
+from gapfill_gui.ui.widgets.charts import BarChart, Chart, Series
 from gapfill_gui.ui.widgets.controls import card, column, splitter
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.sequences.kinds import Kind
+from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.ui.models.kmers.page import KmerPage
 from gapfill_gui.ui.models.materials import Materials
 from gapfill_gui.ui.models.page import Page, export_table_of
@@ -18,13 +18,13 @@ from gapfill_gui.ui.models.training_page import TrainingPage
 from gapfill_gui.ui.workspace import Menu, Shell, Workspace
 
 if TYPE_CHECKING:
-    from gapfill_gui.ensemble.training import TrainedModel
+    from gapfill_gui.filling.ensemble.training import TrainedModel
 
 
 def _load(path: Path, progress: Progress) -> "TrainedModel | None":
     """None for a model of the Classify workspace."""
-    from gapfill_gui.ensemble.storage import NotAnEnsembleError
-    from gapfill_gui.project.models import load_ensemble
+    from gapfill_gui.filling.ensemble.storage import NotAnEnsembleError
+    from gapfill_gui.jobs.train.ensemble import load_ensemble
 
     try:
         return load_ensemble(path)

@@ -23,8 +23,8 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from gapfill_gui.common.table_files import write_csv
 from gapfill_gui.common.tables import Table
-from gapfill_gui.project.table_files import write_csv
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.runner import Runner, Task
 from gapfill_gui.ui.widgets.icons import icon

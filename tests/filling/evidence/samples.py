@@ -3,11 +3,11 @@
 import numpy as np
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind, hide
-from gapfill_gui.filling.mosaic import MosaicFiller
+from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.peptides.types import Read, ReadSet
+from gapfill_gui.sequences.reads import Read, ReadSet
 from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS, PROTON, WATER, merge_isoleucine
-from gapfill_gui.sequences.spectra.types import Spectrum, strongest_peaks
+from gapfill_gui.sequences.spectra import Spectrum, strongest_peaks
 from gapfill_gui.sequences.types import Scaffold
 
 # Human ubiquitin.

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-from gapfill_gui.filling.evidence.reads.index import ReadIndex
-from gapfill_gui.filling.evidence.views import Agreement
 from gapfill_gui.filling.results import Source
 from gapfill_gui.filling.site import GapSite
+from gapfill_gui.formats.reads.files import read_peptides
+from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
+from gapfill_gui.reads.index import ReadIndex
+from gapfill_gui.reads.views import Agreement
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.files import read_records, read_scaffolds
 from gapfill_gui.sequences.modifications import VARIABLE_MODIFICATIONS
-from gapfill_gui.sequences.peptides.files import read_peptides
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Gap, GapMass, Record, Scaffold
 from tests.filling.evidence.samples import PROTEIN, cut, fill, first, read_set, tiled

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from gapfill_gui.ui.routing import Place
+from gapfill_gui.ui.shell.routing import Place
 from tests.project.sample_project import STRUCTURES
 
 

@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
-from gapfill_gui.cli import main
-from gapfill_gui.project import classify_document
+from gapfill_gui.cli.main import main
+from gapfill_gui.project.classify import document as classify_document
 from tests.project.sample_project import STRUCTURES
 
 LEFT = Qt.MouseButton.LeftButton

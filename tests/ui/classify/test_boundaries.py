@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from gapfill_gui.project.classifying import load_chain
+from gapfill_gui.jobs.classify.job import load_chain
 from gapfill_gui.ui.classify.cartoon import Cartoon
 from tests.project.sample_project import STRUCTURES
 

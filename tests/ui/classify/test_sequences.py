@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
-from gapfill_gui.architecture import sequence_domains
-from gapfill_gui.architecture.kmers.shipped import CHOICES
-from gapfill_gui.architecture.sequence import esm_files
+from gapfill_gui.cath.kmers.shipped import CHOICES
+from gapfill_gui.cath.sequence import domains as sequence_domains
+from gapfill_gui.cath.sequence import esm_files
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.settings_bar import DEFAULT, LANGUAGE_MODEL, SAVED
-from gapfill_gui.ui.routing import Place
+from gapfill_gui.ui.shell.routing import Place
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
 SHUFFLED = "".join(random.Random(1).sample(BETA, len(BETA)))

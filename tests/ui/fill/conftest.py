@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
-from gapfill_gui.ui.fill.forms import Prompt
-from gapfill_gui.ui.routing import Place
+from gapfill_gui.ui.shell.routing import Place
+from gapfill_gui.ui.widgets.forms import Prompt
 from gapfill_gui.ui.workspace import Menu
 
 LEFT = Qt.MouseButton.LeftButton

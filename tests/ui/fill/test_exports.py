@@ -8,9 +8,9 @@ import pytest
 from openpyxl import load_workbook
 from PySide6.QtGui import QGuiApplication
 
-from gapfill_gui.cli import main
+from gapfill_gui.cli.main import main
 from gapfill_gui.ui.fill.exports import GO_ON, LEAVE_OPEN, SAVE_COPIES, USE_BEST
-from gapfill_gui.ui.routing import Place
+from gapfill_gui.ui.shell.routing import Place
 from tests.filling.globins import BETA
 
 SECOND = ">=cmd|<b>x\nGGEALGRLLVVY---QRFFESFGDLSTPDAVMGNPKVKAHGKKVLGAF"

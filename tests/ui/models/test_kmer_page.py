@@ -1,9 +1,9 @@
 import pytest
 
-from gapfill_gui.architecture.loading import load_classifier
+from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.ui.models.kmers.page import KmerPage
-from gapfill_gui.ui.routing import Place
-from tests.architecture.kmers.families import invent, write_files
+from gapfill_gui.ui.shell.routing import Place
+from tests.cath.kmers.families import invent, write_files
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 
-from gapfill_gui.ensemble.reports import Standing
-from gapfill_gui.ensemble.storage import save_ensemble
-from gapfill_gui.project import models
+from gapfill_gui.filling.ensemble.reports import Standing
+from gapfill_gui.filling.ensemble.storage import save_ensemble
+from gapfill_gui.jobs.train import ensemble as models
 from gapfill_gui.ui.models.page import Figure
-from gapfill_gui.ui.routing import Place
-from tests.ensemble.small_model import ANCESTOR, HOMOLOGS, QUICK, fasta, small_model
+from gapfill_gui.ui.shell.routing import Place
+from tests.filling.ensemble.small_model import ANCESTOR, HOMOLOGS, QUICK, fasta, small_model
 
 
 @pytest.fixture

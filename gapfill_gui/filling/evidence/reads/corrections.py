@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gapfill_gui.filling.evidence.reads.ownership import mutations_near
-from gapfill_gui.filling.evidence.reads.survey import Dispute, Survey
 from gapfill_gui.filling.results import SUGGESTED_FROM, Correction
+from gapfill_gui.reads.survey import Dispute, Survey
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 

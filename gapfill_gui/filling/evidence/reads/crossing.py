@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.evidence.alphabet import BACKGROUND, padded_codes
-from gapfill_gui.filling.evidence.reads.walk import Walk, gains_along
 from gapfill_gui.filling.mass_target import Doubles
+from gapfill_gui.reads.walk import Walk, gains_along
+from gapfill_gui.sequences.alphabet import BACKGROUND, padded_codes
 
 _HOPELESS = 18.0
 # A residue's gain is lower than this only if no usual misreading explains what the reads have.

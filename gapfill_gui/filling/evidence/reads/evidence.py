@@ -9,21 +9,21 @@ import numpy as np
 from gapfill_gui.common.errors import LimitError
 from gapfill_gui.filling.evidence.reads.corrections import suggest
 from gapfill_gui.filling.evidence.reads.crossing import Crossing
-from gapfill_gui.filling.evidence.reads.index import ReadIndex
 from gapfill_gui.filling.evidence.reads.ownership import NEARBY, Trust, judge
 from gapfill_gui.filling.evidence.reads.proposals import Proposer, trimmed_arms
-from gapfill_gui.filling.evidence.reads.stack import align_reads
-from gapfill_gui.filling.evidence.reads.survey import CLOSURE, Survey, survey
-from gapfill_gui.filling.evidence.reads.walk import CONTEXT, Walk
 from gapfill_gui.filling.evidence.remainder import (
     log_ratios,
     log_unlisted_prior,
     log_unlisted_weight,
 )
-from gapfill_gui.filling.evidence.views import ReadStack
 from gapfill_gui.filling.results import Correction, Source
 from gapfill_gui.filling.site import GapSite, Verdict
-from gapfill_gui.sequences.peptides.types import MAX_READS, ReadSet
+from gapfill_gui.reads.index import ReadIndex
+from gapfill_gui.reads.stack import align_reads
+from gapfill_gui.reads.survey import CLOSURE, Survey, survey
+from gapfill_gui.reads.views import ReadStack
+from gapfill_gui.reads.walk import CONTEXT, Walk
+from gapfill_gui.sequences.reads import MAX_READS, ReadSet
 from gapfill_gui.sequences.types import Scaffold
 
 _LEAST_TRUST = 0.01

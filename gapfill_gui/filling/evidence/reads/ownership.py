@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gapfill_gui.filling.evidence.reads.survey import Dispute, Survey
 from gapfill_gui.filling.site import GapSite
+from gapfill_gui.reads.survey import Dispute, Survey
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Gap
 

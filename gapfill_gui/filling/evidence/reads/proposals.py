@@ -6,13 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from gapfill_gui.filling.evidence.alphabet import LOG_BACKGROUND, VISIBLE
 from gapfill_gui.filling.evidence.lattice import Lattice
-from gapfill_gui.filling.evidence.reads.index import ReadIndex
-from gapfill_gui.filling.evidence.reads.stack import align_reads
-from gapfill_gui.filling.evidence.reads.walk import Walk
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.filling.site import GapSite
+from gapfill_gui.reads.index import ReadIndex
+from gapfill_gui.reads.stack import align_reads
+from gapfill_gui.reads.walk import Walk
+from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, VISIBLE
 from gapfill_gui.sequences.limits import MAX_GAP_RESIDUES
 from gapfill_gui.sequences.residues import ALPHABET, encode, merge_isoleucine, spell
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.evidence.perceptron import shipped
-from gapfill_gui.filling.evidence.views import Ion
+from gapfill_gui.common.perceptron import shipped
+from gapfill_gui.filling.evidence.spectra.views import Ion
 from gapfill_gui.filling.mass_target import Doubles
 from gapfill_gui.sequences.residues import (
     ALPHABET,
@@ -16,7 +16,7 @@ from gapfill_gui.sequences.residues import (
     PROTON,
     WATER,
 )
-from gapfill_gui.sequences.spectra.types import Spectrum
+from gapfill_gui.sequences.spectra import Spectrum
 
 Codes = NDArray[np.uint8]
 

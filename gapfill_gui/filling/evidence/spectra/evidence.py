@@ -21,13 +21,13 @@ from gapfill_gui.filling.evidence.spectra.proposals import (
     chance_score,
     spell_peaks,
 )
-from gapfill_gui.filling.evidence.views import AnnotatedSpectrum
+from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.filling.results import Source
 from gapfill_gui.filling.site import GapSite, Verdict, surroundings
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.residues import ALPHABET
-from gapfill_gui.sequences.spectra.types import MAX_SPECTRA, Spectrum
+from gapfill_gui.sequences.spectra import MAX_SPECTRA, Spectrum
 from gapfill_gui.sequences.types import Scaffold
 
 _COARSE_FROM = 0.2

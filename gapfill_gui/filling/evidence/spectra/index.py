@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.common.ranges import within
 from gapfill_gui.filling.evidence.spectra.cleavages import (
     Reading,
     fragment_tolerance,
     precursor_tolerance,
 )
 from gapfill_gui.filling.mass_target import Doubles
-from gapfill_gui.filling.ranges import within
 from gapfill_gui.sequences.residues import PROTON, WATER
-from gapfill_gui.sequences.spectra.types import Spectrum
+from gapfill_gui.sequences.spectra import Spectrum
 
 _INDEXED_PEAKS = 50
 _USUAL_CHARGES = (2, 3)

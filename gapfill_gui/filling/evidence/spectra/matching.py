@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.evidence.alphabet import padded_codes
 from gapfill_gui.filling.evidence.spectra.cleavages import precursor_tolerance
 from gapfill_gui.filling.evidence.spectra.placements import FLANK, Flanks, Placement, flank_gains
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
+from gapfill_gui.sequences.alphabet import padded_codes
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.residues import ALPHABET

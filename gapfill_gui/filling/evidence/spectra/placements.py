@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.evidence.alphabet import seen_codes
 from gapfill_gui.filling.evidence.spectra.cleavages import (
     B_AND_Y,
     C_AND_Z,
@@ -16,6 +15,7 @@ from gapfill_gui.filling.evidence.spectra.cleavages import (
 )
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
 from gapfill_gui.filling.mass_target import Doubles
+from gapfill_gui.sequences.alphabet import seen_codes
 from gapfill_gui.sequences.residues import UNKNOWN
 
 FLANK = 30

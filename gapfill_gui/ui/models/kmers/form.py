@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
-from gapfill_gui.architecture.kmers.settings import (
+from gapfill_gui.cath.kmers.settings import (
     BLOCK_KS,
     RESIDUE_KS,
     Algorithm,
@@ -14,8 +14,8 @@ from gapfill_gui.architecture.kmers.settings import (
     Study,
 )
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.ui.models.forms import Ticks
 from gapfill_gui.ui.widgets.controls import column, row
+from gapfill_gui.ui.widgets.knob_forms import Ticks
 from gapfill_gui.ui.widgets.text import label, tooltip
 
 # Whether each choice varies the k of residues, and that of blocks.

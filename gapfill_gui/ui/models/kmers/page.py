@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from gapfill_gui.architecture.kmers.settings import Study
+from gapfill_gui.cath.kmers.settings import Study
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Table
-from gapfill_gui.sequences.kinds import MODEL_SUFFIX, Kind
+from gapfill_gui.formats.kinds import MODEL_SUFFIX, Kind
 from gapfill_gui.ui.models.kmers.form import KmerForm, choice_box
 from gapfill_gui.ui.models.page import Page, Stage, sidebar
 from gapfill_gui.ui.runner import TaskProgress
@@ -22,8 +22,8 @@ from gapfill_gui.ui.widgets.text import counted, label
 from gapfill_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from gapfill_gui.architecture.kmers.study import Outcome
-    from gapfill_gui.project.kmer_data import TrainingData
+    from gapfill_gui.cath.kmers.study import Outcome
+    from gapfill_gui.jobs.train.kmer_data import TrainingData
 
 _READING, _SCORING, _TRAINING = "k-mer data", "k-mer scores", "k-mer model"
 _EVERY_SPLIT = "Every split"
@@ -34,8 +34,8 @@ def _load(
     paths: list[Path], split: str, progress: TaskProgress
 ) -> "tuple[TrainingData, Table] | str":
     """The data and their class sizes, or what is still missing."""
-    from gapfill_gui.architecture.kmers.data import size_table
-    from gapfill_gui.project.kmer_data import Unpaired, load_training_data
+    from gapfill_gui.cath.kmers.data import size_table
+    from gapfill_gui.jobs.train.kmer_data import Unpaired, load_training_data
 
     try:
         data = load_training_data(paths, split, progress=progress)
@@ -45,16 +45,16 @@ def _load(
 
 
 def _score(data: "TrainingData", study: Study, progress: TaskProgress) -> None:
-    from gapfill_gui.architecture.kmers.study import run_study
+    from gapfill_gui.cath.kmers.study import run_study
 
     for outcome in run_study(data.domains, study, progress):
         progress.publish(outcome)
 
 
 def _train(data: "TrainingData", study: Study, path: Path, progress: TaskProgress) -> None:
-    from gapfill_gui.architecture.kmers.training import train_model
+    from gapfill_gui.cath.kmers.training import train_model
     from gapfill_gui.common.model_files import save_model
-    from gapfill_gui.project.table_files import refuse_overwriting
+    from gapfill_gui.common.table_files import refuse_overwriting
 
     refuse_overwriting(path, data.paths)
     model = train_model(data.domains, study.points[0], study.algorithm, study.selection, progress)
@@ -189,7 +189,7 @@ class KmerPage(Page):
 
     def _study(self, sweep: bool = False) -> Study | None:
         """The settings, unless they cannot be used on these data; then the user is told why."""
-        from gapfill_gui.architecture.kmers.data import select
+        from gapfill_gui.cath.kmers.data import select
 
         try:
             study = self.form.study(sweep)

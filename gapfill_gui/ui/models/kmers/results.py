@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from gapfill_gui.architecture.kmers import tables
-from gapfill_gui.architecture.kmers.settings import Protocol, Study
-from gapfill_gui.architecture.kmers.study import Outcome
-from gapfill_gui.architecture.names import label
+from gapfill_gui.cath.kmers import tables
+from gapfill_gui.cath.kmers.settings import Protocol, Study
+from gapfill_gui.cath.kmers.study import Outcome
+from gapfill_gui.cath.names import label
+from gapfill_gui.common.metrics import Confusion
 from gapfill_gui.common.tables import Table
-from gapfill_gui.evaluation.classification import Confusion
 from gapfill_gui.ui import theme
-from gapfill_gui.ui.models.charts import Chart, Series
 from gapfill_gui.ui.models.confusion import ConfusionPlot
 from gapfill_gui.ui.models.kmers.form import choice_box
 from gapfill_gui.ui.models.page import Figure, side_by_side
+from gapfill_gui.ui.widgets.charts import Chart, Series
 from gapfill_gui.ui.widgets.controls import column, splitter
 from gapfill_gui.ui.widgets.table_view import TableView
 

@@ -1,0 +1,41 @@
+"""The published method's fitted models, as named choices. Light to import."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gapfill_gui.cath.kmers.settings import Features
+from gapfill_gui.common.shipped import RESOURCES
+
+MODELS = RESOURCES / "models"
+
+
+class Shipped(NamedTuple):
+    """`name` works in place of a file with `--model`."""
+
+    name: str
+    features: Features
+    main_only: bool
+
+    @property
+    def path(self) -> Path:
+        return MODELS / f"{self.name}.npz"
+
+    @property
+    def title(self) -> str:
+        reads = "5-mers and blocks" if self.features.block_k else "5-mers"
+        return f"Published SVM: {reads}, {12 if self.main_only else 40} architectures"
+
+
+SHIPPED = (
+    Shipped("kmers", Features(5), False),
+    Shipped("kmers-12", Features(5), True),
+    Shipped("kmers-blocks", Features(5, 13), False),
+    Shipped("kmers-blocks-12", Features(5, 13), True),
+)
+CHOICES = {model.title: model.path for model in SHIPPED}
+
+
+def model_path(text: str) -> Path:
+    """The file that `--model` means: a file of that name if there is one, else a shipped model."""
+    named = {model.name: model.path for model in SHIPPED}
+    return Path(text) if Path(text).is_file() else named.get(text, Path(text))

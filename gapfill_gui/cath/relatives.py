@@ -1,0 +1,51 @@
+"""The default for structures: their shape, helped by the sequence where it has a known relative.
+
+A fifth of CATH's superfamilies, many of them mainly beta, were fitted on as sequences only.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gapfill_gui.cath.names import level
+from gapfill_gui.cath.sequence import classifier as by_sequence
+from gapfill_gui.cath.structure import classifier as by_structure
+from gapfill_gui.cath.types import RANKS, Classifier, Guess, Prediction, Reads
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.structures.types import Chain
+
+# A shape that rules the architecture out still wins: the fold may be mispredicted or engineered.
+_SUREST = 0.999
+
+
+def with_relative(shape: Prediction, relative: Guess) -> Prediction:
+    """The odds of the relative's architecture, multiplied by the odds of being its relative."""
+    architecture, chance = level(relative[0], 2), min(relative[1], _SUREST)
+    shares = {architecture: shape.architectures[-1][1] / 2, **dict(shape.architectures)}
+    gain = shares[architecture] * (chance / (1 - chance) - 1)
+    shares[architecture] += gain
+    shares = {code: share / (1 + gain) for code, share in shares.items()}
+    ranked = tuple(sorted(shares.items(), key=lambda guess: -guess[1])[:RANKS])
+    chance = min(chance, shares[architecture])
+    superfamily = (relative[0], chance) if chance >= by_structure.SURE else None
+    return Prediction(ranked, superfamily, f"{shape.method} and sequence")
+
+
+@dataclass(frozen=True)
+class ShapeAndSequence:
+    shape: Classifier
+    sequence: Classifier
+    reads = Reads.STRUCTURE
+
+    def predict(self, domains: Sequence[Chain], progress: Progress = UNWATCHED) -> list[Prediction]:
+        predictions = self.shape.predict(domains, progress)
+        # A shape that names its superfamily leaves the sequence nothing to add.
+        open_rows = [row for row, found in enumerate(predictions) if not found.superfamily]
+        answers = self.sequence.predict([domains[row] for row in open_rows], progress)
+        for row, answer in zip(open_rows, answers, strict=True):
+            if answer.superfamily:
+                predictions[row] = with_relative(predictions[row], answer.superfamily)
+        return predictions
+
+
+def default_for_structures() -> ShapeAndSequence:
+    return ShapeAndSequence(by_structure.shipped_classifier(), by_sequence.shipped_classifier())

@@ -1,0 +1,66 @@
+"""Whole proteins from their sequences: approximate domains, and an architecture for each."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gapfill_gui.cath.sequence import esm
+from gapfill_gui.cath.sequence.classifier import (
+    DOUBTED,
+    LONGEST_LIKELY_DOMAIN,
+    SequenceClassifier,
+    shipped_classifier,
+)
+from gapfill_gui.cath.sequence.esm_files import obtain_checkpoint
+from gapfill_gui.cath.types import Classifier, Prediction
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.structures.types import Chain, Domain
+
+APPROXIMATE = "approximate boundaries"
+
+
+def prepare(language_model: bool, progress: Progress = UNWATCHED) -> None:
+    """Download ESM-2 if it is wanted and missing."""
+    if language_model:
+        obtain_checkpoint(progress)
+
+
+def choose_classifier(own: Classifier | None, language_model: bool) -> Classifier:
+    """The user's or the shipped one, with ESM-2 if that is wanted."""
+    classifier = own or shipped_classifier()
+    if not language_model:
+        return classifier
+    # A k-mer model has no head for ESM-2, so the shipped classifier answers in its place.
+    offline = classifier if isinstance(classifier, SequenceClassifier) else shipped_classifier()
+    return replace(offline, language_model=esm.language_model())
+
+
+def _doubt_if_long(chain: Chain, prediction: Prediction) -> Prediction:
+    """Summed over many domains, the scores of k-mers look certain."""
+    if len(chain) <= LONGEST_LIKELY_DOMAIN:
+        return prediction
+    doubted = tuple((code, DOUBTED * share) for code, share in prediction.architectures)
+    return replace(prediction, architectures=doubted)
+
+
+def classify_chains(
+    chains: Sequence[Chain], classifier: Classifier, whole: bool, progress: Progress = UNWATCHED
+) -> list[list[tuple[Domain, Prediction]]]:
+    """The domains of chains of 30 residues or more; none where a chain looks disordered."""
+    if whole or not chains:
+        predictions = classifier.predict(chains, progress)
+        if not isinstance(classifier, SequenceClassifier):
+            predictions = list(map(_doubt_if_long, chains, predictions))
+        return [[(c.whole, p)] for c, p in zip(chains, predictions, strict=True)]
+    cutter = classifier if isinstance(classifier, SequenceClassifier) else shipped_classifier()
+    readings = cutter.read(chains)
+    spans = [(i, span) for i, found in enumerate(cutter.cut(readings)) for span in found]
+    if spans and cutter is classifier:
+        predictions = cutter.judge([readings[i].part(*span) for i, span in spans], progress)
+    else:
+        parts = [Chain(chains[i].name, chains[i].sequence[slice(*span)]) for i, span in spans]
+        predictions = classifier.predict(parts, progress)
+    answers: list[list[tuple[Domain, Prediction]]] = [[] for _ in chains]
+    for (i, span), prediction in zip(spans, predictions, strict=True):
+        marked = replace(prediction, method=f"{prediction.method}, {APPROXIMATE}")
+        answers[i].append((Domain((span,)), marked))
+    return answers

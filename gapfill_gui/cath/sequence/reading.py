@@ -1,0 +1,48 @@
+"""What the offline model makes of a sequence, place by place. Cutting and classifying share it."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.cath.sequence.network import CELL, Matrix, Weights, lay_out, read_cells
+from gapfill_gui.cath.sequence.votes import cast_votes
+from gapfill_gui.common.parallel.cores import thread_count
+
+_SHARE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    codes: NDArray[np.uint8]
+    cells: Matrix
+    votes: NDArray[np.uint16]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def part(self, start: int, stop: int) -> "Reading":
+        cells = self.cells[start // CELL : -(-stop // CELL)]
+        return Reading(self.codes[start:stop], cells, self.votes[start:stop])
+
+
+def read(weights: Weights, sequences: Sequence[NDArray[np.uint8]]) -> list[Reading]:
+    line, starts = lay_out(sequences)
+    votes = cast_votes(weights["votes"], line)
+    return [
+        Reading(codes, cells, votes[start : start + len(codes)])
+        for codes, cells, start in zip(sequences, _cells(weights, sequences), starts, strict=True)
+    ]
+
+
+def _cells(weights: Weights, sequences: Sequence[NDArray[np.uint8]]) -> list[Matrix]:
+    """In shares of a fixed size, so that no digit depends on the number of cores."""
+    if len(sequences) <= _SHARE:
+        return read_cells(weights, sequences)
+    shares = [sequences[start : start + _SHARE] for start in range(0, len(sequences), _SHARE)]
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(chain.from_iterable(pool.map(partial(read_cells, weights), shares)))

@@ -1,0 +1,80 @@
+"""The `gapfill` command: a subcommand if one is named, and otherwise the window."""
+
+import argparse
+import importlib
+import multiprocessing
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from gapfill_gui import __version__
+from gapfill_gui.common.errors import GapFillError
+
+# Each is a module of this package with `add_arguments(parser)` and `run(arguments)`. Only the one
+# asked for is imported, so that none pays for another's libraries.
+COMMANDS = {
+    "fill": "fill the gaps of scaffolds",
+    "classify": "cut structures or sequences into domains and name their CATH architectures",
+    "kmers": "score or train the published k-mer classifier of architectures",
+    "train": "train the published gap-filling models on homologs, and compare them",
+    "evaluate": "hide known residues, fill them by each method, and count what is right",
+}
+
+
+def _run_command(name: str, argv: Sequence[str]) -> None:
+    command = importlib.import_module(f"gapfill_gui.cli.{name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(prog=f"gapfill {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    try:
+        command.run(parser.parse_args(argv))
+    except argparse.ArgumentTypeError as error:
+        parser.error(str(error))
+
+
+def has_display() -> bool:
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform != "linux" or any(map(os.environ.get, variables))
+
+
+def _open_window(argv: Sequence[str]) -> int:
+    listing = "\n".join(f"  gapfill {name:18}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="gapfill",
+        description="Open the GapFill window, with any files given.",
+        epilog=f"without the window (each takes --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    parser.add_argument("--version", action="version", version=f"GapFill {__version__}")
+    files = parser.parse_args(argv).files
+    if not has_display():
+        raise GapFillError(
+            "There is no display to open the window on. Use the command line: "
+            "gapfill fill SCAFFOLDS --homologs FILE, or gapfill classify PATH"
+        )
+    from gapfill_gui.ui.shell.app import run
+
+    return run(files)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done, 1 nothing could be done, 2 wrong usage."""
+    multiprocessing.freeze_support()
+    # Our matrices are small: further BLAS threads only spin, at a core each. ESM-2 takes its own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        if argv and argv[0] in COMMANDS:
+            _run_command(argv[0], argv[1:])
+            return 0
+        return _open_window(argv)
+    except GapFillError as error:
+        print(f"gapfill: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; keep the flush at exit quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130

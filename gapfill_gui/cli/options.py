@@ -1,0 +1,142 @@
+"""The flags that subcommands share, and how they speak on standard output and standard error."""
+
+import argparse
+import io
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.common.parallel.batches import Batching
+from gapfill_gui.common.parallel.journal import journal_path
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.table_files import SEPARATORS, refuse_overwriting, write_csv, write_table
+from gapfill_gui.common.tables import Cell, Table
+from gapfill_gui.formats.sequences.files import read_records
+from gapfill_gui.sequences.limits import MAX_RECORDS
+from gapfill_gui.sequences.types import Record
+
+_TERMINAL_INTERVAL_S = 0.2
+_LOG_INTERVAL_S = 10.0
+
+
+def positive_int(text: str) -> int:
+    """An argparse type."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="OUT.csv",
+        help="write the table to a .csv, .tsv or .xlsx file (default: standard output)",
+    )
+    parser.add_argument(
+        "--separator",
+        choices=SEPARATORS,
+        help="between columns (default: comma); semicolon also writes decimal commas",
+    )
+
+
+def add_batch_options(parser: argparse.ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "-j",
+        "--jobs",
+        type=positive_int,
+        metavar="N",
+        help="processes to use (default: one, and more if the batch proves long)",
+    )
+    where.add_argument(
+        "--cluster",
+        metavar="ADDRESS",
+        help="send the inputs to this Dask scheduler, such as tcp://HOST:8786",
+    )
+
+
+def batching(arguments: argparse.Namespace) -> Batching:
+    """Where to run, from both groups of flags. A run with `--output` can be resumed."""
+    output = arguments.output
+    if output and output.exists() and not output.is_file():
+        output = None
+    if output and journal_path(output).exists():
+        note(f"Resuming: results of unchanged inputs are taken from {journal_path(output)}.")
+    return Batching(arguments.jobs, arguments.cluster, resume_beside=output)
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, outputs that cannot be written or that would destroy something."""
+    inputs = list(inputs)
+    seen = set()
+    for output in filter(None, outputs):
+        refuse_overwriting(output, inputs)
+        target = output.resolve()
+        if target in seen:
+            raise InputError(f"{output} is named for two outputs. Give each a file of its own.")
+        if target.is_dir():
+            raise InputError(f"{output} is a folder. Name a file for the output.")
+        if not output.exists() and not os.access(target.parent, os.W_OK):
+            raise InputError(f"Cannot write {output}: its folder is missing or read-only.")
+        seen.add(target)
+
+
+def write_output(
+    table: Table, arguments: argparse.Namespace, settings: Mapping[str, Cell] | None = None
+) -> None:
+    """Stream the table to where the flags say. `settings` fill the second sheet of an XLSX file."""
+    separator = SEPARATORS.get(arguments.separator)
+    if arguments.output:
+        write_table(table, arguments.output, separator=separator, settings=settings)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    write_csv(table, sys.stdout, separator or ",")
+    sys.stdout.flush()
+
+
+def note(message: str) -> None:
+    """Tell the user something without disturbing the table."""
+    wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(f"{wipe}gapfill: {message}", file=sys.stderr)
+
+
+def read_sequences(paths: Iterable[Path]) -> list[Record]:
+    """The records of all the files, with what the user should know about reading them."""
+    records: list[Record] = []
+    for parsed in map(read_records, paths):
+        for message in parsed.notes:
+            note(message)
+        records += parsed.items
+        if len(records) > MAX_RECORDS:
+            raise LimitError("The number of sequences", MAX_RECORDS, "in all")
+    return records
+
+
+def stderr_progress() -> Progress:
+    """One line that updates in a terminal, or a line now and then in a log."""
+    live = sys.stderr.isatty()
+    interval = _TERMINAL_INTERVAL_S if live else _LOG_INTERVAL_S
+    due = time.monotonic() + interval
+
+    def show(done: int, total: int, message: str) -> None:
+        nonlocal due
+        if live and done == total > 0:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)
+        elif time.monotonic() >= due:
+            due = time.monotonic() + interval
+            line = f"{message} {done:,}/{total:,}".strip() if total else message
+            if live:
+                # The cursor goes back to the start, so that rows of the table overwrite the line.
+                line = line[: shutil.get_terminal_size().columns - 1]
+                print(f"{line}\x1b[K", end="\r", file=sys.stderr, flush=True)
+            else:
+                note(line)
+
+    return Progress(show)

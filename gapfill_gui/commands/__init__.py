@@ -1,1 +1,0 @@
-"""The subcommands of `gapfill`, one a module."""

@@ -1,0 +1,1 @@
+"""Running work in other processes, or on a cluster, and resuming it."""

@@ -1,0 +1,1 @@
+"""The default filler: a scaffold as a mosaic of its homologs."""

@@ -1,0 +1,106 @@
+"""The default filler: a scaffold as a mosaic of homologs, checked by mass, reads and spectra."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from gapfill_gui.antibodies.templates import germline_homologs
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.filling.mosaic.features import GapView, Kinship
+from gapfill_gui.filling.mosaic.finalists import Finalists
+from gapfill_gui.filling.mosaic.gap_model import GapModel
+from gapfill_gui.filling.mosaic.network import Network, shipped_network
+from gapfill_gui.filling.mosaic.posterior import with_evidence, without_evidence
+from gapfill_gui.filling.mosaic.presenting import Presenter
+from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, check_fill
+from gapfill_gui.filling.site import Evidence, surroundings
+from gapfill_gui.homologs.alignment import HomologSet
+from gapfill_gui.homologs.columns import Stretch, align_twice, stretches
+from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.lengths import permitted_lengths
+from gapfill_gui.sequences.residues import spell
+from gapfill_gui.sequences.types import Record, Scaffold
+
+_REMEMBERED_STRETCHES = 256
+
+
+class MosaicFiller:
+    """With `germlines`, an antibody has the shipped germlines among its homologs."""
+
+    def __init__(
+        self,
+        homologs: Iterable[Record],
+        chemistry: Chemistry,
+        ranks: int = 10,
+        evidence: Sequence[Evidence] = (),
+        germlines: bool = True,
+        network: Network | None = None,
+    ) -> None:
+        self.network, self.chemistry = network or shipped_network(), chemistry
+        self._homologs, self._ranks = HomologSet(homologs), ranks
+        self._evidence, self._germlines = evidence, germlines
+        # An edit to a long scaffold leaves most of its stretches as they were.
+        self._done: dict[Stretch, ScaffoldResult] = {}
+
+    def kinship(self, scaffold: Scaffold) -> Kinship:
+        germlines = germline_homologs(scaffold) if self._germlines else []
+        layout, alignment = align_twice(scaffold, self._homologs, germlines, self.chemistry)
+        return Kinship(layout, alignment, set(germlines), self.chemistry)
+
+    def _present(
+        self,
+        scaffold: Scaffold,
+        kinship: Kinship,
+        gaps: Sequence[int],
+        progress: Progress,
+        asked: Sequence[str] = (),
+    ) -> Iterator[Presenter]:
+        layout = kinship.layout
+        drafts = [spell(layout.codes[start:stop]) for start, stop in layout.spans]
+        for index in gaps:
+            gap = scaffold.gaps[index]
+            view = GapView(kinship, *layout.spans[index])
+            model = GapModel(self.network, view, permitted_lengths(gap))
+            finalists = Finalists(model, gap, self.chemistry, self._ranks, progress)
+            finalists.add(asked)
+            if self._evidence:
+                flanks = surroundings(scaffold, index, drafts)
+                posterior = with_evidence(
+                    finalists, self._evidence, (scaffold, index), flanks, self._ranks, asked
+                )
+            else:
+                posterior = without_evidence(finalists)
+            drafts[index] = next(iter(posterior.probabilities), drafts[index])
+            yield Presenter(finalists, posterior, self._homologs)
+
+    def _fill_stretch(self, stretch: Stretch, progress: Progress) -> ScaffoldResult:
+        part, core = stretch.scaffold, stretch.core
+        kinship = self.kinship(part)
+        results: list[GapResult] = []
+        for index, presenter in zip(
+            stretch.gaps, self._present(part, kinship, stretch.gaps, progress), strict=True
+        ):
+            results.append(presenter.result(self._ranks, part.flanks(index)))
+        conservation = kinship.conservation[kinship.layout.known][core.start : core.stop]
+        return ScaffoldResult(part, tuple(results), tuple(conservation.tolist()))
+
+    def fill(self, scaffold: Scaffold, progress: Progress = UNWATCHED) -> ScaffoldResult:
+        gaps: list[GapResult] = []
+        conservation: list[float] = []
+        for stretch in stretches(scaffold):
+            progress.report(len(gaps), len(scaffold.gaps), "Filling")
+            result = self._done.get(stretch) or self._fill_stretch(stretch, progress)
+            if len(self._done) >= _REMEMBERED_STRETCHES:
+                self._done.clear()
+            self._done[stretch] = result
+            gaps += result.gaps
+            conservation += result.conservation
+        return ScaffoldResult(scaffold, tuple(gaps), tuple(conservation))
+
+    def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
+        sequence = check_fill(sequence)
+        places = [(stretch, index) for stretch in stretches(scaffold) for index in stretch.gaps]
+        stretch, index = places[gap_index]
+        kinship = self.kinship(stretch.scaffold)
+        # Earlier gaps are filled first, as in `fill`, since evidence reads across them.
+        earlier = [i for i in stretch.gaps if i == index or (self._evidence and i < index)]
+        *_, presenter = self._present(stretch.scaffold, kinship, earlier, UNWATCHED, [sequence])
+        return presenter.candidate(sequence)

@@ -1,0 +1,1 @@
+"""De novo tools' tables and lists of reads."""

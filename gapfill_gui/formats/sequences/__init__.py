@@ -1,0 +1,1 @@
+"""Files and pasted text that hold scaffolds or plain sequences."""

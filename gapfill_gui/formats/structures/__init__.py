@@ -1,0 +1,1 @@
+"""Coordinate files, and the folders and archives that hold them."""

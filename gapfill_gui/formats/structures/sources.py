@@ -1,0 +1,176 @@
+"""The files to classify among the paths that a user gives: files, folders and zip archives."""
+
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.formats.kinds import Kind, identify_bytes
+from gapfill_gui.formats.structures.limits import MAX_FILE_MB, MAX_ZIPPED_FILES
+
+_HEAD_SIZE = 2**14
+_STRUCTURE = re.compile(r"\.(?:pdb\d*|ent|(?:mm)?cif|pqr)(?:\.gz)?$", re.IGNORECASE)
+_SEQUENCES = re.compile(r"\.(?:fasta|faa?|fas|pep|seq)(?:\.gz)?$", re.IGNORECASE)
+# Only a file with one of these endings, or none, is opened to see whether it is a structure.
+_UNDECIDED = re.compile(r"(?:^|/)[^./]+$|\.(?:txt|gz|dat|download)$", re.IGNORECASE)
+# What predictors searched with, and what operating systems leave behind.
+_SIDECAR = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX/|msas/)|_env/templates|templates/.*template_hit")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, by its path as the user gave it, or a `member` of the zip archive at that path."""
+
+    path: str
+    member: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.path}/{self.member}" if self.member else self.path
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.member).name if self.member else Path(self.path).name
+
+    @property
+    def has_structure_suffix(self) -> bool:
+        return bool(_STRUCTURE.search(self.name))
+
+
+@dataclass(frozen=True)
+class Listing:
+    sources: tuple[Source, ...]
+    notes: tuple[str, ...]
+
+
+class SourceReader:
+    """Reads sources, keeping the last archive open: opening one costs as much as listing it."""
+
+    def __init__(self) -> None:
+        self._archive: zipfile.ZipFile | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._archive:
+            self._archive.close()
+
+    def members(self, path: str) -> list[str]:
+        try:
+            return [entry.filename for entry in self._open(path).infolist() if not entry.is_dir()]
+        except (OSError, zipfile.BadZipFile) as error:
+            raise InputError(_unreadable(Path(path).name)) from error
+
+    def read(self, source: Source, size: int = -1) -> bytes:
+        """The content, perhaps still gzipped, or its first `size` bytes."""
+        try:
+            if source.member:
+                archive = self._open(source.path)
+                stored = archive.getinfo(source.member).file_size
+            else:
+                stored = Path(source.path).stat().st_size
+            if size < 0 and stored > MAX_FILE_MB * 2**20:
+                raise LimitError(source.name, MAX_FILE_MB, "MB")
+            with (
+                archive.open(source.member) if source.member else open(source.path, "rb") as stream
+            ):
+                return stream.read(size)
+        except OSError as error:
+            raise InputError(f"Cannot read {source.label}: {error.strerror}.") from error
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
+            raise InputError(_unreadable(source.label)) from error
+
+    def _open(self, path: str) -> zipfile.ZipFile:
+        if not self._archive or self._archive.filename != path:
+            self.__exit__()
+            self._archive = None
+            self._archive = zipfile.ZipFile(path)
+        return self._archive
+
+
+def _unreadable(name: str) -> str:
+    return f"Cannot unpack {name}: the zip file is incomplete, damaged or locked by a password."
+
+
+def list_sources(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> Listing:
+    """Every file that is named, and the structures in each folder or zip, in natural order.
+
+    A folder or zip without structures gives its FASTA files instead.
+    """
+    sources: dict[Source, None] = {}
+    notes: list[str] = []
+    with SourceReader() as reader:
+        for path in map(str, paths):
+            if not Path(path).is_dir() and not _is_zip(path):
+                sources[Source(path)] = None
+                continue
+            structures: list[Source] = []
+            sequences, passed = [], 0
+            for source, inner in _contents(path, reader, notes):
+                progress.report(len(sources) + len(structures), 0, "Listing files")
+                if _SIDECAR.search(inner):
+                    passed += 1
+                elif _is_structure(source, inner, reader):
+                    structures.append(source)
+                elif _SEQUENCES.search(inner):
+                    sequences.append(source)
+                else:
+                    passed += 1
+            sources |= dict.fromkeys(sorted(structures or sequences, key=_natural_order))
+            if not structures and not sequences:
+                notes.append(f"There is no structure or FASTA file in {path}.")
+            elif passed := passed + len(sequences) * bool(structures):
+                notes.append(f"Passed over {passed:,} other file{'s' * (passed > 1)} in {path}.")
+    return Listing(tuple(sources), tuple(notes))
+
+
+def _is_zip(path: str) -> bool:
+    # By name, since Word files and our own projects are zip archives too.
+    return path.lower().endswith(".zip")
+
+
+def _contents(path: str, reader: SourceReader, notes: list[str]) -> Iterator[tuple[Source, str]]:
+    """Each file under a folder or in a zip, with its path from there."""
+    if not Path(path).is_dir():
+        try:
+            members = reader.members(path)
+        except InputError:
+            yield Source(path), ""
+            return
+        if len(members) > MAX_ZIPPED_FILES:
+            raise LimitError(Path(path).name, MAX_ZIPPED_FILES, "files")
+        yield from ((Source(path, member), member) for member in members)
+        return
+    walk = os.walk(path, onerror=lambda error: notes.append(f"Cannot open {error.filename}."))
+    for folder, folders, names in walk:
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        prefix = f"{Path(folder).relative_to(path).as_posix()}/".removeprefix("./")
+        for name in names:
+            found = os.path.join(folder, name)
+            if _is_zip(name) and not name.startswith("."):
+                yield from _contents(found, reader, notes)
+            elif os.path.isfile(found) or not os.path.exists(found):
+                yield Source(found), prefix + name
+
+
+def _is_structure(source: Source, inner: str, reader: SourceReader) -> bool:
+    """A zip that could not be listed counts as one, so that it keeps a row with the reason."""
+    if source.has_structure_suffix or not inner:
+        return True
+    try:
+        head = reader.read(source, _HEAD_SIZE) if _UNDECIDED.search(inner) else b""
+    except InputError:
+        return False
+    return bool(head) and identify_bytes(head, source.name).kind is Kind.STRUCTURE
+
+
+def _natural_order(source: Source) -> list[str]:
+    """model_2 before model_10."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", source.label)]

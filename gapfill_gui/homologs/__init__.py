@@ -1,0 +1,1 @@
+"""Aligning homologs to a scaffold, selecting the nearest, and clustering them."""

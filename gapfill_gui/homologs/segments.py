@@ -1,0 +1,92 @@
+"""Laying what each homolog holds between two flanks onto a gap of a given length."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.homologs.alignment import Alignment, Codes
+from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN
+from gapfill_gui.sequences.types import GapMass
+
+SYMBOLS = UNKNOWN + 1
+
+
+def tally(residues: Codes, weights: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Weighted counts, [column, symbol], of [row, column] residues; weights by row or by cell."""
+    columns = residues.shape[1]
+    cells = (residues + np.arange(columns) * SYMBOLS).ravel()
+    each = np.broadcast_to(weights if weights.ndim == 2 else weights[:, None], residues.shape)
+    return np.bincount(cells, each.ravel(), columns * SYMBOLS).reshape(-1, SYMBOLS).astype(float)
+
+
+@dataclass(frozen=True)
+class Threading:
+    """Homologs' residues at each place of a gap, [row, place].
+
+    `surplus` is how many more residues than places a row has, and `from_indel` how far each
+    place is from where that difference was put.
+    """
+
+    residues: Codes
+    surplus: NDArray[np.int_]
+    from_indel: NDArray[np.int_]
+
+
+class Segments:
+    """What each homolog holds between the flanks of the columns `start` to `stop`."""
+
+    def __init__(self, alignment: Alignment, start: int, stop: int) -> None:
+        self.alignment = alignment
+        self.opens_chain, self.ends_chain = start == 0, stop == alignment.index.shape[1]
+        self.first, self.last = alignment.between(start, stop)
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int_]:
+        return np.maximum(self.last - self.first, 0)
+
+    @cached_property
+    def spans(self) -> list[list[int]]:
+        return np.maximum([self.first, self.last], 0).T.tolist()
+
+    def text(self, row: int) -> str:
+        first, last = self.spans[row]
+        return self.alignment.records[row].residues[first:last]
+
+    def weigh_as(self, mass: GapMass, chemistry: Chemistry) -> NDArray[np.bool_]:
+        """Which rows' segments have that mass."""
+        masses = chemistry.scale(mass).residue_masses()
+        running = np.cumsum(np.array([*map(masses.get, ALPHABET), 0])[self.alignment.pool])
+        running = np.concatenate([[0], running])
+        sizes = self.alignment.sizes
+        starts = np.cumsum(sizes) - sizes
+        first, last = (starts + np.clip(edge, 0, sizes) for edge in (self.first, self.last))
+        return np.abs(running[last] - running[first] - mass.value) <= chemistry.window(mass)
+
+    def thread(self, length: int, weights: NDArray[np.floating]) -> Threading:
+        """Anchor each row on both flanks, with one indel where the rows' profile likes it best."""
+        place = np.arange(length)
+        from_left = self.alignment.residues_at(self.first[:, None] + place)
+        from_right = self.alignment.residues_at(self.last[:, None] - length + place)
+        surplus = self.lengths - length
+        if self.opens_chain or self.ends_chain:
+            # A chain may start or end anywhere, so only the inner flank anchors.
+            residues = from_right if self.opens_chain else from_left
+            return Threading(residues, surplus, np.full(residues.shape, length))
+        trust = np.where(surplus == 0, weights, 0.1 * weights)[:, None]
+        rightward = (place + 0.5) / length
+        profile = tally(from_left, trust * (1 - rightward)) + tally(from_right, trust * rightward)
+        profile[:, UNKNOWN] = 0
+        fit = np.log1p(50 * profile / (profile.sum(axis=1, keepdims=True) + 1e-12))
+        heads, tails = np.zeros((2, len(surplus), length + 1))
+        np.cumsum(fit[place, from_left], axis=1, out=heads[:, 1:])
+        np.cumsum(fit[place, from_right][:, ::-1], axis=1, out=tails[:, -2::-1])
+        missing = np.maximum(-surplus, 0)[:, None]
+        resume = np.arange(length + 1) + missing
+        total = heads + np.take_along_axis(tails, np.minimum(resume, length), axis=1)
+        split = np.where(resume <= length, total, -np.inf).argmax(axis=1)[:, None]
+        before, after = split - 1 - place, place - split - missing
+        residues = np.where(before >= 0, from_left, np.where(after >= 0, from_right, UNKNOWN))
+        return Threading(residues.astype(np.uint8), surplus, np.maximum(before, after).clip(0))

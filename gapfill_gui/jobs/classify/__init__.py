@@ -1,0 +1,1 @@
+"""The job of cutting proteins into domains and classifying them."""

@@ -1,0 +1,96 @@
+"""What a classification is given: structure files, and sequences in portions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.files import decode, unpack
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.formats.kinds import Kind, identify_bytes
+from gapfill_gui.formats.sequences.files import parse_records
+from gapfill_gui.formats.structures.sources import Source, SourceReader, list_sources
+
+_PORTION = 32
+_HEAD_SIZE = 2**16
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """Some of a file's sequences, as (name, residues)."""
+
+    source: Source
+    records: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class StructureFile:
+    source: Source
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A file that cannot be read, or one `record` of it."""
+
+    source: Source
+    reason: str
+    record: str | None = None
+
+
+# A bare source is a structure file, which is read only when its turn comes.
+Item = Source | StructureFile | Sequences | Refusal
+
+
+@dataclass(frozen=True)
+class Inputs:
+    items: tuple[Item, ...]
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_sequences(cls, records: Sequence[tuple[str, str]], label: str) -> Self:
+        """Sequences that come from no file; `label` stands in the file column."""
+        return cls(tuple(portions(Source(label), records)))
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files on disk, which no output may replace."""
+        sources = (item if isinstance(item, Source) else item.source for item in self.items)
+        return [Path(path) for path in dict.fromkeys(source.path for source in sources)]
+
+
+def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> Inputs:
+    """Find the structures and read the sequences. Raises if there is nothing at all."""
+    listing = list_sources(paths, progress)
+    if not listing.sources:
+        raise InputError(" ".join(listing.notes) or "There is nothing to classify.")
+    items: list[Item] = []
+    notes = list(listing.notes)
+    with SourceReader() as reader:
+        for source in listing.sources:
+            progress.check()
+            try:
+                items += [source] if source.has_structure_suffix else _open(source, reader, notes)
+            except InputError as error:
+                items.append(Refusal(source, str(error)))
+    return Inputs(tuple(items), tuple(notes))
+
+
+def _open(source: Source, reader: SourceReader, notes: list[str]) -> list[Item]:
+    if source.name.lower().endswith(".zip"):
+        reader.members(source.path)
+    data = unpack(reader.read(source), source.name)
+    if identify_bytes(data[:_HEAD_SIZE], source.name).kind is Kind.STRUCTURE:
+        # A pipe cannot be read a second time.
+        return [source if Path(source.path).is_file() else StructureFile(source, data)]
+    parsed = parse_records(decode(data, source.name), source.name)
+    notes += parsed.notes
+    records = [(record.name, record.residues) for record in parsed.items]
+    refused = (Refusal(source, reason, name) for name, reason in parsed.refused)
+    return [*portions(source, records), *refused]
+
+
+def portions(source: Source, records: Sequence[tuple[str, str]]) -> Iterator[Sequences]:
+    for start in range(0, len(records), _PORTION):
+        yield Sequences(source, tuple(records[start : start + _PORTION]))

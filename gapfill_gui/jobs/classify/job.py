@@ -1,0 +1,215 @@
+"""Classifying a batch, and classifying a chain again once its boundaries are edited."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.cath.structure.cutting import cut_domains
+from gapfill_gui.cath.types import Classifier, Prediction
+from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.parallel.batches import AUTOMATIC, Batching, run_batch
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.formats.structures.files import Structure, parse_structure
+from gapfill_gui.formats.structures.sources import Source, SourceReader
+from gapfill_gui.jobs.classify.inputs import (
+    Inputs,
+    Item,
+    Refusal,
+    Sequences,
+    StructureFile,
+    list_inputs,
+)
+from gapfill_gui.jobs.classify.rows import (
+    DISORDERED,
+    FAILED,
+    OK,
+    SKIPPED,
+    TOO_SHORT,
+    UNCERTAIN,
+    DomainRow,
+    spell_residues,
+)
+from gapfill_gui.jobs.classify.settings import Classifiers, ClassifySettings
+from gapfill_gui.structures.disorder import CONFIDENT_PLDDT, ordered_residues
+from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES, Chain, Domain
+
+__all__ = [
+    "ClassifySettings", "Inputs", "classify", "find_chain", "list_inputs", "load_chain",
+    "reclassify",
+]  # fmt: skip
+
+UNCERTAIN_BELOW = 0.6
+# CATH's longest domains have about 1,200 residues.
+_LONGEST_DOMAIN = 1300
+
+
+def classify(
+    inputs: Inputs,
+    settings: ClassifySettings,
+    progress: Progress = UNWATCHED,
+    batching: Batching = AUTOMATIC,
+) -> Iterator[list[DomainRow]]:
+    """The rows of each file or portion of sequences, in order. A bad file gives a row too."""
+    classifiers = Classifiers.of(settings)
+    if any(isinstance(item, Sequences) for item in inputs.items):
+        classifiers.prepare_for_sequences(progress)
+    with SourceReader() as reader:
+        work, load = partial(_work, classifiers), partial(_load, reader)
+        for rows in run_batch(
+            work, inputs.items, batching, progress, load=load, message="Classifying"
+        ):
+            yield [DomainRow.from_json(row) for row in rows]
+
+
+def load_chain(row: DomainRow) -> Chain:
+    """The chain of a row, with its coordinates read again from the file if it has any."""
+    if not row.sequence:
+        raise InputError("This row has no protein chain.")
+    if not row.from_structure:
+        return Chain(row.chain or "", row.sequence)
+    with SourceReader() as reader:
+        return find_chain(parse_structure(reader.read(row.source), row.source.name), row)
+
+
+def find_chain(structure: Structure, row: DomainRow) -> Chain:
+    for chain in structure.chains:
+        if (chain.name, chain.sequence) == (row.chain, row.sequence):
+            return chain
+    raise InputError(f"{row.source.label} has changed since it was classified. Classify it again.")
+
+
+def reclassify(
+    row: DomainRow,
+    domains: Sequence[Domain],
+    settings: ClassifySettings,
+    chain: Chain | None = None,
+) -> list[DomainRow]:
+    """New rows for the whole of the row's chain, with these as its domains."""
+    chain = chain or load_chain(row)
+    inside = (domain.positions[domain.positions < len(chain)] for domain in domains)
+    domains = sorted(Domain.of(positions) for positions in inside if len(positions))
+    classifiers = Classifiers.of(settings)
+    if chain.backbone is None:
+        classifier, ordered = classifiers.for_sequences(), np.ones(len(chain), bool)
+    else:
+        classifier, ordered = classifiers.for_structures(), ordered_residues(chain)
+    rows = _domain_rows(row.source, chain, domains or [chain.whole], ordered, classifier)
+    return [replace(row, edited=True) for row in rows]
+
+
+def _load(reader: SourceReader, item: Item) -> StructureFile | Sequences | Refusal:
+    if not isinstance(item, Source):
+        return item
+    try:
+        return StructureFile(item, reader.read(item))
+    except InputError as error:
+        return Refusal(item, str(error))
+
+
+def _work(classifiers: Classifiers, item: StructureFile | Sequences | Refusal) -> list[Any]:
+    """Rows as JSON data, which an interrupted batch can keep and resume from."""
+    if isinstance(item, Refusal):
+        rows = [DomainRow(item.source, item.record, FAILED + item.reason)]
+    elif isinstance(item, Sequences):
+        rows = _sequence_rows(item, classifiers)
+    else:
+        try:
+            rows = _structure_rows(item, classifiers)
+        except MemoryError:
+            rows = [DomainRow(item.source, None, f"{FAILED}There is too little memory for it.")]
+    return [row.to_json() for row in rows]
+
+
+def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[DomainRow]:
+    try:
+        structure = parse_structure(file.data, file.source.name)
+    except InputError as error:
+        return [DomainRow(file.source, None, FAILED + str(error))]
+    classifier = classifiers.for_structures()
+    rows = []
+    for chain in structure.chains:
+        ordered = ordered_residues(chain)
+        domains = [] if classifiers.whole else cut_domains(chain, ordered)
+        notes = list(structure.notes)
+        if chain.backbone is not None and np.isnan(chain.backbone[:, ::2]).all():
+            notes.append("C-alpha atoms only, so no Protein Blocks")
+        rows += _domain_rows(
+            file.source, chain, domains or [chain.whole], ordered, classifier, notes
+        )
+    return rows + [DomainRow(file.source, name, SKIPPED + why) for name, why in structure.skipped]
+
+
+def _sequence_rows(item: Sequences, classifiers: Classifiers) -> list[DomainRow]:
+    from gapfill_gui.cath.sequence.domains import classify_chains
+
+    chains = [Chain(name, residues) for name, residues in item.records]
+    long_enough = [chain for chain in chains if len(chain) >= MIN_DOMAIN_RESIDUES]
+    found = classify_chains(long_enough, classifiers.for_sequences(), classifiers.whole, UNWATCHED)
+    answers = dict(zip(long_enough, found, strict=True))
+    return [
+        _row(item.source, chain, number, domain, prediction)
+        for chain in chains
+        for number, (domain, prediction) in enumerate(
+            answers.get(chain) or [(chain.whole, None)], 1
+        )
+    ]
+
+
+def _domain_rows(
+    source: Source,
+    chain: Chain,
+    domains: Sequence[Domain],
+    ordered: NDArray[np.bool_],
+    classifier: Classifier,
+    notes: Sequence[str] = (),
+) -> list[DomainRow]:
+    """Each domain is judged by its ordered residues: the place of the others means nothing."""
+    cores = [Domain.of(domain.positions[ordered[domain.positions]]) for domain in domains]
+    folded = [core for core in cores if len(core) >= MIN_DOMAIN_RESIDUES]
+    predictions = dict(
+        zip(folded, classifier.predict([chain.part(c) for c in folded]), strict=True)
+    )
+    return [
+        _row(source, chain, number, domain, predictions.get(core), notes)
+        for number, (domain, core) in enumerate(zip(domains, cores, strict=True), 1)
+    ]
+
+
+def _row(
+    source: Source,
+    chain: Chain,
+    number: int,
+    domain: Domain,
+    prediction: Prediction | None,
+    notes: Sequence[str] = (),
+) -> DomainRow:
+    plddt = None if chain.plddt is None else float(chain.plddt[domain.positions].mean())
+    doubts = []
+    if prediction is None:
+        status = TOO_SHORT if len(domain) < MIN_DOMAIN_RESIDUES else DISORDERED
+        prediction = Prediction(())
+    else:
+        if plddt is not None and plddt < CONFIDENT_PLDDT:
+            doubts.append(f"pLDDT is under {CONFIDENT_PLDDT}, so the fold itself is in doubt")
+        if len(domain) > _LONGEST_DOMAIN:
+            doubts.append("longer than any CATH domain")
+        status = UNCERTAIN if doubts or prediction.architectures[0][1] < UNCERTAIN_BELOW else OK
+    return DomainRow(
+        source,
+        chain.name,
+        status,
+        number,
+        domain,
+        spell_residues(chain, domain),
+        prediction.architectures,
+        prediction.superfamily,
+        prediction.method,
+        plddt,
+        "; ".join([*notes, *doubts]),
+        chain.sequence,
+        from_structure=chain.backbone is not None,
+    )

@@ -1,0 +1,1 @@
+"""The job of filling gaps, from the inputs to the finished chains."""

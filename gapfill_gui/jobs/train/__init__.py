@@ -1,0 +1,1 @@
+"""Training the two published methods on a user's data."""

@@ -1,0 +1,1 @@
+"""The document of the Classify workspace."""

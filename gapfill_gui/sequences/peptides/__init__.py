@@ -1,1 +1,0 @@
-"""De novo reads: the peptides that sequencing tools report for a sample."""

@@ -1,0 +1,1 @@
+"""Fitting the default filler's network."""

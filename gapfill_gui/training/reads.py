@@ -1,0 +1,74 @@
+"""Rebuild resources/models/reads.npz.
+
+    GAPFILL_DATA=FOLDER python -m gapfill_gui.training.reads
+
+The network learns the next residue of proteins from `families` given their simulated reads.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from gapfill_gui.reads.index import ReadIndex
+from gapfill_gui.reads.walk import Walk
+from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, padded_codes
+from gapfill_gui.training import simulated_reads
+from gapfill_gui.training.data import data_folder
+from gapfill_gui.training.perceptron import fit, new_network, save
+
+EXPERIMENTS, RESIDUES, STRETCH = 500, 160, 16
+
+
+def examples(index: ReadIndex, protein: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Features and true residues, wherever some read is being followed."""
+    for backward, sequence in ((False, protein), (True, protein[::-1])):
+        starts = range(0, len(sequence) - STRETCH + 1, STRETCH)
+        walk = Walk.after(index, [sequence[:start] for start in starts], backward)
+        for column in padded_codes([sequence[start : start + STRETCH] for start in starts]).T:
+            yield walk.features().astype(np.float16, order="C"), column[walk.heard]
+            walk = walk.step(np.arange(len(column)), column)
+
+
+def simulate() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    rng, data = np.random.default_rng(0), data_folder()
+    profiles = simulated_reads.real_profiles(data)
+    print(
+        *(f"blocks {p.blocks}, junk {p.junk}, N to D {p.deamidation}" for p in profiles), sep="\n"
+    )
+    families = simulated_reads.fitting_half(simulated_reads.families(data))
+
+    def draw(family: list) -> str:
+        return family[rng.integers(len(family))].residues
+
+    backgrounds = [
+        simulated_reads.contaminants([draw(family) for family in families * 2], profile, rng)
+        for profile in profiles
+    ]
+    for number in range(EXPERIMENTS):
+        family, tool = families[rng.integers(len(families))], number % len(profiles)
+        protein, relative = draw(family)[:RESIDUES], draw(family)[:RESIDUES]
+        depth = np.exp(rng.uniform(-0.5, 4.5))
+        reads = simulated_reads.sample(
+            protein, relative, backgrounds[tool], depth, profiles[tool], rng
+        )
+        yield from examples(ReadIndex.of(reads), protein)
+
+
+def main() -> None:
+    features, truths = (
+        torch.from_numpy(np.concatenate(part)) for part in zip(*simulate(), strict=True)
+    )
+    background = torch.from_numpy(LOG_BACKGROUND).float()
+
+    def loss(network: torch.nn.Module, chosen: torch.Tensor) -> torch.Tensor:
+        logits = network(features[chosen].float())[..., 0] + background
+        return torch.nn.functional.cross_entropy(logits, truths[chosen].long())
+
+    network = new_network([features.shape[-1], 32, 16])
+    fit(network, loss, len(truths), epochs=8, batch=256, decay=0.01)
+    save(network, "reads")
+
+
+if __name__ == "__main__":
+    main()

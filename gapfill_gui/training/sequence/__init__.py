@@ -1,0 +1,1 @@
+"""Fitting the sequence classifier and its cutter."""

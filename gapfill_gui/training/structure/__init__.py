@@ -1,0 +1,1 @@
+"""Fitting the structure classifier and the domain cutter."""

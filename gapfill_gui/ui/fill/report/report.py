@@ -1,0 +1,224 @@
+"""The PDF report of a scaffold or a batch."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF
+from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
+
+from gapfill_gui import __version__
+from gapfill_gui.common.files import replacing
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.filling.intact import chain_mass
+from gapfill_gui.filling.results import Candidate, Correction
+from gapfill_gui.jobs.fill import words as fill_words
+from gapfill_gui.jobs.fill.bench import Bench
+from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW, GUESS_BELOW, Footing, Slot
+from gapfill_gui.jobs.fill.review import Review, doubts
+from gapfill_gui.jobs.fill.words import LONG_FILL, percent, spell_fill
+from gapfill_gui.project.fill.document import FillDocument
+from gapfill_gui.sequences.gap_text import write_gap
+from gapfill_gui.ui import theme
+from gapfill_gui.ui.fill.charts import RankingChart, ResidueChart
+from gapfill_gui.ui.fill.look import Look
+from gapfill_gui.ui.fill.report.paper import Paper
+from gapfill_gui.ui.fill.sequence.legend import paint_legend
+from gapfill_gui.ui.fill.sequence.painter import Rows, SequencePainter
+from gapfill_gui.ui.fill.sequence.tracks import Tracks, number_antibody
+from gapfill_gui.ui.runner import Job
+from gapfill_gui.ui.widgets.text import counted
+
+_DOTS_AN_INCH, _TEXT_PIXELS, _MARGIN_MM = 120, 14, 16
+_FILLS_CHARTED = 5
+_DOUBTFUL = f"the fill is missing, under {DOUBTFUL_BELOW:.0%} probable, or holds a guessed residue"
+_HOW_TO_READ = (
+    "Measured residues are shown by reads or spectra of the sample. Inferred ones come from "
+    "homologs or from mass; so does every choice between I and L. A guess has no evidence, or a "
+    f"probability under {GUESS_BELOW:.0%}. A fill's probability is the chance that it is exactly "
+    'right, and "something else" the chance that none of those shown is.'
+)
+
+
+def report_job(path: Path, document: FillDocument, reviews: Sequence[Review], bench: Bench) -> Job:
+    # Fonts are chosen here, on the GUI thread.
+    return partial(_write, path, document, reviews, bench, Look(theme.LIGHT, _TEXT_PIXELS))
+
+
+def _write(
+    path: Path,
+    document: FillDocument,
+    reviews: Sequence[Review],
+    bench: Bench,
+    look: Look,
+    progress: Progress,
+) -> None:
+    # Through memory, since Qt does not tell of a full disk.
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(_DOTS_AN_INCH)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(*[_MARGIN_MM] * 4), QPageLayout.Unit.Millimeter)
+    writer.setTitle("Gap filling report")
+    writer.setCreator(f"GapFill {__version__}")
+    with QPainter(writer) as painter:
+        paper = Paper(writer, painter, look, f"GapFill {__version__}  ·  {date.today()}")
+        paper.text("GAP FILLING REPORT", look.colors.accent, look.small_strong)
+        if len(reviews) > 1:
+            _overview(paper, reviews)
+            _settings(paper, document)
+        for done, review in enumerate(reviews):
+            progress.report(done, len(reviews), "Writing the report")
+            if len(reviews) > 1:
+                paper.new_page()
+            assert review.result
+            suspects = bench.correct(document.inputs, review.result, progress)
+            numbering = number_antibody(review.entry.scaffold, review.fills(), progress)
+            depth = bench.depth(document.inputs, review.completed(), progress)
+            _scaffold(paper, review, Tracks.of(review, suspects, numbering, depth))
+        if len(reviews) == 1:
+            _settings(paper, document)
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.data().data())
+
+
+def _overview(paper: Paper, reviews: Sequence[Review]) -> None:
+    paper.heading(counted(len(reviews), "scaffold"), 1.7)
+    rows = [
+        [
+            review.entry.scaffold.name,
+            f"{len(review.layout):,}",
+            str(len(review.shown)),
+            str(sum(map(bool, review.entry.fills))),
+            str(sum(not shown or shown.doubtful for shown in review.shown)),
+        ]
+        for review in reviews
+    ]
+    paper.table(
+        [5, 1.4, 1, 1.4, 2], ["Scaffold", "Residues", "Gaps", "Accepted", "Uncertain"], rows
+    )
+
+
+def _settings(paper: Paper, document: FillDocument) -> None:
+    paper.heading("Inputs and settings", follows=8 * paper.look.line)
+    files = "; ".join(Path(file.path).name for file in document.scaffold_files)
+    paper.pair("Scaffolds", files or "pasted")
+    for name, value in fill_words.settings_sheet(document.inputs).items():
+        paper.pair(name, str(value))
+    paper.heading("How to read this report")
+    paper.text(_HOW_TO_READ, paper.look.colors.muted)
+
+
+def _scaffold(paper: Paper, review: Review, tracks: Tracks) -> None:
+    look, entry = paper.look, review.entry
+    paper.heading(entry.scaffold.name, 1.7)
+    paper.text(entry.scaffold.description, look.colors.muted)
+    paper.text(tracks.numbering.summary, look.colors.muted)
+    paper.space(6)
+    _verdict(paper, review)
+    paper.space(12)
+    rows = Rows(bool(tracks.depth), any(tracks.numbering.numbers))
+    drawing = SequencePainter(review.layout, tracks, rows, look, paper.width)
+    for row in range(drawing.row_count):
+        paper.draw(drawing.row_height, partial(_paint_row, drawing, row))
+    paper.draw(look.line, lambda painter: paint_legend(painter, look, paper.width))
+    if entry.note:
+        paper.heading("Notes")
+        paper.text(entry.note)
+    for slot in review.layout.slots:
+        _gap(paper, review, slot)
+    _corrections(paper, review, tracks.suspects)
+
+
+def _paint_row(drawing: SequencePainter, row: int, painter: QPainter) -> None:
+    painter.translate(0, -row * drawing.row_height)
+    drawing.paint_row(painter, row)
+
+
+def _verdict(paper: Paper, review: Review) -> None:
+    entry, found, colors = review.entry, doubts([review]), paper.look.colors
+    footings = [footing for shown in review.shown if shown for footing in shown.footings]
+    filled = (f"{footings.count(each):,} {each}" for each in Footing if each in footings)
+    known = f"{len(entry.scaffold.residues):,} known"
+    if entry.corrected:
+        known += f" ({len(entry.corrected):,} of them corrected)"
+    paper.text(f"{counted(len(review.layout), 'residue')}: {', '.join([known, *filled])}.")
+    mass = chain_mass(entry.scaffold, review.fills(), review.chemistry, entry.intact)
+    if check := fill_words.mass_check(mass, entry.intact, review.chemistry.average):
+        paper.text(f"{check}." + " No intact mass was given to check it." * (not entry.intact))
+    if found.open:
+        paper.text(f"No fill is accepted for {', '.join(found.open)}.", colors.warning)
+    if guesses := [*found.accepted, *found.best]:
+        paper.text(f"Check {', '.join(guesses)}: {_DOUBTFUL}.", colors.error)
+
+
+def _facts(fill: Candidate) -> str:
+    error = "" if fill.error is None else f", {fill.error:+z.4f} Da from the gap's"
+    return f"{fill_words.support(fill)} Mass {fill.mass:,.4f} Da{error}."
+
+
+def _gap(paper: Paper, review: Review, slot: Slot) -> None:
+    assert review.result
+    look, found, shown = paper.look, review.result.gaps[slot.index], slot.fill
+    title = f"Gap {slot.index + 1}: {write_gap(slot.gap)}, residues {slot.start + 1}–{slot.stop}"
+    if not shown:
+        paper.heading(title)
+        paper.text(" ".join([found.note, *(h.message for h in found.hints)]), look.colors.warning)
+        return
+    fill, charted = shown.candidate, found.candidates[:_FILLS_CHARTED]
+    rest = sum(each.probability or 0 for each in found.candidates[_FILLS_CHARTED:])
+    remainder = None if found.remainder is None else found.remainder + rest
+    ranking = RankingChart(charted, remainder, look, fill)
+    residues = ResidueChart(fill, shown.footings, look)
+    # Long fills need the whole width; short ones sit beside their ranking.
+    beside = len(fill.sequence) <= LONG_FILL
+    left, right = (paper.width * 0.53, paper.width * 0.44) if beside else (paper.width,) * 2
+    heights = ranking.height(left) if charted else 0, residues.height(right)
+
+    def paint(painter: QPainter) -> None:
+        if charted:
+            ranking.paint(painter, left)
+        painter.translate(*((paper.width - right, 0) if beside else (0, heights[0] + 4)))
+        residues.paint(painter, right)
+
+    height = max(heights) if beside else sum(heights) + 4
+    paper.heading(title, follows=height + 3 * look.line)
+    figure = percent(fill.probability) or ("" if fill.score is None else f"score {fill.score:.2f}")
+    state = "Accepted" if shown.accepted else "Not accepted. The best fill is"
+    paper.text(f"{state} {spell_fill(fill)}{f' ({figure})' * bool(figure)}. {_facts(fill)}")
+    if accepted := review.entry.states[slot.index].accepted:
+        paper.text(
+            f"Accepted on: {accepted.basis}." * bool(accepted.basis), look.colors.muted, look.small
+        )
+    warnings = [shown.fault, found.note, *(hint.message for hint in found.hints)]
+    paper.text(" ".join(filter(None, warnings)), look.colors.warning)
+    paper.space(4)
+    paper.draw(height, paint)
+
+
+def _corrections(paper: Paper, review: Review, suspects: Sequence[Correction]) -> None:
+    residues, cell = review.entry.scaffold.residues, review.layout.cell
+    made = [
+        [
+            str(cell(c.position) + 1),
+            f"{c.was} → {residues[c.position]}",
+            percent(c.probability),
+            "Applied",
+        ]
+        for c in review.entry.corrected
+    ]
+    suggested = [
+        [
+            str(cell(c.start) + 1),
+            f"{residues[c.start : c.stop]} → {c.replacement}",
+            percent(c.probability),
+            f"Not applied. {c.reason}",
+        ]
+        for c in suspects
+    ]
+    if made or suggested:
+        paper.heading("Corrections to the known residues")
+        head = ["Residue", "Change", "Probability", "State"]
+        paper.table([1, 2.2, 1.2, 7], head, made + suggested, fixed=1)

@@ -1,0 +1,1 @@
+"""The scaffold as drawn, on screen and on paper."""

@@ -1,0 +1,277 @@
+"""Draws a laid-out scaffold in blocks of ten, a row at a time, on the screen or on a page."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from gapfill_gui.jobs.fill.cells import Footing, Layout, Slot
+from gapfill_gui.sequences.gap_text import write_gap
+from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
+from gapfill_gui.ui.fill.sequence.tracks import Tracks
+
+BLOCK = 10
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The optional lines under the residues. They keep their room while results are awaited."""
+
+    depth: bool = False
+    numbers: bool = False
+
+
+class SequencePainter:
+    def __init__(
+        self, layout: Layout, tracks: Tracks, rows: Rows, look: Look, width: float
+    ) -> None:
+        self.layout, self.tracks, self.look = layout, tracks, look
+        self._space = round(look.cell * 0.6)
+        self._block_width = BLOCK * look.cell + self._space
+        self._left = round(width_of("IMGT", look.small)) + 5 if rows.depth or rows.numbers else 4
+        self.columns = BLOCK * max(
+            1, int((width - self._left + self._space - 2) // self._block_width)
+        )
+        self._lefts = [
+            self._left + column * look.cell + column // BLOCK * self._space
+            for column in range(self.columns)
+        ]
+        self.row_count = math.ceil(len(layout) / self.columns)
+        self._bar = round(look.size * 0.65)
+        self._letters_top = look.small_line + 2
+        self._bars_top = self._letters_top + look.line + 3
+        self._depth_top = self._bars_top + self._bar + 3
+        self._numbers_top = self._depth_top + rows.depth * (self._bar + 3) - 1
+        self.row_height = self._numbers_top + rows.numbers * look.small_line + round(look.size / 2)
+        self._deepest = math.log1p(max(tracks.depth, default=0) or 1)
+        self._corrected = {layout.cell(each.position) for each in tracks.corrected}
+        self._modified = {layout.cell(each.position) for each in layout.scaffold.modifications}
+        self._modified.update(
+            slot.start + placed.position
+            for slot in layout.slots
+            if slot.fill
+            for placed in slot.fill.candidate.modifications
+        )
+
+    @property
+    def height(self) -> int:
+        return self.row_count * self.row_height
+
+    def box(self, start: int, stop: int) -> QRectF:
+        """Around the letters of some cells of one row."""
+        row, column = divmod(start, self.columns)
+        left, right = self._lefts[column], self._lefts[column + stop - start - 1] + self.look.cell
+        return QRectF(left, row * self.row_height + self._letters_top, right - left, self.look.line)
+
+    def cell_at(self, point: QPointF) -> int:
+        """The nearest cell."""
+        row = min(max(int(point.y() // self.row_height), 0), self.row_count - 1)
+        block, inside = divmod(max(point.x() - self._left + self._space / 2, 0), self._block_width)
+        column = min(max(int((inside - self._space / 2) // self.look.cell), 0), BLOCK - 1)
+        column = min(int(block) * BLOCK + column, self.columns - 1)
+        return min(row * self.columns + column, len(self.layout) - 1)
+
+    def cells_of(self, start: int, stop: int) -> tuple[int, int]:
+        """The cells from one known residue to before another."""
+        return self.layout.cell(start), self.layout.cell(stop - 1) + 1
+
+    def paint_row(
+        self,
+        painter: QPainter,
+        row: int,
+        selected: tuple[int, int] = (0, 0),
+        current_gap: int | None = None,
+    ) -> None:
+        cells = range(row * self.columns, min((row + 1) * self.columns, len(self.layout)))
+        slots = self.layout.slots_between(cells.start, cells.stop)
+        colors = self.look.colors
+        for region in self.tracks.numbering.regions:
+            for box in self._boxes(cells, region.start, region.stop):
+                box.adjust(0, -1, 0, self.row_height - self._letters_top - box.height() - 4)
+                painter.fillRect(box, colors.tint(colors.nth(6), 0.14))
+        for box in self._boxes(cells, *selected):
+            painter.setPen(colors.accent)
+            painter.setBrush(colors.selection)
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
+        edges = [cells.start, *(edge for s in slots for edge in (s.start, s.stop)), cells.stop]
+        for start, stop in zip(edges[::2], edges[1::2], strict=True):
+            if start < stop:
+                self._paint_known(painter, start, stop)
+        for slot in slots:
+            self._paint_slot(painter, cells, slot, slot.index == current_gap)
+        self._paint_ruler(painter, cells, self._paint_labels(painter, cells, slots, current_gap))
+        if self.tracks.depth:
+            self._paint_depth(painter, cells)
+        self._paint_marks(painter, cells)
+        self._paint_numbers(painter, cells)
+
+    def _boxes(self, cells: range, start: int, stop: int) -> Iterator[QRectF]:
+        """The part of a span that lies in a row, if any does."""
+        start, stop = max(start, cells.start), min(stop, cells.stop)
+        if start < stop:
+            yield self.box(start, stop)
+
+    def _paint_known(self, painter: QPainter, start: int, stop: int) -> None:
+        """A run of known residues in one row. These are most of the cells, so the loop is bare."""
+        look, layout = self.look, self.layout
+        box = self.box(start, start + 1)
+        origin = look.letter_origin(box)
+        inset, baseline = origin.x() - box.left(), origin.y()
+        painter.setFont(look.letters)
+        painter.setPen(look.colors.text)
+        for cell, left in zip(
+            range(start, stop), self._lefts[start % self.columns :], strict=False
+        ):
+            if cell not in self._corrected:
+                painter.drawText(QPointF(left + inset, baseline), layout.letters[cell])
+        for cell in self._corrected.intersection(range(start, stop)):
+            look.draw_residue(
+                painter, self.box(cell, cell + 1), layout.letters[cell], Footing.INFERRED
+            )
+        first = layout.position(start)
+        shares = self.tracks.conservation[first : first + stop - start]
+        self._paint_bars(
+            painter, start, shares, self._bars_top, look.colors.tint(look.colors.muted, 0.3)
+        )
+
+    def _paint_depth(self, painter: QPainter, cells: range) -> None:
+        """On a logarithmic scale: the step from one read to ten matters most."""
+        look, depths = self.look, self.tracks.depth[cells.start : cells.stop]
+        shares = [math.log1p(depth) / self._deepest for depth in depths]
+        color = look.colors.tint(look.colors.success, 0.5)
+        self._paint_bars(painter, cells.start, shares, self._depth_top, color)
+        area = QRectF(0, self._top(cells) + self._depth_top, self._left, self._bar)
+        write(painter, area, "reads", look.colors.muted, look.small)
+
+    def _paint_bars(
+        self, painter: QPainter, start: int, shares: Sequence[float], top: int, color: QColor
+    ) -> None:
+        row, column = divmod(start, self.columns)
+        bottom, width = row * self.row_height + top + self._bar, self.look.cell - 2
+        bars = [
+            QRect(left + 1, bottom - height, width, height)
+            for left, share in zip(self._lefts[column:], shares, strict=False)
+            if (height := math.ceil(self._bar * share))
+        ]
+        if bars:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            painter.drawRects(bars)
+
+    def _paint_slot(self, painter: QPainter, cells: range, slot: Slot, current: bool) -> None:
+        look, colors, fill = self.look, self.look.colors, slot.fill
+        start, stop = max(slot.start, cells.start), min(slot.stop, cells.stop)
+        for cell in range(start, stop):
+            box, offset = self.box(cell, cell + 1), cell - slot.start
+            if not fill:
+                look.draw_letter(painter, box, "?", colors.gap, look.letters)
+                continue
+            footing = fill.footings[offset]
+            if fill.accepted:
+                # The wash runs on across the space between two blocks.
+                wash = self.box(cell, min(cell + 2, stop))
+                painter.fillRect(wash, look.inks[footing].wash)
+            look.draw_residue(painter, box, self.layout.letters[cell], footing, washed=False)
+            chance = fill.candidate.residue_probabilities[offset : offset + 1]
+            self._paint_bars(painter, cell, chance, self._bars_top, look.inks[footing].color)
+        accepted = bool(fill and fill.accepted)
+        pen = QPen(self._slot_color(slot, current), 2.0 if current else 1.0)
+        if not accepted:
+            pen.setDashPattern([2, 1.5] if current else [3, 2])
+        painter.setPen(pen)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        inset = 0 if current else 0.5
+        painter.drawRoundedRect(self.box(start, stop).adjusted(inset, inset, -inset, -inset), 3, 3)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+    def _slot_color(self, slot: Slot, current: bool) -> QColor:
+        colors = self.look.colors
+        if current:
+            return colors.accent
+        return colors.muted if slot.fill and slot.fill.accepted else colors.gap
+
+    def _paint_labels(
+        self, painter: QPainter, cells: range, slots: list[Slot], current_gap: int | None
+    ) -> list[QRectF]:
+        """Each gap's number and size above it, as far as there is room. Returns the room taken."""
+        font, taken = self.look.small_strong, []
+        starting = [slot for slot in slots if slot.start in cells]
+        lefts = [self.box(slot.start, slot.start + 1).left() for slot in starting]
+        limits = [*lefts[1:], self._lefts[-1] + self.look.cell + 4]
+        for slot, left, limit in zip(starting, lefts, limits, strict=False):
+            number = f"{'✓' if slot.fill and slot.fill.accepted else ''}{slot.index + 1}"
+            text = f"{number} · {write_gap(slot.gap)}"
+            if left + width_of(text, font) + 4 > limit:
+                text = number
+            area = QRectF(left, self._top(cells), width_of(text, font), self.look.small_line)
+            write(painter, area, text, self._slot_color(slot, slot.index == current_gap), font)
+            taken.append(area.adjusted(-5, 0, 5, 0))
+        return taken
+
+    def _top(self, cells: range) -> int:
+        return cells.start // self.columns * self.row_height
+
+    def _paint_ruler(self, painter: QPainter, cells: range, taken: list[QRectF]) -> None:
+        look = self.look
+        for cell in cells[BLOCK - 1 :: BLOCK]:
+            text = str(cell + 1)
+            width = width_of(text, look.small)
+            right = self.box(cell, cell + 1).right() - 1
+            area = QRectF(right - width, self._top(cells), width, look.small_line)
+            if not any(area.intersects(label) for label in taken):
+                write(painter, area, text, look.colors.muted, look.small, RIGHT)
+
+    def _paint_marks(self, painter: QPainter, cells: range) -> None:
+        """A wave under suspect stretches, dots under unordered ones, a spot on modifications."""
+        colors = self.look.colors
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        first, last = self.layout.position(cells.start), self.layout.position(cells.stop)
+        painter.setPen(QPen(colors.error, 1.2))
+        for suspect in self.tracks.suspects:
+            if suspect.start <= last and suspect.stop >= first:
+                for box in self._boxes(cells, *self.cells_of(suspect.start, suspect.stop)):
+                    painter.drawPolyline(wave(box))
+        painter.setPen(QPen(colors.muted, 1.4, Qt.PenStyle.DotLine))
+        for span in self.layout.scaffold.unordered:
+            for box in self._boxes(cells, *self.cells_of(*span)):
+                painter.drawLine(box.bottomLeft(), box.bottomRight())
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colors.gap)
+        for cell in self._modified.intersection(cells):
+            painter.drawEllipse(self.box(cell, cell + 1).topRight() + QPointF(-1.5, 2.5), 2.3, 2.3)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+    def _paint_numbers(self, painter: QPainter, cells: range) -> None:
+        look, tracks, muted = self.look, self.tracks, self.look.colors.muted
+        top = self._top(cells)
+        numbering = tracks.numbering
+        numbers = numbering.numbers[cells.start : cells.stop]
+        if not any(numbers):
+            return
+        line = QRectF(0, top + self._numbers_top, self._left, look.small_line)
+        write(painter, line, "IMGT", muted, look.small)
+        taken = []
+        for region in numbering.regions:
+            for box in self._boxes(cells, region.start, region.stop):
+                taken.append(QRectF(box.left(), line.top(), box.width(), line.height()))
+                ends = numbering.numbers[region.start], numbering.numbers[region.stop - 1]
+                text = f"{region.name} {ends[0]}–{ends[1]}" if all(ends) else region.name
+                if width_of(text, look.small_strong) > box.width():
+                    text = region.name
+                write(painter, taken[-1], text, look.colors.nth(6), look.small_strong, CENTRE)
+        for cell, number in zip(cells, numbers, strict=False):
+            if number == "1" or (number.isdecimal() and number.endswith("0")):
+                width = width_of(number, look.small)
+                centre = self.box(cell, cell + 1).center().x()
+                area = QRectF(centre - width / 2, line.top(), width, line.height())
+                if not any(area.intersects(label) for label in taken):
+                    write(painter, area, number, muted, look.small, CENTRE)
+
+
+def wave(box: QRectF) -> list[QPointF]:
+    """A spelling checker's underline."""
+    steps = range(int(box.width() / 2.5) + 1)
+    return [QPointF(box.left() + 2.5 * step, box.bottom() - 2 + step % 2 * 2.2) for step in steps]

@@ -1,0 +1,145 @@
+"""What is drawn along a scaffold beside its residues, and what each residue says of itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.filling.results import Candidate, Correction
+from gapfill_gui.jobs.exports.fills import complete
+from gapfill_gui.jobs.fill.cells import Layout, Slot
+from gapfill_gui.jobs.fill.entry import Corrected
+from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import percent
+from gapfill_gui.sequences.gap_text import write_gap
+from gapfill_gui.sequences.modifications import PlacedModification
+from gapfill_gui.sequences.types import Scaffold
+from gapfill_gui.ui.widgets.text import counted
+
+
+@dataclass(frozen=True)
+class Region:
+    """A named span of cells."""
+
+    name: str
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """An antibody's nearest genes in words, its CDRs, and the IMGT number of each cell."""
+
+    summary: str = ""
+    regions: Sequence[Region] = ()
+    numbers: Sequence[str] = ()
+
+
+def number_antibody(
+    scaffold: Scaffold, fills: Sequence[Candidate | None], progress: Progress
+) -> Numbering:
+    """Numbers run through the fills; the genes are those nearest to the known residues alone."""
+    from gapfill_gui.antibodies.annotation import annotate
+
+    completed = complete(scaffold, fills)
+    known = annotate(scaffold)
+    if not known or not (antibody := annotate(completed)):
+        return Numbering()
+    layout = Layout(completed, [None] * len(completed.gaps))
+    numbers = [""] * len(layout)
+    for position, number in antibody.numbers.items():
+        numbers[layout.cell(position)] = number
+    regions = []
+    for cdr in (cdr for domain in antibody.domains for cdr in domain.cdrs):
+        cells = [layout.cell(position) for position in range(cdr.start, cdr.stop)]
+        cells += [
+            cell for i in cdr.gaps for cell in (layout.slots[i].start, layout.slots[i].stop - 1)
+        ]
+        if cells:
+            regions.append(Region(cdr.name, min(cells), max(cells) + 1))
+    return Numbering(known.summary, regions, numbers)
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """`conservation` has a value a known residue, and `depth` one a cell."""
+
+    conservation: Sequence[float] = ()
+    depth: Sequence[int] = ()
+    corrected: Sequence[Corrected] = ()
+    suspects: Sequence[Correction] = ()
+    numbering: Numbering = Numbering()
+
+    @classmethod
+    def of(
+        cls,
+        review: Review,
+        suspects: Sequence[Correction] | None = None,
+        numbering: Numbering | None = None,
+        depth: Sequence[int] | None = None,
+    ) -> "Tracks":
+        result = review.result
+        return cls(
+            result.conservation if result else (),
+            depth or (),
+            review.entry.corrected,
+            suspects or (),
+            numbering or Numbering(),
+        )
+
+
+def suggestion(scaffold: Scaffold, change: Correction) -> str:
+    written = scaffold.residues[change.start : change.stop]
+    return f"{written} → {change.replacement} ({percent(change.probability)}). {change.reason}"
+
+
+def describe_cell(layout: Layout, tracks: Tracks, cell: int) -> str:
+    slot, numbering = layout.slot_at(cell), tracks.numbering
+    place = [f"{layout.letters[cell]}{cell + 1}"]
+    if numbering.numbers and numbering.numbers[cell]:
+        place.append(f"IMGT {numbering.numbers[cell]}")
+    place += [region.name for region in numbering.regions if region.start <= cell < region.stop]
+    facts = _of_gap(slot, cell - slot.start) if slot else _of_known(layout, tracks, cell)
+    if tracks.depth:
+        facts.append(f"Covered by {counted(tracks.depth[cell], 'read')}")
+    return "\n".join([", ".join(place), *facts])
+
+
+def _modified(placed: Sequence[PlacedModification], position: int) -> list[str]:
+    return [
+        f"{each.modification.name} ({each.modification.mass:+.3f} Da)"
+        for each in placed
+        if each.position == position
+    ]
+
+
+def _of_gap(slot: Slot, offset: int) -> list[str]:
+    state = "accepted" if slot.fill and slot.fill.accepted else "open"
+    facts = [f"Gap {slot.index + 1} ({write_gap(slot.gap)}), {state}"]
+    if slot.fill:
+        fill = slot.fill.candidate
+        words = slot.fill.footings[offset].capitalize()
+        if fill.sources:
+            words += f"; source: {fill.sources[offset]}"
+        if fill.residue_probabilities:
+            words += f"; probability {percent(fill.residue_probabilities[offset])}"
+        facts += [words, *_modified(fill.modifications, offset), slot.fill.fault]
+        if fill.sequence[offset] in "IL":
+            facts.append("I and L weigh the same, so the choice between them is inferred")
+    return list(filter(None, facts))
+
+
+def _of_known(layout: Layout, tracks: Tracks, cell: int) -> list[str]:
+    position, scaffold = layout.position(cell), layout.scaffold
+    facts = _modified(scaffold.modifications, position)
+    if any(start <= position < stop for start, stop in scaffold.unordered):
+        facts.append("In unknown order with its neighbours")
+    if tracks.conservation:
+        facts.append(f"Conservation {tracks.conservation[position]:.0%}")
+    facts += [
+        f"Corrected from {each.was} ({percent(each.probability)})"
+        for each in tracks.corrected
+        if each.position == position
+    ]
+    return facts + [
+        suggestion(scaffold, c) for c in tracks.suspects if c.start <= position < c.stop
+    ]

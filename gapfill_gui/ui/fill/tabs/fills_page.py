@@ -1,0 +1,114 @@
+"""The selected gap's ranked fills, and accepting one."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit
+
+from gapfill_gui.common.errors import InputError
+from gapfill_gui.filling.results import Candidate, GapResult, check_fill
+from gapfill_gui.jobs.fill.review import Review, same_fill
+from gapfill_gui.jobs.fill.words import SOMETHING_ELSE, misfit, percent
+from gapfill_gui.ui.fill.edits import Edits
+from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.fill.tabs.fills_table import FillsTable
+from gapfill_gui.ui.fill.tabs.page import Page
+from gapfill_gui.ui.widgets.controls import button, column, row
+from gapfill_gui.ui.widgets.messages import MessageArea
+from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
+
+_MOST_HINTS = 2
+
+
+class FillsPage(Page):
+    def __init__(self, session: Session, edits: Edits) -> None:
+        self._edits = edits
+        self._shown: object = None
+        self._said: object = None
+        self._fills: Sequence[Candidate] = ()
+        self._following = False
+        self.messages = MessageArea()
+        self.table = FillsTable()
+        self.own = QLineEdit(placeholderText="Try your own fill", clearButtonEnabled=True)
+        self.own.setAccessibleName("Your own fill")
+        self.own.setToolTip(tooltip("Type residues and press Enter to see how they score"))
+        self.own.setMaximumWidth(190)
+        self.remainder = ElidedLabel(role="muted")
+        self.accept_button = button("Accept", self._accept_or_reopen, primary=True)
+        self.accept_button.setMinimumWidth(90)
+        footer = row(self.own, self.remainder, self.accept_button)
+        footer.setStretchFactor(self.remainder, 1)
+        super().__init__(session, column(self.messages, self.table, footer, spacing=6))
+        self.table.current_row_changed.connect(self._pick)
+        self.table.row_activated.connect(lambda row: edits.accept(self._fills[row]))
+        self.own.returnPressed.connect(self._rate_own)
+
+    def refresh(self, review: Review) -> None:
+        session, index = self.session, self.session.selection.gap
+        if index is None:
+            self.say(
+                "There is no gap yet.\nDrag across residues, or click between two, to mark one."
+            )
+            return
+        if self.waits_for_fills(review) or not (found := session.gap_result):
+            return
+        gap, accepted = review.entry.scaffold.gaps[index], review.entry.fills[index]
+        self._fills, fill = session.fills(), session.fill()
+        self._following = True
+        if self._shown != (gap, self._fills, accepted):
+            self._shown = gap, self._fills, accepted
+            self.table.show_fills(gap, self._fills, len(found.candidates), accepted)
+            self.own.setText(session.selection.typed)
+        if fill and self.table.current_row() != self._fills.index(fill):
+            self.table.select_row(self._fills.index(fill))
+        self._following = False
+        self.accept_button.setEnabled(fill is not None)
+        self.accept_button.setText("Reopen" if same_fill(fill, accepted) else "Accept")
+        self.remainder.setText(
+            "Scores rank the fills. They are not probabilities."
+            if found.remainder is None and found.candidates
+            else f"{SOMETHING_ELSE}: {percent(found.remainder)}" * (found.remainder is not None)
+        )
+        fault = misfit(gap, fill, review.chemistry) if fill else ""
+        self._explain(found, session.typed_fill().failure or fault)
+        self.show_content()
+
+    def _explain(self, found: GapResult, fault: str) -> None:
+        inputs = self.session.document.inputs
+        if self._said == (found, fault):
+            return
+        self._said = found, fault
+        self.messages.clear()
+        if fault:
+            self.messages.error(fault, "own")
+        for hint in found.hints[:_MOST_HINTS]:
+            action = {"Use this": partial(self._edits.take_hint, hint)}
+            self.messages.warning(hint.message, hint.message, action)
+        if found.note and not found.hints:
+            bare = found.guess and not inputs.homologs
+            self.messages.warning(found.note + " Drop a file of homologs or reads." * bare, "note")
+        elif inputs.settings.method == "ensemble" and (inputs.reads or inputs.spectra):
+            self.messages.info("This method uses neither reads nor spectra.", "note")
+
+    def _pick(self, row: int) -> None:
+        if row >= 0 and not self._following:
+            now = self.session.selection
+            self.session.select(Selection(now.entry, now.gap, None, self._fills[row], now.typed))
+
+    def _rate_own(self) -> None:
+        now = self.session.selection
+        self.messages.clear("own")
+        try:
+            typed = check_fill(self.own.text()) if self.own.text().strip() else ""
+        except InputError as error:
+            self.messages.error(str(error), "own")
+        else:
+            self._said = None
+            self.session.show(self.session.document, Selection(now.entry, now.gap, typed=typed))
+
+    def _accept_or_reopen(self) -> None:
+        entry, index = self.session.entry, self.session.selection.gap
+        if entry and index is not None and same_fill(self.session.fill(), entry.fills[index]):
+            self._edits.reopen()
+        else:
+            self._edits.accept()

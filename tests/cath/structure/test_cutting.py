@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gapfill_gui.cath.structure.cutting import cut_domains
+from gapfill_gui.structures.disorder import ordered_residues
+from gapfill_gui.structures.edits import merge, move_boundary, split
+from gapfill_gui.structures.types import Chain, Domain
+from tests.structures.entries import CAPSID, RECEPTOR_COMPLEX, UROKINASE, example_chain
+
+HELICAL = example_chain(CAPSID, "A")
+NANOBODY = example_chain(RECEPTOR_COMPLEX, "N")
+
+
+def cut(chain):
+    return cut_domains(chain, ordered_residues(chain))
+
+
+def joined(*backbones):
+    backbone = np.concatenate(backbones).astype(np.float32)
+    return Chain("A", "A" * len(backbone), backbone)
+
+
+def stretched(size, start):
+    steps = np.arange(size)[:, None, None]
+    return start + np.zeros((size, 3, 3)) + steps * [3.3, 0, 0] + steps % 2 * [0, 1.9, 0]
+
+
+@pytest.mark.parametrize("name", "NB", ids=["nanobody", "propeller"])
+def test_one_domain_stays_whole(name):
+    chain = example_chain(RECEPTOR_COMPLEX, name)
+    (domain,) = cut(chain)
+    assert len(domain) > 0.9 * len(chain)
+
+
+def test_a_serine_protease_has_two_barrels():
+    assert [90 < len(domain) < 150 for domain in cut(example_chain(UROKINASE, "U"))] == [True] * 2
+
+
+def test_an_inserted_domain_leaves_its_host_discontinuous():
+    host = NANOBODY.backbone
+    chain = joined(host[:42], HELICAL.backbone + 300, host[42:])
+    assert cut(chain) == [Domain(((0, 42), (112, 198))), Domain(((42, 112),))]
+
+
+def test_a_long_linker_is_left_unassigned():
+    linker = stretched(60, NANOBODY.backbone[-1] + 100)
+    first, second = cut(joined(NANOBODY.backbone, linker, HELICAL.backbone - 300))
+    assert first.spans[-1][1] < 128 + 5
+    assert second.spans[0][0] > 188 - 5
+
+
+def test_low_confidence_trims_a_tail_but_not_a_short_loop():
+    plddt = np.full(128, 90, np.float32)
+    plddt[:12] = plddt[100:108] = 30
+    (domain,) = cut(replace(NANOBODY, plddt=plddt))
+    ((start, stop),) = domain.spans
+    assert (abs(start - 12) <= 2, stop) == (True, 128)
+
+
+def test_a_chain_that_is_not_folded_has_no_domain():
+    assert cut(joined(stretched(120, 0))) == []
+
+
+def test_cuts_do_not_depend_on_the_orientation():
+    chain = example_chain(UROKINASE, "U")
+    turned = replace(chain, backbone=chain.backbone[..., [1, 2, 0]] + 25)
+    assert cut(turned) == cut(chain)
+
+
+DOMAINS = (Domain(((5, 40), (80, 100))), Domain(((40, 70),)))
+
+
+@given(st.sampled_from([(0, 0), (0, 1), (1, 0)]), st.integers(0, 1), st.integers(-5, 120))
+def test_a_moved_boundary_never_makes_domains_overlap(span, end, position):
+    edited = move_boundary(DOMAINS, *span, end, position)
+    held = np.concatenate([domain.positions for domain in edited])
+    assert len(set(held)) == len(held)
+    assert held.min() >= 0
+
+
+def test_residues_given_up_go_to_the_neighbour_or_to_nobody():
+    assert move_boundary(DOMAINS, 1, 0, 0, 45) == (
+        Domain(((5, 45), (80, 100))),
+        Domain(((45, 70),)),
+    )
+    assert move_boundary(DOMAINS, 1, 0, 1, 60) == (DOMAINS[0], Domain(((40, 60),)))
+
+
+def test_merging_undoes_a_split():
+    parted = split(DOMAINS, 0, 90)
+    assert parted == (Domain(((5, 40), (80, 90))), DOMAINS[1], Domain(((90, 100),)))
+    assert merge(parted, 0, 2) == DOMAINS
+
+
+def test_a_string_of_twenty_domains_gives_twenty():
+    chain = joined(*(NANOBODY.backbone + np.array([70 * i, 0, 0]) for i in range(20)))
+    assert cut(chain) == [Domain(((128 * i, 128 * (i + 1)),)) for i in range(20)]

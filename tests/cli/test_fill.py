@@ -1,0 +1,132 @@
+import argparse
+import csv
+import io
+import shlex
+
+import pytest
+
+from gapfill_gui.cli.fill import add_arguments
+from gapfill_gui.cli.main import main
+from gapfill_gui.filling.intact import IntactMass
+from gapfill_gui.jobs.fill.fillers import FillSettings
+from gapfill_gui.jobs.fill.flags import command_line, intact_from, settings_from
+from gapfill_gui.sequences.chemistry import Chemistry, MassScale
+from gapfill_gui.sequences.modifications import CARBOXYMETHYL, VARIABLE_MODIFICATIONS, Modification
+from gapfill_gui.sequences.residues import AVERAGE_WATER
+from tests.filling.globins import BETA, HOMOLOG_FILE, SCAFFOLD_FILE, mass_of
+
+
+@pytest.fixture
+def fill(tmp_path, capsys):
+    def run(text, *flags, status=0):
+        path = tmp_path / "scaffolds.fasta"
+        path.write_text(text)
+        words = ["fill", path, "--homologs", HOMOLOG_FILE, *flags]
+        assert main([str(word) for word in words]) == status
+        out, notes = capsys.readouterr()
+        return list(csv.DictReader(io.StringIO(out))), notes
+
+    return run
+
+
+def test_the_table_has_ten_ranks_a_gap_in_order(fill):
+    rows, _ = fill(SCAFFOLD_FILE.read_text())
+    assert list(rows[0])[:5] == ["scaffold", "gap", "rank", "sequence", "probability"]
+    assert [(r["scaffold"], int(r["gap"]), int(r["rank"])) for r in rows] == [
+        ("HBB_HUMAN", gap, rank) for gap in range(1, 5) for rank in range(1, 11)
+    ]
+    listed = sum(float(row["probability"]) for row in rows[:10])
+    assert listed + float(rows[0]["something_else"]) == pytest.approx(1, abs=1e-3)
+
+
+def test_failures_keep_their_rows_in_order_and_the_batch_goes_on(fill):
+    good, unfillable = (BETA.replace("YPWTQ", gap) for gap in ("-----", "X[+60.500]"))
+    rows, notes = fill(f">a\n{unfillable}\n>b\nAC[12DE\n>c\n{good}\n>d\n{BETA}\n", "--ranks", 1)
+    assert [(r["scaffold"], r["rank"], r["sequence"]) for r in rows] == [
+        ("a", "1", ""),
+        ("b", "1", ""),
+        ("c", "1", "YPWTQ"),
+    ]
+    assert rows[0]["note"]
+    assert rows[1]["note"]
+    assert "d: has no gap" in notes
+
+
+def test_completed_sequences_are_written(fill, tmp_path):
+    shift = VARIABLE_MODIFICATIONS["phospho"][0].mass
+    text = ">beta chain\n" + BETA.replace("PWTQRFF", mass_of("PWTQRFF", shift))
+    fasta, proforma, others = (tmp_path / name for name in ("a.fasta", "b.txt", "c.fasta"))
+    outputs = ["--fasta", fasta, "--proforma", proforma, "--alternatives", others]
+    rows, _ = fill(text, "--modification", "phospho", "--cysteine", "carboxymethyl", *outputs)
+    assert rows[0]["modifications"] == "Phospho on T3"
+    assert fasta.read_text() == f">beta chain\n{BETA}\n"
+    expected = BETA.replace("C", "C[Carboxymethyl]").replace("PWTQ", "PWT[Phospho]Q")
+    assert proforma.read_text() == f">beta\n{expected}\n"
+    assert others.read_text().split()[1::2] == [
+        BETA.replace("PWTQRFF", r["sequence"]) for r in rows
+    ]
+
+
+def test_corrections_are_applied_only_when_asked(fill, tmp_path):
+    misread, fasta, listed = BETA.replace("YPWTQ", "YWPTQ"), tmp_path / "a.fa", tmp_path / "b.csv"
+    fill(misread, "--fasta", fasta, "--corrections", listed)
+    assert misread in fasta.read_text()
+    assert ",36,WP,PW," in listed.read_text()
+    _, notes = fill(misread, "--fasta", fasta, "--correct")
+    assert BETA in fasta.read_text()
+    assert "WP36PW" in notes
+
+
+def test_an_intact_mass_gives_the_one_gap_its_mass(fill):
+    variant = BETA.replace("YPWTQRFF", "YPWTQRYF")
+    mass = MassScale("average").weigh(variant) + AVERAGE_WATER
+    rows, notes = fill(BETA.replace("YPWTQRFF", "X{?}"), "--intact-mass", f"{mass:.1f}")
+    assert rows[0]["sequence"] != "YPWTQRFF"
+    assert "YPWTQRYF" in [row["sequence"] for row in rows]
+    assert "meets the intact mass" in notes
+
+
+def test_an_input_is_never_overwritten(fill, tmp_path):
+    _, notes = fill(BETA, "--fasta", tmp_path / "scaffolds.fasta", status=1)
+    assert len(notes.splitlines()) == 1
+    assert (tmp_path / "scaffolds.fasta").read_text() == BETA
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--tolerance 0", "--tolerance nan", "--tolerance 500", "--ranks 0", "--cysteine iodo",
+     "--modification B:+1", "--reference a.fasta"],
+)  # fmt: skip
+def test_wrong_usage_exits_with_2(fill, flags):
+    with pytest.raises(SystemExit) as raised:
+        fill(BETA, *flags.split())
+    assert raised.value.code == 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "intact"),
+    [
+        (FillSettings(), None),
+        (FillSettings("ensemble", Chemistry(CARBOXYMETHYL, tolerance=0.5), 3, False, "a b"), None),
+        (
+            FillSettings(
+                chemistry=Chemistry(
+                    Modification("-1.5", -1.5, "C"),
+                    (*VARIABLE_MODIFICATIONS["acetyl"], Modification("+203.079", 203.079, "ST")),
+                    average=True,
+                    tolerance=10,
+                    ppm=True,
+                    parent_mass=9000,
+                )
+            ),
+            IntactMass(23556.7, False, 0.1, 2, True, ("G0F", "G1F")),
+        ),
+    ],
+)
+def test_a_copied_command_gives_the_same_settings(settings, intact):
+    line = command_line("my file.fa", {"--homologs": ["a", "b"], "--spectra": []}, settings, intact)
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    arguments = parser.parse_args(shlex.split(line)[2:])
+    assert (settings_from(arguments), intact_from(arguments)) == (settings, intact)
+    assert str(arguments.scaffolds) == "my file.fa"
