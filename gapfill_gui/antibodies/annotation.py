@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from gapfill_gui.antibodies.germlines import Gene, genes, may_be_antibody
-from gapfill_gui.antibodies.matching import Domain, Ranking, gaps_within, match_germlines
-from gapfill_gui.homologs.columns import Layout
+from gapfill_gui.antibodies.matching import MatchedDomain, Ranking, gaps_within, match_germlines
+from gapfill_gui.homologs.columns import ScaffoldColumns
 from gapfill_gui.sequences.residues import merge_isoleucine, spell
 from gapfill_gui.sequences.types import Scaffold
 
@@ -107,7 +107,9 @@ def annotate(scaffold: Scaffold) -> Antibody | None:
     )
 
 
-def _describe(domain: Domain, layout: Layout, positions: list[int]) -> VariableDomain:
+def _describe(
+    domain: MatchedDomain, layout: ScaffoldColumns, positions: list[int]
+) -> VariableDomain:
     placement = domain.placement
     cdrs = tuple(
         Cdr(name, positions[start], positions[stop], gaps_within(layout, start, stop))

@@ -10,14 +10,14 @@ from gapfill_gui.antibodies.germlines import Gene, genes, resembles
 from gapfill_gui.antibodies.numbering import (
     CDRS,
     LAST_POSITION,
-    Placement,
+    DomainPlacement,
     loop_numbers,
     numbered_codes,
     place_domains,
     variable_codes,
 )
 from gapfill_gui.homologs.alignment import MERGED, SIMILARITY, Codes, HomologSet, align
-from gapfill_gui.homologs.columns import Layout, wildcards
+from gapfill_gui.homologs.columns import ScaffoldColumns, wildcards
 from gapfill_gui.sequences.residues import UNKNOWN, spell
 from gapfill_gui.sequences.types import Record, Scaffold
 
@@ -39,10 +39,10 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class Domain:
+class MatchedDomain:
     """A variable domain, the IMGT number of each column that has one, and its nearest genes."""
 
-    placement: Placement
+    placement: DomainPlacement
     numbers: dict[int, str]
     variable: Ranking
     joining: Ranking
@@ -62,34 +62,34 @@ class ConstantRegion:
 
 
 @dataclass(frozen=True)
-class Match:
-    layout: Layout
-    domains: tuple[Domain, ...]
+class GermlineMatch:
+    layout: ScaffoldColumns
+    domains: tuple[MatchedDomain, ...]
     constants: tuple[ConstantRegion, ...]
 
 
-def match_germlines(scaffold: Scaffold) -> Match:
+def match_germlines(scaffold: Scaffold) -> GermlineMatch:
     """The variable domains and constant regions of a scaffold; none if it is no antibody."""
-    layout = Layout.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
+    layout = ScaffoldColumns.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
     placements = place_domains(layout)
     edges = [0, *(edge for p in placements for edge in (p.start, p.stop)), len(layout.codes)]
     regions = (
         _constant_region(layout, *span) for span in zip(edges[::2], edges[1::2], strict=True)
     )
     domains = tuple(_domain(layout, placement) for placement in placements)
-    return Match(layout, domains, tuple(filter(None, regions)))
+    return GermlineMatch(layout, domains, tuple(filter(None, regions)))
 
 
-def gaps_within(layout: Layout, start: int, stop: int) -> tuple[int, ...]:
+def gaps_within(layout: ScaffoldColumns, start: int, stop: int) -> tuple[int, ...]:
     """The indices of the gaps that reach into a span of columns."""
     return tuple(i for i, (first, last) in enumerate(layout.spans) if first < stop and last > start)
 
 
-def _uncertain_spans(layout: Layout, start: int, stop: int) -> list[tuple[int, int]]:
+def _uncertain_spans(layout: ScaffoldColumns, start: int, stop: int) -> list[tuple[int, int]]:
     return [layout.spans[i] for i in gaps_within(layout, start, stop) if not layout.gaps[i].length]
 
 
-def _numbers(layout: Layout, placement: Placement) -> dict[int, str]:
+def _numbers(layout: ScaffoldColumns, placement: DomainPlacement) -> dict[int, str]:
     numbers = {int(column): str(n) for n, column in enumerate(placement.columns) if column >= 0}
     for name, (start, stop) in placement.loops.items():
         labels = dict(zip(range(start, stop), loop_numbers(name, stop - start), strict=True))
@@ -129,7 +129,7 @@ def _joining_codes(chain: str) -> Codes:
     return numbered_codes(padded, 0)
 
 
-def _domain(layout: Layout, placement: Placement) -> Domain:
+def _domain(layout: ScaffoldColumns, placement: DomainPlacement) -> MatchedDomain:
     numbers = _numbers(layout, placement)
     query = np.full(LAST_POSITION + 1, UNKNOWN, np.uint8)
     for column, number in numbers.items():
@@ -149,7 +149,7 @@ def _domain(layout: Layout, placement: Placement) -> Domain:
     candidates = genes("joining", chain)
     foreign = np.array([gene.species != variable.genes[0].species for gene in candidates])
     joining = _rank(candidates, _joining_codes(chain), query, 3.0 * foreign)
-    return Domain(placement, numbers, variable, joining)
+    return MatchedDomain(placement, numbers, variable, joining)
 
 
 @cache
@@ -157,7 +157,7 @@ def _constant_set() -> HomologSet:
     return HomologSet(Record(gene.name, gene.residues) for gene in genes("constant"))
 
 
-def _constant_region(layout: Layout, start: int, stop: int) -> ConstantRegion | None:
+def _constant_region(layout: ScaffoldColumns, start: int, stop: int) -> ConstantRegion | None:
     codes = layout.codes[start:stop]
     if not resembles(spell(codes), "constant"):
         return None

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.antibodies.germlines import CHAINS, genes, resembles
 from gapfill_gui.homologs.alignment import MERGED, SIMILARITY, Codes
-from gapfill_gui.homologs.columns import Layout
+from gapfill_gui.homologs.columns import ScaffoldColumns
 from gapfill_gui.sequences.residues import UNKNOWN, encode, spell
 
 # First and last IMGT position of each loop.
@@ -31,7 +31,7 @@ _MAX_DOMAINS = 8
 
 
 @dataclass(frozen=True)
-class Placement:
+class DomainPlacement:
     """A variable domain in a layout: `columns[n]` is the column at IMGT position n, or -1.
 
     Only framework positions are filled in. `loops` are half-open spans of columns.
@@ -99,7 +99,7 @@ def _profile(chain: str) -> _Profile:
     return _Profile(np.rint(10 * scores[1:]).astype(int), deletion[1:], insertion[1:])
 
 
-def _indel_costs(layout: Layout) -> NDArray[np.int_]:
+def _indel_costs(layout: ScaffoldColumns) -> NDArray[np.int_]:
     """The cost of an indel at each column: lower in gaps whose length is only an estimate."""
     costs = np.full(len(layout.codes), _FRAMEWORK_INDEL)
     for gap, (start, stop) in zip(layout.gaps, layout.spans, strict=True):
@@ -139,7 +139,9 @@ def _align(
     return score, columns
 
 
-def _place(chain: str, codes: Codes, indels: NDArray[np.int_], offset: int) -> Placement | None:
+def _place(
+    chain: str, codes: Codes, indels: NDArray[np.int_], offset: int
+) -> DomainPlacement | None:
     profile = _profile(chain)
     score, columns = _align(profile, codes, indels)
     placed = np.flatnonzero(columns >= 0)
@@ -156,13 +158,13 @@ def _place(chain: str, codes: Codes, indels: NDArray[np.int_], offset: int) -> P
         if placed[0] <= last and placed[-1] >= first:
             loop_start = max(int(before.max()) + 1, start)
             loops[name] = loop_start, int(after[after >= 0].min(initial=stop))
-    return Placement(chain, score, columns, loops, start, stop)
+    return DomainPlacement(chain, score, columns, loops, start, stop)
 
 
-def place_domains(layout: Layout) -> list[Placement]:
+def place_domains(layout: ScaffoldColumns) -> list[DomainPlacement]:
     """The variable domains of a layout, left to right."""
     codes, indels = MERGED[layout.codes], _indel_costs(layout)
-    found: list[Placement] = []
+    found: list[DomainPlacement] = []
     pending = [(0, len(codes))]
     while pending and len(found) < _MAX_DOMAINS:
         start, stop = pending.pop()

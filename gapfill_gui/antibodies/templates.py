@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from gapfill_gui.antibodies.germlines import Gene, genes, may_be_antibody
 from gapfill_gui.antibodies.matching import (
     ConstantRegion,
-    Domain,
-    Match,
+    GermlineMatch,
+    MatchedDomain,
     gaps_within,
     match_germlines,
 )
 from gapfill_gui.antibodies.numbering import CDRS
-from gapfill_gui.homologs.columns import Layout
+from gapfill_gui.homologs.columns import ScaffoldColumns
 from gapfill_gui.sequences.types import Record, Scaffold
 
 TEMPLATE_COUNT = 96
@@ -58,7 +58,7 @@ def germline_homologs(scaffold: Scaffold) -> list[Record]:
     return [*templates, *(Record(_label(gene), gene.residues, GERMLINE) for gene in alone)]
 
 
-def _linked(domains: Sequence[Record], match: Match) -> Record:
+def _linked(domains: Sequence[Record], match: GermlineMatch) -> Record:
     """Variable domains as far apart as the scaffold has them."""
     placements = [domain.placement for domain in match.domains]
     linkers = ["", *("X" * (after.start - before.stop) for before, after in pairwise(placements))]
@@ -77,7 +77,7 @@ def _from(gene: Gene, offset: int) -> str:
     return gene.residues[offset:] if offset > 0 else "X" * -offset + gene.residues
 
 
-def _tail(match: Match) -> ConstantRegion | None:
+def _tail(match: GermlineMatch) -> ConstantRegion | None:
     """The constant region after the last variable domain, even if little of it is known."""
     if not match.domains:
         return None
@@ -99,7 +99,9 @@ def _allot(scores: NDArray[np.float64]) -> NDArray[np.int_]:
     return np.searchsorted(shares, np.arange(TEMPLATE_COUNT) * (5**0.5 - 1) / 2 % 1 * shares[-1])
 
 
-def _cdr3_lengths(domain: Domain, layout: Layout, random: np.random.Generator) -> NDArray[np.int_]:
+def _cdr3_lengths(
+    domain: MatchedDomain, layout: ScaffoldColumns, random: np.random.Generator
+) -> NDArray[np.int_]:
     """The scaffold's own CDR3 length as far as it is known, or else those found in nature."""
     placement = domain.placement
     usual, spread = _CDR3_LENGTHS[placement.chain]
@@ -113,7 +115,9 @@ def _cdr3_lengths(domain: Domain, layout: Layout, random: np.random.Generator) -
     return np.rint(random.normal(usual, spread, TEMPLATE_COUNT)).astype(int).clip(3)
 
 
-def _recombine(domain: Domain, layout: Layout, random: np.random.Generator) -> Iterator[Record]:
+def _recombine(
+    domain: MatchedDomain, layout: ScaffoldColumns, random: np.random.Generator
+) -> Iterator[Record]:
     """Variable domains, nearest V gene first."""
     joining = [domain.joining.genes[i] for i in _allot(domain.joining.scores)]
     lengths = _cdr3_lengths(domain, layout, random).tolist()

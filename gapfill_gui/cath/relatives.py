@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from gapfill_gui.cath.names import level
 from gapfill_gui.cath.sequence import classifier as by_sequence
 from gapfill_gui.cath.structure import classifier as by_structure
-from gapfill_gui.cath.types import RANKS, Classifier, Guess, Prediction, Reads
+from gapfill_gui.cath.types import RANKS, Classifier, Guess, InputKind, Prediction
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.structures.types import Chain
 
@@ -34,7 +34,7 @@ def with_relative(shape: Prediction, relative: Guess) -> Prediction:
 class ShapeAndSequence:
     shape: Classifier
     sequence: Classifier
-    reads = Reads.STRUCTURE
+    reads = InputKind.STRUCTURE
 
     def predict(self, domains: Sequence[Chain], progress: Progress = UNWATCHED) -> list[Prediction]:
         predictions = self.shape.predict(domains, progress)

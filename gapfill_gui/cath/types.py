@@ -16,7 +16,7 @@ RANKS = 5
 Guess = tuple[str, float]
 
 
-class Reads(Flag):
+class InputKind(Flag):
     STRUCTURE = auto()
     SEQUENCE = auto()
 
@@ -48,7 +48,7 @@ class Prediction:
 
 class Classifier(Protocol):
     @property
-    def reads(self) -> Reads:
+    def reads(self) -> InputKind:
         """The kind of input that it is for. Chains from sequence files have no coordinates."""
         ...
 

@@ -61,11 +61,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _reads(arguments: argparse.Namespace, progress: Progress) -> "ReadEvidence":
     from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-    from gapfill_gui.formats.reads.files import read_peptides
+    from gapfill_gui.formats.reads.files import load_reads
     from gapfill_gui.formats.reads.tables import UnknownColumnsError
 
     try:
-        sets = [read_peptides(p, arguments.peptide_column, progress) for p in arguments.peptides]
+        sets = [load_reads(p, arguments.peptide_column, progress) for p in arguments.peptides]
     except UnknownColumnsError as error:
         raise InputError(f"{error} Use --peptide-column.") from error
     for reads in sets:

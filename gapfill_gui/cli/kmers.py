@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gapfill_gui.cath.kmers import tables
 from gapfill_gui.cath.kmers.data import select, size_table
-from gapfill_gui.cath.kmers.settings import Algorithm, Features, Protocol, Selection, Study
-from gapfill_gui.cath.kmers.study import Outcome, run_study
+from gapfill_gui.cath.kmers.settings import Algorithm, DomainFilter, KmerProtocol, KmerSizes, Study
+from gapfill_gui.cath.kmers.study import StudyScore, run_study
 from gapfill_gui.cath.kmers.training import train_model
 from gapfill_gui.cli import options
 from gapfill_gui.common.errors import GapFillError, InputError
@@ -45,7 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--architectures", type=int, choices=(12, 40), default=40, help="default: 40")
     add("--gapless", action="store_true", help="use only domains with no missing residue")
     add("--split", default="", metavar="NAME", help="use only labels with this in a split column")
-    add("--protocol", choices=list(map(str, Protocol)), help="score under this one (default: both)")
+    add(
+        "--protocol",
+        choices=list(map(str, KmerProtocol)),
+        help="score under this one (default: both)",
+    )
     add("--holdout-only", action="store_true", help="skip the five-fold cross-validation")
     add("--save", type=Path, metavar="MODEL", help="train on all the data and save, not score")
     options.add_output_options(parser)
@@ -55,15 +59,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-j", "--jobs", type=options.positive_int, default=0, metavar="N", help="processes to use")
 
 
-def _points(arguments: argparse.Namespace) -> tuple[Features, ...]:
-    residue_ks = arguments.residue_k or [0 if arguments.block_k else Features().residue_k]
+def _points(arguments: argparse.Namespace) -> tuple[KmerSizes, ...]:
+    residue_ks = arguments.residue_k or [0 if arguments.block_k else KmerSizes().residue_k]
     block_ks = arguments.block_k or [0]
     try:
         if len(residue_ks) > 1 and len(block_ks) > 1:
             if residue_ks != block_ks:
                 raise InputError("Sweep one k at a time, or both over the same range.")
-            return tuple(Features(k, k) for k in residue_ks)
-        return tuple(Features(first, second) for first in residue_ks for second in block_ks)
+            return tuple(KmerSizes(k, k) for k in residue_ks)
+        return tuple(KmerSizes(first, second) for first in residue_ks for second in block_ks)
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
 
@@ -75,7 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise argparse.ArgumentTypeError("--save trains one model: score or sweep in another run")
     outputs = [arguments.output, arguments.save, arguments.sizes, *details.values()]
     progress, with_blocks = options.stderr_progress(), any(point.block_k for point in points)
-    selection = Selection(arguments.architectures == 12, arguments.gapless)
+    selection = DomainFilter(arguments.architectures == 12, arguments.gapless)
     needs_blocks = bool(with_blocks or arguments.gapless or arguments.sizes)
     data = load_training_data(arguments.paths, arguments.split, needs_blocks, progress)
     options.check_outputs(outputs, data.paths)
@@ -89,9 +93,9 @@ def run(arguments: argparse.Namespace) -> None:
         model = train_model(domains, points[0], algorithm, selection, progress, arguments.jobs)
         save_model(arguments.save, model.kind, model.arrays, model.details)
         return
-    protocols = (Protocol(arguments.protocol),) if arguments.protocol else tuple(Protocol)
+    protocols = (KmerProtocol(arguments.protocol),) if arguments.protocol else tuple(KmerProtocol)
     study = Study(points, algorithm, selection, protocols, not arguments.holdout_only)
-    outcomes: list[Outcome] = []
+    outcomes: list[StudyScore] = []
     try:
         for outcome in run_study(domains, study, progress, arguments.jobs):
             outcomes.append(outcome)

@@ -7,11 +7,11 @@ from pathlib import Path
 from gapfill_gui.cli import model_options, options
 from gapfill_gui.filling.ensemble.reports import notes_of, report_tables
 from gapfill_gui.filling.ensemble.settings import (
-    Classifier,
-    Features,
+    Learner,
     SearchSettings,
-    Split,
     TrainingSettings,
+    ValidationSplit,
+    WindowEncoding,
 )
 from gapfill_gui.filling.ensemble.storage import save_ensemble
 from gapfill_gui.formats.kinds import MODEL_SUFFIX
@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-j", "--jobs", type=options.positive_int, metavar="N", help="cores to use (default: all)"
     )
     default, group = TrainingSettings(), parser.add_argument_group("training")
-    model_options.add_choices(group, "--models", Classifier, default.classifiers)
-    model_options.add_choices(group, "--features", Features, default.features)
-    model_options.add_choices(group, "--protocols", Split, Split)
+    model_options.add_choices(group, "--models", Learner, default.classifiers)
+    model_options.add_choices(group, "--features", WindowEncoding, default.features)
+    model_options.add_choices(group, "--protocols", ValidationSplit, ValidationSplit)
     model_options.add_knob_flags(group, default)
     group = parser.add_argument_group("how the saved model searches for fills")
     model_options.add_knob_flags(group, SearchSettings())
@@ -40,9 +40,9 @@ def run(arguments: argparse.Namespace) -> None:
     settings = model_options.settings_from_flags(
         TrainingSettings,
         arguments,
-        classifiers=model_options.chosen(arguments.models, Classifier),
-        features=model_options.chosen(arguments.features, Features),
-        splits=model_options.chosen(arguments.protocols, Split),
+        classifiers=model_options.chosen(arguments.models, Learner),
+        features=model_options.chosen(arguments.features, WindowEncoding),
+        splits=model_options.chosen(arguments.protocols, ValidationSplit),
     )
     report = model_options.report_paths(arguments.report, report_tables(()))
     options.check_outputs([arguments.output, arguments.save, *report.values()], arguments.homologs)

@@ -13,7 +13,7 @@ from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Scaffold
 
 
-class Source(StrEnum):
+class ResidueSource(StrEnum):
     """What a filled residue rests on."""
 
     READS = "reads"
@@ -37,7 +37,7 @@ class Candidate:
     support: int = 0
     probability: float | None = None
     residue_probabilities: tuple[float, ...] = ()
-    sources: tuple[Source, ...] = ()
+    sources: tuple[ResidueSource, ...] = ()
     modifications: tuple[PlacedModification, ...] = ()
     reads: int = 0
     spectra: int = 0

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.results import Source
+from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
 
@@ -31,7 +31,7 @@ class GapSite:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class EvidenceWeights:
     """What one kind of evidence says of each of some fills.
 
     `log_ratio` is its log-likelihood under the fill, against that under a fill that nobody
@@ -45,7 +45,7 @@ class Verdict:
     note: str = ""
 
     @classmethod
-    def silent(cls, fills: Sequence[str], note: str = "") -> "Verdict":
+    def silent(cls, fills: Sequence[str], note: str = "") -> "EvidenceWeights":
         nothing = [[False] * len(fill) for fill in fills]
         return cls(np.zeros(len(fills)), [0] * len(fills), nothing, note)
 
@@ -54,11 +54,11 @@ class Evidence(Protocol):
     """Posterior = prior x likelihood ratios, over the model's finalists and all proposals."""
 
     @property
-    def source(self) -> Source: ...
+    def source(self) -> ResidueSource: ...
 
     def propose(self, site: GapSite) -> Sequence[str]: ...
 
-    def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict: ...
+    def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights: ...
 
 
 def surroundings(scaffold: Scaffold, gap_index: int, fills: Sequence[str]) -> tuple[str, str]:

@@ -28,7 +28,7 @@ class Kind(Enum):
 
     SCAFFOLDS = "scaffolds"
     SEQUENCES = "sequences"
-    PEPTIDES = "peptides"
+    READS = "reads"
     SPECTRA = "spectra"
     STRUCTURE = "structure"
     PROJECT = "project"
@@ -57,7 +57,7 @@ def _sequences(label: str, reader: str) -> Identity:
 
 
 def _peptides(label: str, reader: str = "") -> Identity:
-    return Identity(Kind.PEPTIDES, label, "Open it as peptides.", reader)
+    return Identity(Kind.READS, label, "Open it as peptides.", reader)
 
 
 def _spectra(label: str) -> Identity:

@@ -24,7 +24,7 @@ _STRETCH, _MARGIN = 600, 100
 
 
 @dataclass(frozen=True)
-class Layout:
+class ScaffoldColumns:
     """Known residues and drafted gaps as columns; `spans` are the gaps' half-open columns."""
 
     codes: Codes
@@ -33,7 +33,7 @@ class Layout:
     spans: Sequence[tuple[int, int]]
 
     @classmethod
-    def of(cls, scaffold: Scaffold, drafts: Sequence[Codes]) -> "Layout":
+    def of(cls, scaffold: Scaffold, drafts: Sequence[Codes]) -> "ScaffoldColumns":
         sizes = [len(draft) for draft in drafts]
         positions = np.array([gap.position for gap in scaffold.gaps], int)
         places = np.repeat(positions, sizes)
@@ -107,9 +107,9 @@ def _draft(
 
 def align_twice(
     scaffold: Scaffold, homologs: HomologSet, germlines: Sequence[Record], chemistry: Chemistry
-) -> tuple[Layout, Alignment]:
+) -> tuple[ScaffoldColumns, Alignment]:
     """Draft the gaps from a few homologs aligned over wildcards, then align many to the draft."""
-    layout = Layout.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
+    layout = ScaffoldColumns.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
     nearest = homologs.cropped_to(layout.codes).select(layout.codes, ALIGNED_HOMOLOGS)
     if germlines:
         nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)
@@ -124,5 +124,5 @@ def align_twice(
             _draft(gap, Segments(rough, *span), weights, chemistry)
             for gap, span in zip(layout.gaps, layout.spans, strict=True)
         ]
-        layout = Layout.of(scaffold, drafts)
+        layout = ScaffoldColumns.of(scaffold, drafts)
     return layout, align(layout.codes, nearest)

@@ -42,7 +42,7 @@ class ChangedElsewhereError(GapFillError):
 
 
 @dataclass(frozen=True)
-class Origin:
+class SavedFile:
     """A project file, and the digest of its content when it was opened or last saved."""
 
     path: str
@@ -55,7 +55,7 @@ class Project:
 
     fill: FillDocument | None = None
     classify: ClassifyDocument | None = None
-    origin: Origin | None = None
+    origin: SavedFile | None = None
     signatures: Mapping[str, str] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
 
@@ -76,7 +76,7 @@ class _Manifest:
     folder: str
     parts: tuple[str, ...]
     links: dict[str, _Link]
-    origin: Origin | None = None
+    origin: SavedFile | None = None
 
 
 def save_project(project: Project, path: Path) -> Project:
@@ -94,7 +94,7 @@ def save_project(project: Project, path: Path) -> Project:
                 f"{path.name} has been changed by another window or program since you opened it. "
                 "Save your work under another name, so that both versions are kept."
             )
-        saved = Origin(str(path), _digest(scratch))
+        saved = SavedFile(str(path), _digest(scratch))
     return replace(project, origin=saved, signatures=signatures)
 
 
@@ -121,7 +121,7 @@ def load_project(path: Path, unpack_into: Path, progress: Progress = UNWATCHED) 
     return Project(
         fill,
         classify,
-        manifest.origin or Origin(str(path), digest),
+        manifest.origin or SavedFile(str(path), digest),
         {places.get(old, old): link.signature for old, link in manifest.links.items()},
         tuple(old for old in manifest.links if old not in places),
     )
@@ -194,7 +194,7 @@ def _write(project: Project, scratch: Path, folder: Path, autosave: bool) -> dic
     return {path: link.signature for path, link in links.items()}
 
 
-def _saved_copies(origin: Origin | None, paths: Sequence[str]) -> dict[str, bytes]:
+def _saved_copies(origin: SavedFile | None, paths: Sequence[str]) -> dict[str, bytes]:
     """The last save's copies of these files, which may by now be the only ones."""
     if not origin or not paths:
         return {}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.reads.index import MASS_TOLERANCE, PLACING_MASS, ReadIndex
-from gapfill_gui.reads.walk import CONTEXT, Walk, gains_along
+from gapfill_gui.reads.walk import CONTEXT, ReadWalk, gains_along
 from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, padded_codes, seen_codes
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
 from gapfill_gui.sequences.residues import UNKNOWN, merge_isoleucine, spell
@@ -21,7 +21,7 @@ _CUTS = sorted(product(range(_LONGEST + 1), repeat=2), key=lambda cut: (max(cut)
 
 
 @dataclass(frozen=True)
-class Dispute:
+class ReadConflict:
     """Reads that meet the sequence on both sides have `replacement` from `start` to before `stop`.
 
     `log_ratio` is their likelihood under that change, against the sequence as it is written.
@@ -52,7 +52,7 @@ class Survey:
     """
 
     confirmed: NDArray[np.bool_]
-    disputes: tuple[Dispute, ...]
+    disputes: tuple[ReadConflict, ...]
     bridges: Mapping[int, str]
 
 
@@ -65,7 +65,7 @@ def survey(index: ReadIndex, sequence: str) -> Survey:
     written_back, rival = _chances(index, mirrored, backward=True)
     for start, stop, text in _detours(index, mirrored, rival > 2 * written_back + 0.3, True):
         changes.add((size - stop, size - start, text[::-1]))
-    disputes: list[Dispute] = []
+    disputes: list[ReadConflict] = []
     taken = np.zeros(size + 1, bool)
     for one in sorted(_weighed(index, sequence, sorted(changes)), key=lambda one: -one.log_ratio):
         if one.log_ratio > 0 and not taken[one.start : one.stop + 1].any():
@@ -85,7 +85,7 @@ def _chances(index: ReadIndex, sequence: str, backward: bool) -> NDArray[np.floa
     for first in range(0, len(sequence), _PIECE * _BATCH):
         starts = range(first, len(sequence), _PIECE)[:_BATCH]
         codes = padded_codes([sequence[start : start + _PIECE] for start in starts])
-        walk = Walk.after(index, [_before(sequence, start) for start in starts], backward)
+        walk = ReadWalk.after(index, [_before(sequence, start) for start in starts], backward)
         rows, found = np.arange(len(codes)), np.zeros((2, *codes.shape))
         for place, column in enumerate(codes.T):
             chances = np.exp(walk.gains + np.append(LOG_BACKGROUND, -np.inf))
@@ -101,7 +101,7 @@ def _spelled_from(
     """The likeliest residues from each place on, for as long as the reads are clear."""
     for first in range(0, len(places), _BATCH):
         starts = places[first : first + _BATCH]
-        walk = Walk.after(index, [_before(sequence, start) for start in starts], backward)
+        walk = ReadWalk.after(index, [_before(sequence, start) for start in starts], backward)
         codes, going = np.full((len(starts), length), UNKNOWN), np.arange(len(starts))
         for column in codes.T:
             chances = walk.gains[:, :-1] + LOG_BACKGROUND
@@ -151,7 +151,7 @@ def _mass_shift(read: str, known: str) -> float:
 
 def _weighed(
     index: ReadIndex, sequence: str, changes: Sequence[tuple[int, int, str]]
-) -> Iterator[Dispute]:
+) -> Iterator[ReadConflict]:
     for first in range(0, len(changes), _BATCH):
         batch = changes[first : first + _BATCH]
         versions = [
@@ -162,8 +162,10 @@ def _weighed(
         mirrored = [(right[::-1], middle[::-1], left[::-1]) for left, middle, right in versions]
         totals = np.zeros(len(versions))
         for backward, parts in enumerate((versions, mirrored)):
-            walk = Walk.after(index, [left for left, _, _ in parts], bool(backward))
+            walk = ReadWalk.after(index, [left for left, _, _ in parts], bool(backward))
             texts = [middle + right[:CLOSURE] for _, middle, right in parts]
             totals += gains_along(walk, texts).sum(axis=1) / 2
         for (start, stop, text), ratio in zip(batch, totals[::2] - totals[1::2], strict=True):
-            yield Dispute(start, stop, text, _mass_shift(text, sequence[start:stop]), float(ratio))
+            yield ReadConflict(
+                start, stop, text, _mass_shift(text, sequence[start:stop]), float(ratio)
+            )

@@ -56,7 +56,7 @@ class Trails(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class ReadWalk:
     """Many sequences at once. `history` holds the latest residues of each."""
 
     index: ReadIndex
@@ -65,7 +65,7 @@ class Walk:
     trails: Trails
 
     @classmethod
-    def after(cls, index: ReadIndex, contexts: Sequence[str], backward: bool = False) -> "Walk":
+    def after(cls, index: ReadIndex, contexts: Sequence[str], backward: bool = False) -> "ReadWalk":
         """Ready to spell what follows each context, which is written in the walk's direction."""
         codes = padded_codes([context[-CONTEXT:].rjust(CONTEXT, "X") for context in contexts])
         none = Trails(*(np.empty(0, kind) for kind in (int, int, np.float32, np.float32, bool)))
@@ -74,14 +74,14 @@ class Walk:
             walk = walk.step(np.arange(len(codes)), column)
         return walk
 
-    def step(self, parents: NDArray[np.integer], codes: NDArray[np.integer]) -> "Walk":
+    def step(self, parents: NDArray[np.integer], codes: NDArray[np.integer]) -> "ReadWalk":
         """New sequences: each of `parents` followed by its residue in `codes`."""
         history = np.column_stack([self.history[parents, 1:], codes.astype(np.uint8)])
         followed = self._advance(parents, codes)
         found = _seed(self.index, history, followed)
         trails = followed.join(found)
         order = np.argsort(trails.owner, kind="stable")
-        return Walk(self.index, self.backward, history, trails.take(order))
+        return ReadWalk(self.index, self.backward, history, trails.take(order))
 
     @cached_property
     def _ahead(self) -> NDArray[np.uint8]:
@@ -232,8 +232,10 @@ def _mass_classes() -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     return classes, np.hstack([alone, paired]).astype(np.float32)
 
 
-def gains_along(start: Walk, sequences: Sequence[str], lead: float = np.inf) -> NDArray[np.float64]:
-    """[sequence, place]: `Walk.gains` of each residue, from one start or from one a sequence.
+def gains_along(
+    start: ReadWalk, sequences: Sequence[str], lead: float = np.inf
+) -> NDArray[np.float64]:
+    """[sequence, place]: `ReadWalk.gains` of each residue, from one start or from one a sequence.
 
     Sequences that begin alike share their steps. One that falls `lead` behind the best is given
     up, and has NaN from there on.

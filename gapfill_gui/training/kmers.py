@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from gapfill_gui.cath.kmers.classifier import KIND
-from gapfill_gui.cath.kmers.settings import MAIN_ARCHITECTURES, Algorithm, Selection
+from gapfill_gui.cath.kmers.settings import MAIN_ARCHITECTURES, Algorithm, DomainFilter
 from gapfill_gui.cath.kmers.shipped import SHIPPED
 from gapfill_gui.cath.kmers.training import train_model
 from gapfill_gui.common.model_files import save_model
@@ -27,7 +27,7 @@ def main() -> None:
             save_model(model.path, KIND, {}, details)
         else:
             fitted = train_model(
-                domains, model.features, Algorithm.SVM, Selection(), workers=arguments.jobs
+                domains, model.features, Algorithm.SVM, DomainFilter(), workers=arguments.jobs
             )
             save_model(model.path, KIND, fitted.arrays, fitted.details)
             print(fitted.details)

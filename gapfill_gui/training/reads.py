@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from gapfill_gui.reads.index import ReadIndex
-from gapfill_gui.reads.walk import Walk
+from gapfill_gui.reads.walk import ReadWalk
 from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, padded_codes
 from gapfill_gui.training import simulated_reads
 from gapfill_gui.training.data import data_folder
@@ -24,7 +24,7 @@ def examples(index: ReadIndex, protein: str) -> Iterator[tuple[np.ndarray, np.nd
     """Features and true residues, wherever some read is being followed."""
     for backward, sequence in ((False, protein), (True, protein[::-1])):
         starts = range(0, len(sequence) - STRETCH + 1, STRETCH)
-        walk = Walk.after(index, [sequence[:start] for start in starts], backward)
+        walk = ReadWalk.after(index, [sequence[:start] for start in starts], backward)
         for column in padded_codes([sequence[start : start + STRETCH] for start in starts]).T:
             yield walk.features().astype(np.float16, order="C"), column[walk.heard]
             walk = walk.step(np.arange(len(column)), column)

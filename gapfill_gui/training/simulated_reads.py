@@ -11,7 +11,7 @@ from itertools import groupby, product
 
 import numpy as np
 
-from gapfill_gui.formats.reads.files import read_peptides
+from gapfill_gui.formats.reads.files import load_reads
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.stack import align_reads
@@ -62,7 +62,7 @@ def _zone(place, length):
 
 
 def measure_profile(case):
-    index = ReadIndex.of([read_peptides(case / "peptides.csv")])
+    index = ReadIndex.of([load_reads(case / "peptides.csv")])
     seen, starts, confidence, lengths = np.zeros(3), defaultdict(lambda: np.zeros(3)), {}, []
     pairs, flat = Counter(), 0
     for scaffold in read_scaffolds(case / "length.fasta").items:

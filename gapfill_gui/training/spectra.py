@@ -15,8 +15,8 @@ import torch
 
 from gapfill_gui.common.perceptron import shipped
 from gapfill_gui.filling.evidence.lattice import Lattice
-from gapfill_gui.filling.evidence.spectra.cleavages import Reading
-from gapfill_gui.filling.evidence.spectra.placements import Flanks, Placement
+from gapfill_gui.filling.evidence.spectra.cleavages import ChargedSpectrum
+from gapfill_gui.filling.evidence.spectra.placements import Flanks, PeptidePlacement
 from gapfill_gui.filling.evidence.spectra.proposals import spell_peaks
 from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, seen_codes
 from gapfill_gui.sequences.residues import ALPHABET, MONOISOTOPIC_MASS, UNKNOWN, merge_isoleucine
@@ -37,14 +37,14 @@ GAPS_EACH, RIVALS, BONDS = 2, 24, 10
 rng = np.random.default_rng(0)
 
 
-def readings(peptides: list[Identified]) -> Iterator[tuple[Identified, Reading]]:
+def readings(peptides: list[Identified]) -> Iterator[tuple[Identified, ChargedSpectrum]]:
     for error, extra, coarse in INSTRUMENTS:
         for one in peptides:
             spectrum = blurred(one.spectrum, rng, error, extra)
-            yield one, Reading(spectrum, spectrum.charge, "HCD", coarse)
+            yield one, ChargedSpectrum(spectrum, spectrum.charge, "HCD", coarse)
 
 
-def bond_features(reading: Reading, codes: np.ndarray, masses: np.ndarray) -> np.ndarray:
+def bond_features(reading: ChargedSpectrum, codes: np.ndarray, masses: np.ndarray) -> np.ndarray:
     """One bond in four goes without its residues, as in the search for fills."""
     prefix, hidden = np.cumsum(masses)[:-1], rng.random(len(codes) - 1) < 0.25
     before, after = (np.where(hidden, UNKNOWN, side) for side in (codes[:-1], codes[1:]))
@@ -64,7 +64,9 @@ def true_and_decoy_bonds(peptides: list[Identified]) -> tuple[np.ndarray, np.nda
     return np.concatenate(true), np.concatenate(decoy)
 
 
-def contest(one: Identified, reading: Reading) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+def contest(
+    one: Identified, reading: ChargedSpectrum
+) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """A gap's true fill and then its rivals: features and presence of their bonds, and priors."""
     size = int(rng.integers(3, 7))
     start = int(rng.integers(max(len(one.residues) - size + 1, 1)))
@@ -74,7 +76,9 @@ def contest(one: Identified, reading: Reading) -> tuple[np.ndarray, np.ndarray, 
     mass = masses[start:stop].sum()
     flanks = Flanks((text[:start][::-1], ""), (masses[:start][::-1], masses[:0]), (True, True))
     lattice = Lattice(MASSES, mass, 0.5 if reading.coarse else 0.012, np.zeros(1))
-    found = spell_peaks(lattice, mass, flanks, [Placement(reading, 0, start, mass, 0, 0)], RIVALS)
+    found = spell_peaks(
+        lattice, mass, flanks, [PeptidePlacement(reading, 0, start, mass, 0, 0)], RIVALS
+    )
     fills = [text[start:stop], *(f for f in found if f != text[start:stop] and len(f) < BONDS)]
     rows, columns, bonds, priors = [], [], [], np.full(RIVALS + 1, -1e4)
     for row, fill in enumerate(fills):

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from gapfill_gui.filling.ensemble.samples import split_samples
-from gapfill_gui.filling.ensemble.settings import Split, TrainingSettings
+from gapfill_gui.filling.ensemble.settings import TrainingSettings, ValidationSplit
 from gapfill_gui.filling.ensemble.storage import save_ensemble
 from gapfill_gui.filling.ensemble.training import train
 from gapfill_gui.formats.sequences.files import read_records
@@ -31,7 +31,7 @@ def fit_plainly(homologs, settings):
 
     (x, labels), (held_x, held_labels) = (
         [each.repeat(side.repeats, axis=0) for each in (side.windows, side.labels)]
-        for side in split_samples(homologs, Split.RANDOM, settings)
+        for side in split_samples(homologs, ValidationSplit.RANDOM, settings)
     )
     models = [
         ensemble.RandomForestClassifier(settings.trees, n_jobs=-1),

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
-from gapfill_gui.formats.reads.files import read_peptides
+from gapfill_gui.formats.reads.files import load_reads
 from gapfill_gui.formats.spectra.files import read_spectra
 from gapfill_gui.training.annotated_spectra import FILE
 from gapfill_gui.training.data import data_folder
@@ -73,7 +73,7 @@ def main():
             write_reads(case / "peptides.csv", reads, count)
             report(f"with {count:,} reads", measure_command([*fill, "--peptides", reads]))
             if count == 15_000:
-                report("reading those reads", measure_call(lambda: read_peptides(reads)))
+                report("reading those reads", measure_call(lambda: load_reads(reads)))
         write_spectra(data / FILE, spectra, 50_000)
         report("with 50,000 spectra", measure_command([*fill, "--spectra", spectra]))
         baseline = pyteomics_cost(spectra) if full else None

@@ -17,7 +17,7 @@ from gapfill_gui.cath.kmers import training
 from gapfill_gui.cath.kmers.classifier import KIND, from_stored
 from gapfill_gui.cath.kmers.data import select
 from gapfill_gui.cath.kmers.protocols import number_labels, splits
-from gapfill_gui.cath.kmers.settings import Algorithm, Features, Protocol, Selection
+from gapfill_gui.cath.kmers.settings import Algorithm, DomainFilter, KmerProtocol, KmerSizes
 from gapfill_gui.cath.kmers.study import score_split
 from gapfill_gui.common.model_files import StoredModel
 from gapfill_gui.common.progress import UNWATCHED
@@ -30,11 +30,11 @@ _SUBSET = 3000
 
 def compare(domains, with_plain):
     labels, texts = number_labels(domains)[1], [domain.text for domain in domains]
-    (fit, held), _ = splits(domains, Protocol.RANDOM)
+    (fit, held), _ = splits(domains, KmerProtocol.RANDOM)
 
     def ours():
         split = (fit, held)
-        return score_split(texts, labels, split, Features(5), Algorithm.SVM, UNWATCHED).argmax(1)
+        return score_split(texts, labels, split, KmerSizes(5), Algorithm.SVM, UNWATCHED).argmax(1)
 
     def plain():
         vectoriser = CountVectorizer(analyzer="char", ngram_range=(5, 5))
@@ -57,7 +57,7 @@ def compare(domains, with_plain):
 def pruned(domains, features):
     """The holdout's F1 of a model as it is saved, pruned as hard as one fitted on all the data."""
     codes, labels = number_labels(domains)
-    (fit, held), _ = splits(domains, Protocol.RANDOM)
+    (fit, held), _ = splits(domains, KmerProtocol.RANDOM)
     texts, classes = [domains[row].text for row in fit], range(len(codes))
     with mock.patch.object(training, "MOST_WEIGHTS", int(0.8 * training.MOST_WEIGHTS)):
         found = training.fit_weights(
@@ -79,14 +79,14 @@ def main():
     parser.add_argument("--full", action="store_true")
     full = parser.parse_args().full
     data = load_training_data([data_folder() / "cath" / "sequences.tsv.gz"], "train")
-    domains = select(data.domains, Selection(), False)
+    domains = select(data.domains, DomainFilter(), False)
     # Consecutive rows keep the near copies that make the whole set hard for the solver.
     compare(domains[:_SUBSET], with_plain=True)
     compare(domains, with_plain=full)
     if full:
         everything = load_training_data([data_folder() / "cath"]).domains
-        for features in (Features(5), Features(5, 13)):
-            pruned(select(everything, Selection(), bool(features.block_k)), features)
+        for features in (KmerSizes(5), KmerSizes(5, 13)):
+            pruned(select(everything, DomainFilter(), bool(features.block_k)), features)
 
 
 if __name__ == "__main__":

@@ -73,12 +73,12 @@ def watch(window, label, action):
 
 def enlarged(document):
     """As many rows as the largest batch gives, each chain under a file name of its own."""
-    from gapfill_gui.formats.structures.sources import Source
+    from gapfill_gui.formats.structures.sources import SourceFile
 
     chance, chains, rows = random.Random(0), [], 0
     while rows < ROWS:
         chain, name = chance.choice(document.chains), f"AF-{chance.getrandbits(32):X}-model_v4.cif"
-        source = Source(f"/models/{name}")
+        source = SourceFile(f"/models/{name}")
         copies = tuple(replace(row, source=source) for row in chain.rows)
         chains.append(replace(chain, rows=copies, title=name))
         rows += len(copies)

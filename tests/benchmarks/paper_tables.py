@@ -22,7 +22,7 @@ from gapfill_gui.evaluation.simulated_gaps import GapKind, hide
 from gapfill_gui.evaluation.trials import choose_stretches, try_filler
 from gapfill_gui.filling.ensemble.filler import EnsembleFiller
 from gapfill_gui.filling.ensemble.samples import MASKED_POSITIONS, WIDTH, masked_windows
-from gapfill_gui.filling.ensemble.settings import TITLES, Classifier, Features, TrainingSettings
+from gapfill_gui.filling.ensemble.settings import TITLES, Learner, TrainingSettings, WindowEncoding
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
 from gapfill_gui.homologs.clusters import stratified_split
 from gapfill_gui.jobs.train.ensemble import ensemble_filler, train_ensemble
@@ -60,9 +60,9 @@ TABLE_11 = {
 }
 CAH2_FILLS = ("GPEH", "SVSYDQA", "AVLKGGP", "KYGDFGKAVQQP", "TTPPLLE", "LKFR", "KASFK")
 SIMULATED_GAPS = 1000
-ALL_24 = TrainingSettings(tuple(Classifier), tuple(Features))
-LINEAR = (Classifier.LOGISTIC, Classifier.SVC)
-TREES = (Classifier.TREE, Classifier.FOREST, Classifier.EXTRA_TREES)
+ALL_24 = TrainingSettings(tuple(Learner), tuple(WindowEncoding))
+LINEAR = (Learner.LOGISTIC, Learner.SVC)
+TREES = (Learner.TREE, Learner.FOREST, Learner.EXTRA_TREES)
 
 
 def show(title, headings, rows):
@@ -209,7 +209,7 @@ def main():
         train_ensemble(mabcampath, replace(as_paper, balance_classes=True, **some), progress)
         for some in (
             {"classifiers": LINEAR},
-            {"classifiers": TREES, "features": (Features.AVERAGE,)},
+            {"classifiers": TREES, "features": (WindowEncoding.AVERAGE,)},
         )
     ]
     mixed = train_ensemble([*mabcampath, *p5a, *cah2], ALL_24, progress)

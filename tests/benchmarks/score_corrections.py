@@ -3,7 +3,7 @@
 from Bio.Align import PairwiseAligner
 
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
-from gapfill_gui.jobs.fill.entry import Entry, apply_corrections
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry, apply_corrections
 from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler, suggest_corrections
 from gapfill_gui.training.data import data_folder
 
@@ -18,7 +18,7 @@ def corrected(path, homologs=()):
     for scaffold in read_scaffolds(path).items:
         result = filler.fill(scaffold)
         changes = suggest_corrections(result, SETTINGS, homologs)
-        mended = apply_corrections(Entry.of(scaffold), changes).scaffold
+        mended = apply_corrections(ScaffoldEntry.of(scaffold), changes).scaffold
         yield completed(scaffold, result), completed(mended, result), scaffold, changes
 
 

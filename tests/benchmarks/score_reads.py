@@ -18,7 +18,7 @@ from gapfill_gui.common.metrics import calibration_error
 from gapfill_gui.evaluation.simulated_gaps import GapKind, choose_spans, hide
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
-from gapfill_gui.formats.reads.files import read_peptides
+from gapfill_gui.formats.reads.files import load_reads
 from gapfill_gui.formats.sequences.files import read_scaffolds
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.reads import ReadSet
@@ -97,7 +97,7 @@ def simulated(data, count, rng):
 def frameworks(data, count, rng):
     results = defaultdict(list)
     for case in sorted((data / "gaps/peptide_cases").iterdir()):
-        reads = list(read_peptides(case / "peptides.csv"))
+        reads = list(load_reads(case / "peptides.csv"))
         for share in (1, 0.1, 0.02) * max(count // 60, 1):
             chosen = [read for read in reads if rng.random() < share]
             evidence = [ReadEvidence([ReadSet.of(chosen)])]
@@ -136,7 +136,7 @@ def compare(label, pairs):
 def mixed_up(data, count, rng):
     chains = simulated_reads.families(data)["therapeutic_antibodies"][1::2]
     for case in sorted((data / "gaps/peptide_cases").iterdir()):
-        evidence, pairs = [ReadEvidence([read_peptides(case / "peptides.csv")])], []
+        evidence, pairs = [ReadEvidence([load_reads(case / "peptides.csv")])], []
         for _ in range(count // 2):
             protein, *homologs = (chains[i] for i in rng.permutation(len(chains))[: 4 * HOMOLOGS])
             for _, task in tasks(Scaffold(protein.name, protein.residues), rng):

@@ -10,7 +10,7 @@ from gapfill_gui.cath.names import name
 from gapfill_gui.cath.relatives import default_for_structures
 from gapfill_gui.cath.sequence import classifier as sequence
 from gapfill_gui.cath.structure import classifier as structure
-from gapfill_gui.cath.types import Reads
+from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.errors import Cancelled
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.structures.types import Chain, Domain
@@ -35,7 +35,7 @@ def domains(classifier):
         capsid.part(Domain(((0, 12), (40, 58)))),
         replace(capsid, sequence="XBZUOJ" * 10 + "X" * 10),
     ]
-    if Reads.SEQUENCE in classifier.reads:
+    if InputKind.SEQUENCE in classifier.reads:
         return [Chain(chain.name, chain.sequence) for chain in chains]
     return chains
 

@@ -11,7 +11,7 @@ from openpyxl import Workbook
 from gapfill_gui.common.errors import Cancelled, InputError, LimitError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.formats.reads import files
-from gapfill_gui.formats.reads.files import parse_peptides, read_peptides
+from gapfill_gui.formats.reads.files import load_reads, parse_reads
 from gapfill_gui.formats.reads.spelling import parse_peptide
 from gapfill_gui.formats.reads.tables import UnknownColumnsError
 from gapfill_gui.sequences import reads as types
@@ -129,7 +129,7 @@ def test_what_is_no_peptide(text):
     ],
 )
 def test_each_tool_keeps_confidence_and_modifications(text, tool, expected):
-    reads = parse_peptides(text)
+    reads = parse_reads(text)
     assert (reads.tool, plain(reads), reads.skipped) == (tool, expected, 0)
 
 
@@ -150,7 +150,7 @@ def test_each_tool_keeps_confidence_and_modifications(text, tool, expected):
 )
 def test_a_table_as_spreadsheets_save_it(tmp_path, data):
     (path := tmp_path / "reads.csv").write_bytes(data)
-    assert plain(read_peptides(path)) == PEAKS_READS
+    assert plain(load_reads(path)) == PEAKS_READS
 
 
 def test_a_workbook(tmp_path):
@@ -158,7 +158,7 @@ def test_a_workbook(tmp_path):
     for row in (PEAKS[0], PEAKS[1], [12, "WLDER", 90.2, 359.68, None]):
         book.active.append(row)
     book.save(path := tmp_path / "reads.xlsx")
-    assert plain(read_peptides(path)) == PEAKS_READS
+    assert plain(load_reads(path)) == PEAKS_READS
 
 
 @pytest.mark.parametrize(
@@ -174,28 +174,28 @@ def test_a_workbook(tmp_path):
     ],
 )
 def test_pasted_lists(text):
-    assert [read.residues for read in parse_peptides(text)] == ["SAMPLEK", "WLDER"]
+    assert [read.residues for read in parse_reads(text)] == ["SAMPLEK", "WLDER"]
 
 
 def test_an_unknown_table_asks_for_its_column():
     text = "Run 4\nid,mode,call\n1,HCD,SAMPLEK\n2,ETHCD,WLDER\n"
     with pytest.raises(UnknownColumnsError) as caught:
-        parse_peptides(text)
+        parse_reads(text)
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.columns, error.likely) == (("id", "mode", "call"), "call")
     for column in ("call", "Call", "3"):
-        assert [r.residues for r in parse_peptides(text, column=column)] == ["SAMPLEK", "WLDER"]
+        assert [r.residues for r in parse_reads(text, column=column)] == ["SAMPLEK", "WLDER"]
 
 
 def test_a_table_without_a_header_keeps_its_first_row():
     text = "SAMPLEK 98\nWLDER 71\n"
     with pytest.raises(UnknownColumnsError) as caught:
-        parse_peptides(text)
-    assert len(parse_peptides(text, column=caught.value.likely)) == 2
+        parse_reads(text)
+    assert len(parse_reads(text, column=caught.value.likely)) == 2
 
 
 def test_unreadable_rows_are_counted():
-    reads = parse_peptides("Scan,Peptide\n1,SAMPLEK\n2,???\n3,WLDER\n4,\n")
+    reads = parse_reads("Scan,Peptide\n1,SAMPLEK\n2,???\n3,WLDER\n4,\n")
     assert (len(reads), reads.skipped) == (2, 1)
 
 
@@ -213,7 +213,7 @@ def test_unreadable_rows_are_counted():
 )
 def test_refusals_name_their_cause(text, message):
     with pytest.raises(InputError, match=message):
-        parse_peptides(text)
+        parse_reads(text)
 
 
 @pytest.mark.parametrize("text", ["AEK\n" * 2000, "AEK " * 12])
@@ -221,13 +221,13 @@ def test_too_many_reads_are_refused(monkeypatch, text):
     for module in (files, types):
         monkeypatch.setattr(module, "MAX_READS", 10)
     with pytest.raises(LimitError, match="10 reads"):
-        parse_peptides(text)
+        parse_reads(text)
 
 
 def test_reading_can_be_cancelled():
     (progress := Progress()).cancel()
     with pytest.raises(Cancelled):
-        parse_peptides("AEK\n", progress=progress)
+        parse_reads("AEK\n", progress=progress)
 
 
 @st.composite
@@ -247,7 +247,7 @@ def test_packing_loses_nothing(reads):
 def test_every_real_sample_is_read_whole(data):
     paths = [*(data / "peptides/formats").iterdir(), *data.glob("gaps/peptide_cases/*/*.csv")]
     for path in paths:
-        reads = read_peptides(path)
+        reads = load_reads(path)
         assert reads.tool and not reads.skipped, path
         assert all(kind.modification.mass for kind in reads.modified), path
         assert reads.tool == "PepNovo" or all(read.confidence for read in reads), path

@@ -5,7 +5,7 @@ import pytest
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.formats.structures import sources
-from gapfill_gui.formats.structures.sources import Source, SourceReader, list_sources
+from gapfill_gui.formats.structures.sources import SourceFile, SourceReader, list_sources
 from tests.structures.entries import CAPSID
 
 PDB = gzip.decompress(CAPSID.read_bytes())
@@ -30,13 +30,13 @@ def test_a_predictors_folder_gives_only_its_models_in_natural_order(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(data)
     listing = list_sources([tmp_path])
-    assert listing.sources == tuple(Source(str(tmp_path / name)) for name in STRUCTURES)
+    assert listing.sources == tuple(SourceFile(str(tmp_path / name)) for name in STRUCTURES)
     assert listing.notes == (f"Passed over 9 other files in {tmp_path}.",)
 
 
 def test_a_zip_gives_the_same_also_from_inside_a_folder(tmp_path):
     path = write_zip(tmp_path / "result.zip", CONTENTS)
-    expected = tuple(Source(str(path), name) for name in STRUCTURES)
+    expected = tuple(SourceFile(str(path), name) for name in STRUCTURES)
     assert list_sources([path]).sources == list_sources([tmp_path]).sources == expected
     with SourceReader() as reader:
         assert reader.read(expected[1]) == PDB
@@ -48,14 +48,14 @@ def test_a_folder_without_structures_gives_its_sequences(tmp_path):
 
 
 def test_named_files_are_kept_as_given_and_once():
-    assert list_sources(["./a.json", "./a.json"]).sources == (Source("./a.json"),)
+    assert list_sources(["./a.json", "./a.json"]).sources == (SourceFile("./a.json"),)
 
 
 def test_limits_are_checked_before_anything_is_unpacked(tmp_path, monkeypatch):
     path = write_zip(tmp_path / "big.zip", {"a.pdb": bytes(2**21), "b.pdb": PDB})
     monkeypatch.setattr(sources, "MAX_FILE_MB", 1)
     with SourceReader() as reader, pytest.raises(LimitError, match="1 MB"):
-        reader.read(Source(str(path), "a.pdb"))
+        reader.read(SourceFile(str(path), "a.pdb"))
     monkeypatch.setattr(sources, "MAX_ZIPPED_FILES", 1)
     with pytest.raises(LimitError, match="1 files"):
         list_sources([path])
@@ -67,4 +67,4 @@ def test_a_damaged_member_is_named(tmp_path):
     data[200:220] = bytes(20)
     path.write_bytes(data)
     with SourceReader() as reader, pytest.raises(InputError, match=r"result.zip/a.pdb.*damaged"):
-        reader.read(Source(str(path), "a.pdb"))
+        reader.read(SourceFile(str(path), "a.pdb"))

@@ -10,8 +10,8 @@ import pytest
 from gapfill_gui.common.errors import GapFillError, InputError
 from gapfill_gui.formats.structures.files import parse_structure
 from gapfill_gui.jobs.classify.job import (
+    ClassifyInputs,
     ClassifySettings,
-    Inputs,
     classify,
     list_inputs,
     load_chain,
@@ -86,7 +86,7 @@ def test_a_predictors_doubt_becomes_ours(tmp_path, plddt, status, whole):
 
 
 def test_sequences_take_the_same_road():
-    inputs = Inputs.of_sequences([("capsid", CAPSID_SEQUENCE), ("tag", "HHHHHH")], "pasted")
+    inputs = ClassifyInputs.of_sequences([("capsid", CAPSID_SEQUENCE), ("tag", "HHHHHH")], "pasted")
     (rows,) = classify(inputs, ClassifySettings(whole=True))
     assert [(row.residues, bool(row.architectures)) for row in rows] == [
         ("capsid:1..70", True), ("tag:1..6", False),

@@ -8,7 +8,7 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.results import Candidate, Correction
 from gapfill_gui.jobs.fill.entry import (
     Accepted,
-    Entry,
+    ScaffoldEntry,
     accept,
     apply_corrections,
     as_gap,
@@ -26,7 +26,7 @@ FILL = Accepted(Candidate("LEVE", 470.2))
 
 
 def entry(text=TEXT):
-    return Entry.of(parse_scaffold(text))
+    return ScaffoldEntry.of(parse_scaffold(text))
 
 
 def text(entry):

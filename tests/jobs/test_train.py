@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.filling.ensemble.settings import Split, TrainingSettings
+from gapfill_gui.filling.ensemble.settings import TrainingSettings, ValidationSplit
 from gapfill_gui.jobs.evaluate import SelfTestSettings, Subject, run_self_test
 from gapfill_gui.jobs.fill.fillers import FillSettings
 from gapfill_gui.jobs.train import ensemble as models
@@ -39,7 +39,7 @@ def test_a_model_is_fitted_again_only_if_homologs_or_settings_change(fits):
 
 
 def test_a_fill_reuses_the_winners_of_the_models_workspace(fits):
-    models.train_ensemble(HOMOLOGS, TrainingSettings(splits=tuple(Split)))
+    models.train_ensemble(HOMOLOGS, TrainingSettings(splits=tuple(ValidationSplit)))
     models.ensemble_filler(HOMOLOGS, Chemistry())
     assert len(fits) == 1
 

@@ -12,9 +12,9 @@ from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate
-from gapfill_gui.formats.reads.files import parse_peptides
+from gapfill_gui.formats.reads.files import parse_reads
 from gapfill_gui.formats.sequences.files import read_scaffolds
-from gapfill_gui.jobs.classify.job import Inputs, list_inputs
+from gapfill_gui.jobs.classify.job import ClassifyInputs, list_inputs
 from gapfill_gui.jobs.fill.entry import Accepted, accept
 from gapfill_gui.jobs.fill.inputs import HomologFile, ReadFile
 from gapfill_gui.project.classify.document import ClassifyDocument, catch_up, with_domains
@@ -38,7 +38,7 @@ def _fill(folder):
         FillDocument()
         .with_scaffolds(read_scaffolds(SCAFFOLD_FILE).items)
         .with_homologs(HomologFile("globins.fasta", tuple(GLOBINS[:8])))
-        .with_reads(ReadFile(parse_peptides("SAVTALWGK\nVNVDEVGGEALGR")))
+        .with_reads(ReadFile(parse_reads("SAVTALWGK\nVNVDEVGGEALGR")))
         .with_spectra(str(spectra))
         .with_settings(chemistry=Chemistry(CARBAMIDOMETHYL))
     )
@@ -55,7 +55,7 @@ def _classify(folder):
     )
     (folder / "empty.pdb").touch()
     items = list_inputs([done, folder / "empty.pdb"]).items
-    items += Inputs.of_sequences([("beta", BETA)], "pasted 1").items
+    items += ClassifyInputs.of_sequences([("beta", BETA)], "pasted 1").items
     arrivals = catch_up(ClassifyDocument(waiting=items), UNWATCHED)
     first, *rest = (chain for arrival in arrivals for chain in arrival.chains)
     document = ClassifyDocument(waiting=list_inputs([waiting]).items)

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gapfill_gui.cath.kmers.shipped import CHOICES
-from gapfill_gui.cath.types import Reads
+from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.errors import GapFillError, InputError, LimitError
-from gapfill_gui.formats.structures.sources import Source
+from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.inputs import Refusal, Sequences
 from gapfill_gui.jobs.classify.job import ClassifySettings, load_chain
 from gapfill_gui.jobs.classify.rows import DomainRow
@@ -102,7 +102,7 @@ names = st.text(max_size=12)
 residues = st.text("ACDEFGHIKLMNPQRSTVWY", min_size=2, max_size=40)
 models = st.sampled_from([None, Path("/gone/own model"), *CHOICES.values()])
 settings = st.builds(ClassifySettings, st.booleans(), st.booleans(), models)
-sources = st.builds(Source, names, names)
+sources = st.builds(SourceFile, names, names)
 
 
 @st.composite
@@ -125,7 +125,9 @@ waiting = st.one_of(
     st.builds(Sequences, sources, tuples(st.tuples(names, residues), 1)),
     st.builds(Refusal, sources, st.text(min_size=1), st.none() | names),
 )
-setups = st.builds(Setup, settings, tuples(st.sampled_from([Reads.SEQUENCE, Reads.STRUCTURE])))
+setups = st.builds(
+    Setup, settings, tuples(st.sampled_from([InputKind.SEQUENCE, InputKind.STRUCTURE]))
+)
 scaffolds = st.builds(Scaffold, names, residues, st.sampled_from([(), (Gap(1, (2, 5)),)]))
 
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from gapfill_gui.cath.kmers.counts import Keys, occurrences
 from gapfill_gui.cath.kmers.data import Text
-from gapfill_gui.cath.kmers.settings import Algorithm, Features
+from gapfill_gui.cath.kmers.settings import Algorithm, KmerSizes
 from gapfill_gui.cath.kmers.shipped import SHIPPED
-from gapfill_gui.cath.types import Prediction, Reads
+from gapfill_gui.cath.types import InputKind, Prediction
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.model_files import StoredModel, read_model
 from gapfill_gui.common.probabilities import softmax
@@ -93,7 +93,7 @@ class _Forest:
 class KmerClassifier:
     """It answers only with the `offered` ones of its architectures."""
 
-    features: Features
+    features: KmerSizes
     algorithm: Algorithm
     architectures: Sequence[str]
     offered: Sequence[str]
@@ -102,8 +102,12 @@ class KmerClassifier:
     scorer: _Linear | _Forest
 
     @property
-    def reads(self) -> Reads:
-        return Reads.STRUCTURE if self.features.block_k else Reads.STRUCTURE | Reads.SEQUENCE
+    def reads(self) -> InputKind:
+        return (
+            InputKind.STRUCTURE
+            if self.features.block_k
+            else InputKind.STRUCTURE | InputKind.SEQUENCE
+        )
 
     def scores(self, texts: Sequence[Text]) -> NDArray[np.float64]:
         keys, owners = occurrences(texts, self.features)
@@ -152,7 +156,7 @@ def from_stored(stored: StoredModel) -> KmerClassifier:
     codes, algorithm = details["architectures"], Algorithm(details["algorithm"])
     scorer = (_Forest if algorithm is Algorithm.FOREST else _Linear)(stored.arrays, len(codes))
     return KmerClassifier(
-        Features(details["residue_k"], details["block_k"]),
+        KmerSizes(details["residue_k"], details["block_k"]),
         algorithm,
         codes,
         details.get("offered", codes),

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gapfill_gui.cath.kmers.data import Text
-from gapfill_gui.cath.kmers.settings import Features
+from gapfill_gui.cath.kmers.settings import KmerSizes
 
 Keys = NDArray[np.uint64]
 
@@ -31,7 +31,7 @@ def kmer_keys(strings: Sequence[str], k: int, unknown: str) -> tuple[Keys, NDArr
     return keys[known], owners[:count][known]
 
 
-def occurrences(texts: Sequence[Text], features: Features) -> tuple[Keys, NDArray[np.int32]]:
+def occurrences(texts: Sequence[Text], features: KmerSizes) -> tuple[Keys, NDArray[np.int32]]:
     """`kmer_keys` of residues and of blocks, which are in lower case and so have other keys."""
     parts = []
     if features.residue_k:
@@ -42,7 +42,7 @@ def occurrences(texts: Sequence[Text], features: Features) -> tuple[Keys, NDArra
     return np.concatenate(keys), np.concatenate(owners)
 
 
-def count_kmers(texts: Sequence[Text], features: Features) -> tuple[sparse.csr_array, Keys]:
+def count_kmers(texts: Sequence[Text], features: KmerSizes) -> tuple[sparse.csr_array, Keys]:
     """Counts [domain, k-mer], and the key of each column, ascending."""
     keys, owners = occurrences(texts, features)
     order = np.argsort(keys)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gapfill_gui.cath.kmers.settings import MAIN_ARCHITECTURES, RARE_ARCHITECTURES, Selection
+from gapfill_gui.cath.kmers.settings import MAIN_ARCHITECTURES, RARE_ARCHITECTURES, DomainFilter
 from gapfill_gui.cath.names import label, level
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Column, Table
@@ -42,7 +42,9 @@ class Labelled(NamedTuple):
         return level(self.cath, 2)
 
 
-def select(domains: Sequence[Labelled], selection: Selection, with_blocks: bool) -> list[Labelled]:
+def select(
+    domains: Sequence[Labelled], selection: DomainFilter, with_blocks: bool
+) -> list[Labelled]:
     """Raises unless two architectures are left. Blocks need domains with a backbone."""
     if with_blocks and not any(domain.text.blocks for domain in domains):
         raise InputError(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.cath.kmers.data import Labelled, architectures_of
-from gapfill_gui.cath.kmers.settings import Protocol
+from gapfill_gui.cath.kmers.settings import KmerProtocol
 
 FOLDS = 5
 SEED = 42
@@ -44,11 +44,11 @@ def _deal(labels: NDArray, groups: NDArray) -> NDArray[np.intp]:
     return folds[group_of]
 
 
-def splits(domains: Sequence[Labelled], protocol: Protocol) -> tuple[Split, list[Split]]:
+def splits(domains: Sequence[Labelled], protocol: KmerProtocol) -> tuple[Split, list[Split]]:
     """A stratified fifth held out from the rest, and the five folds of that rest."""
     _, labels = number_labels(domains)
     groups = np.arange(len(domains))
-    if protocol is Protocol.SUPERFAMILIES:
+    if protocol is KmerProtocol.SUPERFAMILIES:
         groups = np.unique([domain.cath for domain in domains], return_inverse=True)[1]
     dealt, held = _deal(labels, groups), np.zeros(len(labels), bool)
     for number in np.unique(labels[dealt >= 0]):
@@ -64,9 +64,9 @@ def splits(domains: Sequence[Labelled], protocol: Protocol) -> tuple[Split, list
 
 def mixed_split(domains: Sequence[Labelled]) -> Split:
     """Holds out a tenth at random and a tenth by superfamily: users bring near and far ones."""
-    (_, held), _ = splits(domains, Protocol.RANDOM)
+    (_, held), _ = splits(domains, KmerProtocol.RANDOM)
     if has_superfamilies(domains):
-        (_, far), _ = splits(domains, Protocol.SUPERFAMILIES)
+        (_, far), _ = splits(domains, KmerProtocol.SUPERFAMILIES)
         families = set(sorted({domains[row].cath for row in far})[::2])
         held = np.union1d(held[::2], [row for row in far if domains[row].cath in families])
     held = held.astype(np.intp)

@@ -25,19 +25,19 @@ class Algorithm(StrEnum):
         return names[self]
 
 
-class Protocol(StrEnum):
+class KmerProtocol(StrEnum):
     RANDOM = "random"
     SUPERFAMILIES = "superfamilies"
 
     @property
     def label(self) -> str:
-        if self is Protocol.RANDOM:
+        if self is KmerProtocol.RANDOM:
             return "Recognition (random split)"
         return "Prediction (superfamilies held out)"
 
 
 @dataclass(frozen=True)
-class Features:
+class KmerSizes:
     """The k of residue k-mers and of Protein Block k-mers; 0 leaves that kind out."""
 
     residue_k: int = 5
@@ -60,7 +60,7 @@ class Features:
 
 
 @dataclass(frozen=True)
-class Selection:
+class DomainFilter:
     """Which domains take part: those of the 12 main architectures only; gapless ones only."""
 
     main_only: bool = False
@@ -71,10 +71,10 @@ class Selection:
 class Study:
     """Each of `points` is scored under each protocol."""
 
-    points: tuple[Features, ...] = (Features(),)
+    points: tuple[KmerSizes, ...] = (KmerSizes(),)
     algorithm: Algorithm = Algorithm.SVM
-    selection: Selection = Selection()
-    protocols: tuple[Protocol, ...] = tuple(Protocol)
+    selection: DomainFilter = DomainFilter()
+    protocols: tuple[KmerProtocol, ...] = tuple(KmerProtocol)
     cross_validate: bool = True
 
     @property

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from gapfill_gui.cath.kmers.settings import Features
+from gapfill_gui.cath.kmers.settings import KmerSizes
 from gapfill_gui.common.shipped import RESOURCES
 
 MODELS = RESOURCES / "models"
@@ -13,7 +13,7 @@ class Shipped(NamedTuple):
     """`name` works in place of a file with `--model`."""
 
     name: str
-    features: Features
+    features: KmerSizes
     main_only: bool
 
     @property
@@ -27,10 +27,10 @@ class Shipped(NamedTuple):
 
 
 SHIPPED = (
-    Shipped("kmers", Features(5), False),
-    Shipped("kmers-12", Features(5), True),
-    Shipped("kmers-blocks", Features(5, 13), False),
-    Shipped("kmers-blocks-12", Features(5, 13), True),
+    Shipped("kmers", KmerSizes(5), False),
+    Shipped("kmers-12", KmerSizes(5), True),
+    Shipped("kmers-blocks", KmerSizes(5, 13), False),
+    Shipped("kmers-blocks-12", KmerSizes(5, 13), True),
 )
 CHOICES = {model.title: model.path for model in SHIPPED}
 

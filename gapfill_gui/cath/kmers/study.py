@@ -13,7 +13,7 @@ from gapfill_gui.cath.kmers.counts import count_kmers
 from gapfill_gui.cath.kmers.data import Labelled, Text, select
 from gapfill_gui.cath.kmers.fitting import held_out_scores
 from gapfill_gui.cath.kmers.protocols import Split, has_superfamilies, number_labels, splits
-from gapfill_gui.cath.kmers.settings import Algorithm, Features, Protocol, Study
+from gapfill_gui.cath.kmers.settings import Algorithm, KmerProtocol, KmerSizes, Study
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.metrics import Confusion
 from gapfill_gui.common.parallel.cores import thread_count
@@ -25,12 +25,12 @@ _MOST_WORKERS = 3
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StudyScore:
     """`validation` pools the folds. With a `failure`, there are no figures."""
 
-    features: Features
+    features: KmerSizes
     algorithm: Algorithm
-    protocol: Protocol
+    protocol: KmerProtocol
     holdout: Confusion | None = None
     validation: Confusion | None = None
     fold_f1: tuple[float, ...] = ()
@@ -50,7 +50,7 @@ def score_split(
     texts: Sequence[Text],
     labels: NDArray,
     split: Split,
-    features: Features,
+    features: KmerSizes,
     algorithm: Algorithm,
     progress: Progress,
 ) -> NDArray[np.float64]:
@@ -58,20 +58,20 @@ def score_split(
     return held_out_scores(counts, labels, split, algorithm, progress)
 
 
-def _plan(domains: Sequence[Labelled], protocol: Protocol, cross_validate: bool) -> list[Split]:
+def _plan(domains: Sequence[Labelled], protocol: KmerProtocol, cross_validate: bool) -> list[Split]:
     """The holdout, then any folds."""
-    if protocol is Protocol.SUPERFAMILIES and not has_superfamilies(domains):
+    if protocol is KmerProtocol.SUPERFAMILIES and not has_superfamilies(domains):
         raise InputError("Every label needs all four CATH levels, such as 3.40.50.300, for this.")
     holdout, folds = splits(domains, protocol)
     if not len(holdout[1]):
-        unit = "domains" if protocol is Protocol.RANDOM else "superfamilies"
+        unit = "domains" if protocol is KmerProtocol.RANDOM else "superfamilies"
         raise InputError(f"There are too few {unit} in each architecture to hold any out.")
     return [holdout, *folds] if cross_validate else [holdout]
 
 
 def run_study(
     data: Sequence[Labelled], study: Study, progress: Progress = UNWATCHED, workers: int = 0
-) -> Iterator[Outcome]:
+) -> Iterator[StudyScore]:
     """Each outcome as soon as it is whole. Fits run in processes that a cancel ends at once."""
     domains = select(data, study.selection, study.reads_blocks)
     codes, labels = number_labels(domains)
@@ -81,7 +81,7 @@ def run_study(
         try:
             plans[protocol] = _plan(domains, protocol, study.cross_validate)
         except InputError as error:
-            yield Outcome(study.points[0], study.algorithm, protocol, failure=str(error))
+            yield StudyScore(study.points[0], study.algorithm, protocol, failure=str(error))
     tasks = [
         (point, protocol, split)
         for point in study.points
@@ -90,7 +90,7 @@ def run_study(
     ]
     jobs = [partial(score_split, texts, labels, s, point, study.algorithm) for point, _, s in tasks]
     shares = np.zeros(len(jobs))
-    found: dict[tuple[Features, Protocol], dict[int, Confusion | str]] = defaultdict(dict)
+    found: dict[tuple[KmerSizes, KmerProtocol], dict[int, Confusion | str]] = defaultdict(dict)
     with closing(run_killable_jobs(jobs, progress, workers or default_workers())) as stream:
         for news in stream:
             point, protocol, (_, scored) = tasks[news.index]
@@ -107,11 +107,11 @@ def run_study(
 
 
 def _outcome(
-    features: Features, study: Study, protocol: Protocol, parts: Sequence[Confusion | str]
-) -> Outcome:
+    features: KmerSizes, study: Study, protocol: KmerProtocol, parts: Sequence[Confusion | str]
+) -> StudyScore:
     setting = (features, study.algorithm, protocol)
     if failures := [part for part in parts if isinstance(part, str)]:
-        return Outcome(*setting, failure=failures[0])
+        return StudyScore(*setting, failure=failures[0])
     holdout, *folds = (part for part in parts if isinstance(part, Confusion))
     pooled = Confusion(holdout.labels, np.sum([f.counts for f in folds], 0)) if folds else None
-    return Outcome(*setting, holdout, pooled, tuple(fold.macro.f1 for fold in folds))
+    return StudyScore(*setting, holdout, pooled, tuple(fold.macro.f1 for fold in folds))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gapfill_gui.cath.kmers.study import Outcome
+from gapfill_gui.cath.kmers.study import StudyScore
 from gapfill_gui.cath.names import label
 from gapfill_gui.common.metrics import Confusion
 from gapfill_gui.common.tables import Cell, Column, Table
@@ -22,16 +22,16 @@ _REPORT = (
 )
 
 
-def _setting(outcome: Outcome) -> list[Cell]:
+def _setting(outcome: StudyScore) -> list[Cell]:
     features = outcome.features
     ks = [features.residue_k or None, features.block_k or None]
     return [*ks, outcome.algorithm.label, outcome.protocol.label]
 
 
-def summary_table(outcomes: Iterable[Outcome]) -> Table:
+def summary_table(outcomes: Iterable[StudyScore]) -> Table:
     """A row an outcome, as they come."""
 
-    def cells(outcome: Outcome) -> list[Cell]:
+    def cells(outcome: StudyScore) -> list[Cell]:
         folds, holdout = outcome.fold_f1, outcome.holdout
         return [
             *_setting(outcome),
@@ -56,7 +56,7 @@ def report_table(confusion: Confusion) -> Table:
     return Table(_REPORT, [(*row[:4], row[-1]) for row in named.class_table().rows if row[-1]])
 
 
-def architecture_table(outcomes: Iterable[Outcome]) -> Table:
+def architecture_table(outcomes: Iterable[StudyScore]) -> Table:
     """The reports of every outcome."""
 
     def rows() -> Iterator[list[Cell]]:
@@ -68,7 +68,7 @@ def architecture_table(outcomes: Iterable[Outcome]) -> Table:
     return Table((*_SETTING, Column("scored_on", "Scored on"), *_REPORT), rows())
 
 
-def confusion_table(outcomes: Iterable[Outcome]) -> Table:
+def confusion_table(outcomes: Iterable[StudyScore]) -> Table:
     """The holdout's confusion matrices, a row for each cell that is not empty."""
 
     def rows() -> Iterator[list[Cell]]:

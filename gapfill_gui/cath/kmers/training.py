@@ -14,7 +14,7 @@ from gapfill_gui.cath.kmers.counts import Keys, count_kmers
 from gapfill_gui.cath.kmers.data import Labelled, Text, select
 from gapfill_gui.cath.kmers.fitting import TREES, fit_linear, fit_trees
 from gapfill_gui.cath.kmers.protocols import mixed_split, number_labels
-from gapfill_gui.cath.kmers.settings import Algorithm, Features, Selection
+from gapfill_gui.cath.kmers.settings import Algorithm, DomainFilter, KmerSizes
 from gapfill_gui.cath.kmers.study import default_workers, score_split
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.common.model_files import StoredModel
@@ -29,9 +29,9 @@ Arrays = dict[str, NDArray]
 
 def train_model(
     data: Sequence[Labelled],
-    features: Features,
+    features: KmerSizes,
     algorithm: Algorithm,
-    selection: Selection,
+    selection: DomainFilter,
     progress: Progress = UNWATCHED,
     workers: int = 0,
 ) -> StoredModel:
@@ -95,7 +95,7 @@ def fit_weights(
     algorithm: Algorithm,
     texts: Sequence[Text],
     labels: NDArray,
-    features: Features,
+    features: KmerSizes,
     classes: Sequence[int],
     progress: Progress,
 ) -> Arrays:
@@ -163,7 +163,7 @@ def _tree_arrays(forest: Any, keys: Keys) -> Arrays:
 def grow_trees(
     texts: Sequence[Text],
     labels: NDArray,
-    features: Features,
+    features: KmerSizes,
     seeds: Sequence[int],
     progress: Progress,
 ) -> Arrays:

@@ -11,10 +11,10 @@ from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.cath.sequence.blend import blend, blend_terms, language_logits
 from gapfill_gui.cath.sequence.esm import LanguageModel
 from gapfill_gui.cath.sequence.network import Matrix, Weights, network_logits
-from gapfill_gui.cath.sequence.reading import Reading, read
+from gapfill_gui.cath.sequence.reading import SequenceFeatures, read
 from gapfill_gui.cath.sequence.votes import tally
 from gapfill_gui.cath.sequence.windows import find_domains
-from gapfill_gui.cath.types import Prediction, Reads
+from gapfill_gui.cath.types import InputKind, Prediction
 from gapfill_gui.common.model_files import StoredModel
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.common.shipped import RESOURCES
@@ -42,7 +42,7 @@ class SequenceClassifier:
     architectures: Sequence[str]
     superfamilies: Sequence[str]
     language_model: LanguageModel | None = None
-    reads = Reads.SEQUENCE
+    reads = InputKind.SEQUENCE
 
     def predict(self, domains: Sequence[Chain], progress: Progress = UNWATCHED) -> list[Prediction]:
         predictions = []
@@ -50,14 +50,14 @@ class SequenceClassifier:
             predictions += self.judge(self.read(domains[start : start + _BATCH]), progress)
         return predictions
 
-    def read(self, chains: Sequence[Chain]) -> list[Reading]:
+    def read(self, chains: Sequence[Chain]) -> list[SequenceFeatures]:
         return read(self.weights, [encode(chain.sequence) for chain in chains])
 
-    def cut(self, readings: Sequence[Reading]) -> list[list[tuple[int, int]]]:
+    def cut(self, readings: Sequence[SequenceFeatures]) -> list[list[tuple[int, int]]]:
         return find_domains(self.weights, readings)
 
     def terms(
-        self, readings: Sequence[Reading], embeddings: Matrix | None
+        self, readings: Sequence[SequenceFeatures], embeddings: Matrix | None
     ) -> tuple[list[Matrix], list[Matrix]]:
         weights, lengths = self.weights, np.array([len(reading) for reading in readings])
         members = [network_logits(weights, [reading.cells for reading in readings], lengths)]
@@ -66,7 +66,7 @@ class SequenceClassifier:
         tallies = np.array([tally(reading.votes, weights["vote_chance"]) for reading in readings])
         return blend_terms(weights, members, tallies, lengths)
 
-    def judge(self, readings: Sequence[Reading], progress: Progress) -> list[Prediction]:
+    def judge(self, readings: Sequence[SequenceFeatures], progress: Progress) -> list[Prediction]:
         """A prediction for each reading, taken as one domain."""
         progress.check()
         embeddings, method, coefficients = None, OFFLINE_METHOD, self.weights["blend"]

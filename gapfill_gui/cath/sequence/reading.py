@@ -17,7 +17,7 @@ _SHARE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class SequenceFeatures:
     codes: NDArray[np.uint8]
     cells: Matrix
     votes: NDArray[np.uint16]
@@ -25,16 +25,16 @@ class Reading:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def part(self, start: int, stop: int) -> "Reading":
+    def part(self, start: int, stop: int) -> "SequenceFeatures":
         cells = self.cells[start // CELL : -(-stop // CELL)]
-        return Reading(self.codes[start:stop], cells, self.votes[start:stop])
+        return SequenceFeatures(self.codes[start:stop], cells, self.votes[start:stop])
 
 
-def read(weights: Weights, sequences: Sequence[NDArray[np.uint8]]) -> list[Reading]:
+def read(weights: Weights, sequences: Sequence[NDArray[np.uint8]]) -> list[SequenceFeatures]:
     line, starts = lay_out(sequences)
     votes = cast_votes(weights["votes"], line)
     return [
-        Reading(codes, cells, votes[start : start + len(codes)])
+        SequenceFeatures(codes, cells, votes[start : start + len(codes)])
         for codes, cells, start in zip(sequences, _cells(weights, sequences), starts, strict=True)
     ]
 

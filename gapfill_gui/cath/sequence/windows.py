@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.cath.sequence.network import CELL, Matrix, Weights
-from gapfill_gui.cath.sequence.reading import Reading
+from gapfill_gui.cath.sequence.reading import SequenceFeatures
 from gapfill_gui.cath.sequence.votes import split_votes, tally
 from gapfill_gui.sequences.residues import UNKNOWN
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES
@@ -32,7 +32,7 @@ class Windows(NamedTuple):
     support: Matrix
 
 
-def list_windows(weights: Weights, reading: Reading) -> Windows:
+def list_windows(weights: Weights, reading: SequenceFeatures) -> Windows:
     count = -(-len(reading) // STEP)
     step_of = np.arange(len(reading)) // STEP
     letters = UNKNOWN + 1
@@ -51,7 +51,7 @@ def list_windows(weights: Weights, reading: Reading) -> Windows:
 
 
 def _support(
-    weights: Weights, reading: Reading, first: NDArray, last: NDArray, sizes: NDArray
+    weights: Weights, reading: SequenceFeatures, first: NDArray, last: NDArray, sizes: NDArray
 ) -> Matrix:
     """How well the votes in each window agree on one superfamily, and stop at its ends."""
     count, chance = last[-1], weights["vote_chance"]
@@ -102,7 +102,9 @@ def match_logits(weights: Any, steps: Any, first: NDArray, last: NDArray, suppor
     return hidden @ weights["window_match"]
 
 
-def find_domains(weights: Weights, readings: Sequence[Reading]) -> list[list[tuple[int, int]]]:
+def find_domains(
+    weights: Weights, readings: Sequence[SequenceFeatures]
+) -> list[list[tuple[int, int]]]:
     """Half-open spans of residues for each chain; none where nothing looks like a domain."""
     chains = [list_windows(weights, reading) for reading in readings]
     matches = (1 + np.tanh(match_logits(weights, *join_windows(chains)) / 2)) / 2

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from gapfill_gui.cath.names import level
 from gapfill_gui.cath.structure.embeddings import graph_embedding, heads, histogram_embedding
 from gapfill_gui.cath.structure.features import describe
-from gapfill_gui.cath.structure.network import Array, Network
-from gapfill_gui.cath.types import Prediction, Reads
+from gapfill_gui.cath.structure.network import Array, StructureLayers
+from gapfill_gui.cath.types import InputKind, Prediction
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.model_files import StoredModel, read_model
 from gapfill_gui.common.probabilities import softmax
@@ -64,12 +64,14 @@ def head_parents(codes: Sequence[Sequence[str]]) -> list[NDArray[np.intp]]:
 
 
 class StructureClassifier:
-    reads = Reads.STRUCTURE
+    reads = InputKind.STRUCTURE
 
     def __init__(self, stored: StoredModel) -> None:
         self._weights = {name: array.astype(np.float32) for name, array in stored.arrays.items()}
         self._codes: list[list[str]] = stored.details["codes"]
-        self._members = [Network(self._weights, f"{name}/") for name in stored.details["members"]]
+        self._members = [
+            StructureLayers(self._weights, f"{name}/") for name in stored.details["members"]
+        ]
         self._parents = head_parents(self._codes)
 
     def predict(self, domains: Sequence[Chain], progress: Progress = UNWATCHED) -> list[Prediction]:

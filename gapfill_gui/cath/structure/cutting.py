@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from gapfill_gui.cath.structure.elements import Elements
 from gapfill_gui.cath.structure.embeddings import heads, histogram_embedding
 from gapfill_gui.cath.structure.histograms import REACH, histograms
-from gapfill_gui.cath.structure.network import Array, Network
+from gapfill_gui.cath.structure.network import Array, StructureLayers
 from gapfill_gui.cath.structure.part_features import part_features
 from gapfill_gui.cath.structure.splits import SplitTree, cheapest_split
 from gapfill_gui.common.files import read_bytes
@@ -44,7 +44,7 @@ def fine_elements(chain: Chain) -> Elements:
     return Elements(Trace(chain.alpha_carbons), longest=(3, 5, 4), shortest_loop=1)
 
 
-def part_scores(network: Network, features: Array) -> Array:
+def part_scores(network: StructureLayers, features: Array) -> Array:
     """Logits of how well each part, by its scaled features, matches a true domain."""
     hidden = network.relu(network.linear("first", network.dropout(features, 0.05), 96))
     hidden = network.relu(network.linear("second", network.dropout(hidden, 0.1), 48))
@@ -54,7 +54,7 @@ def part_scores(network: Network, features: Array) -> Array:
 def judge(weights: Mapping[str, NDArray], stage: str, features: NDArray) -> NDArray:
     """The mean of `part_scores` over the networks of one stage."""
     scaled = (features - weights[f"{stage}/centre"]) * weights[f"{stage}/scale"]
-    networks = (Network(weights, f"{stage}/{index}/") for index in range(NETWORKS))
+    networks = (StructureLayers(weights, f"{stage}/{index}/") for index in range(NETWORKS))
     return np.mean([part_scores(network, scaled) for network in networks], axis=0)
 
 
@@ -98,7 +98,7 @@ def likeness(weights: Mapping[str, NDArray], chain: Chain, masks: NDArray[np.boo
     """For each mask of residues: how like a known family it looks, and how near that one's size."""
     parts = ((chain.alpha_carbons[m], "".join(compress(chain.sequence, m))) for m in masks)
     counts = np.array([histograms(Trace(points, REACH), residues) for points, residues in parts])
-    network = Network(weights, "families/")
+    network = StructureLayers(weights, "families/")
     scaled = (counts - weights["families/centre"]) * weights["families/scale"]
     columns = []
     for logits in heads(network, histogram_embedding(network, scaled)):

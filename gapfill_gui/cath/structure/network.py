@@ -11,7 +11,7 @@ Array = Any
 ABSENT = -1e4
 
 
-class Network:
+class StructureLayers:
     """Layers whose weights are named `prefix` + the layer's name."""
 
     def __init__(self, weights: Mapping[str, Array], prefix: str = "") -> None:

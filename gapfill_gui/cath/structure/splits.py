@@ -21,7 +21,7 @@ _SHORTEST_SEGMENT = 10
 _DISTINCT_RESIDUES = 14
 
 
-class Split(NamedTuple):
+class Bipartition(NamedTuple):
     """Two parts, by their index in the tree."""
 
     first: int
@@ -58,7 +58,7 @@ class SplitTree:
         self.sizes = elements.sizes.astype(np.float32)
         self.weights = _contact_weights(elements)
         self.parts: list[Mask] = []
-        self.splits: list[list[Split]] = []
+        self.splits: list[list[Bipartition]] = []
         self.lowest: list[float] = []
         self._known: dict[bytes, int] = {}
         self._depths: list[int] = []
@@ -86,7 +86,7 @@ class SplitTree:
                 found += _interleaved_splits(weights, sizes, 2 if depth == 0 else 1)
             found.sort(key=lambda split: split[0])
         self.lowest.append(min(found[0][0], 2 * _WORST_COST) if found else 2 * _WORST_COST)
-        splits: list[Split] = []
+        splits: list[Bipartition] = []
         kept: list[Mask] = []
         for cost, side in found:
             moved = (sizes[side != other].sum() for other in kept)
@@ -95,7 +95,7 @@ class SplitTree:
                 first = part.copy()
                 first[members] = side
                 halves = self._add(first, depth + 1), self._add(part & ~first, depth + 1)
-                splits.append(Split(*halves))
+                splits.append(Bipartition(*halves))
                 kept.append(side)
         self.splits.append(splits)
 

@@ -20,14 +20,14 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.ensemble.model import project
 from gapfill_gui.filling.ensemble.predictors import (
     BoostedTrees,
+    DensePredictor,
     Floats,
     Neighbours,
-    Network,
     Predictor,
     Trees,
 )
-from gapfill_gui.filling.ensemble.samples import CLASSES, Samples
-from gapfill_gui.filling.ensemble.settings import Classifier, TrainingSettings
+from gapfill_gui.filling.ensemble.samples import CLASSES, MaskedWindows
+from gapfill_gui.filling.ensemble.settings import Learner, TrainingSettings
 
 # A predictor as it stood after so many trees, rounds or epochs; the last is the finished one.
 Stages = Sequence[tuple[int, Predictor]]
@@ -37,10 +37,10 @@ _EARLY_STOPPING_FROM, _EARLY_STOPPING_SHARE, _SAMPLES_A_LEAF = 10_000, 0.1, 20
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """What one fit is given."""
 
-    samples: Samples
+    samples: MaskedWindows
     projection: Floats
     settings: TrainingSettings
     progress: Progress
@@ -65,14 +65,14 @@ def _checkpoints(steps: int) -> list[int]:
     return sorted({*np.geomspace(1, steps, 12).round().astype(int).tolist(), steps})
 
 
-def _neighbours(lesson: Lesson) -> Stages:
+def _neighbours(lesson: TrainingSet) -> Stages:
     points, point = np.unique(lesson.x, axis=0, return_inverse=True)
     counts = np.zeros((len(points), CLASSES), np.int32)
     np.add.at(counts, (point, lesson.samples.labels), lesson.samples.repeats)
     return [(1, Neighbours(points, counts, np.array(lesson.settings.neighbours, np.int32)))]
 
 
-def _decision_tree(lesson: Lesson) -> Stages:
+def _decision_tree(lesson: TrainingSet) -> Stages:
     settings, samples = lesson.settings, lesson.samples
     tree = DecisionTreeClassifier(
         max_depth=settings.tree_depth,
@@ -85,7 +85,7 @@ def _decision_tree(lesson: Lesson) -> Stages:
     return [(1, Trees.from_fitted(tree))]
 
 
-def _forest(lesson: Lesson, bootstrap: bool) -> Stages:
+def _forest(lesson: TrainingSet, bootstrap: bool) -> Stages:
     samples, count = lesson.samples, lesson.settings.trees
     x = np.asfortranarray(lesson.x)
 
@@ -110,7 +110,7 @@ def _forest(lesson: Lesson, bootstrap: bool) -> Stages:
     return [(step, forest.first(step)) for step in _checkpoints(count)]
 
 
-def _boosting(lesson: Lesson) -> Stages:
+def _boosting(lesson: TrainingSet) -> Stages:
     settings, samples = lesson.settings, lesson.samples
     stopping: dict[str, Any] = {}
     if samples.total > _EARLY_STOPPING_FROM:
@@ -150,26 +150,26 @@ def _boosting(lesson: Lesson) -> Stages:
     return [(step, boosted.first(step)) for step in _checkpoints(boosted.rounds)]
 
 
-def _linear(lesson: Lesson, model: Any) -> Stages:
+def _linear(lesson: TrainingSet, model: Any) -> Stages:
     samples = lesson.samples
     scaler = StandardScaler().fit(lesson.x.astype(float), sample_weight=samples.repeats)
     weights = samples.repeats * lesson.class_weights
     model.fit(scaler.transform(lesson.x.astype(float)), samples.labels, sample_weight=weights)
     slopes = model.coef_.T / scaler.scale_[:, None]
     layer = np.vstack([slopes, model.intercept_ - scaler.mean_ @ slopes])
-    return [(1, Network.from_fitted([layer], model.classes_))]
+    return [(1, DensePredictor.from_fitted([layer], model.classes_))]
 
 
-def _logistic(lesson: Lesson) -> Stages:
+def _logistic(lesson: TrainingSet) -> Stages:
     return _linear(lesson, LogisticRegression(max_iter=lesson.settings.logistic_steps))
 
 
-def _svc(lesson: Lesson) -> Stages:
+def _svc(lesson: TrainingSet) -> Stages:
     # It has margins and no probabilities; their softmax ranks the residues in the same order.
     return _linear(lesson, LinearSVC(dual=False, random_state=lesson.settings.seed))
 
 
-def _neural_network(lesson: Lesson) -> Stages:
+def _neural_network(lesson: TrainingSet) -> Stages:
     settings, samples = lesson.settings, lesson.samples
     model = MLPClassifier(
         (settings.first_layer, settings.second_layer),
@@ -192,19 +192,19 @@ def _neural_network(lesson: Lesson) -> Stages:
         settled = len(earlier) and lately.min() > earlier.min() - model.tol
         if settled or epoch in checkpoints:
             layers = list(map(np.vstack, zip(model.coefs_, model.intercepts_, strict=True)))
-            stages.append((epoch, Network.from_fitted(layers, classes)))
+            stages.append((epoch, DensePredictor.from_fitted(layers, classes)))
         if settled:
             break
     return stages
 
 
-FITS: dict[Classifier, Callable[[Lesson], Stages]] = {
-    Classifier.KNN: _neighbours,
-    Classifier.TREE: _decision_tree,
-    Classifier.FOREST: partial(_forest, bootstrap=True),
-    Classifier.EXTRA_TREES: partial(_forest, bootstrap=False),
-    Classifier.BOOSTING: _boosting,
-    Classifier.LOGISTIC: _logistic,
-    Classifier.SVC: _svc,
-    Classifier.MLP: _neural_network,
+FITS: dict[Learner, Callable[[TrainingSet], Stages]] = {
+    Learner.KNN: _neighbours,
+    Learner.TREE: _decision_tree,
+    Learner.FOREST: partial(_forest, bootstrap=True),
+    Learner.EXTRA_TREES: partial(_forest, bootstrap=False),
+    Learner.BOOSTING: _boosting,
+    Learner.LOGISTIC: _logistic,
+    Learner.SVC: _svc,
+    Learner.MLP: _neural_network,
 }

@@ -13,10 +13,16 @@ from gapfill_gui.filling.ensemble.decoding import (
     residue_probabilities,
 )
 from gapfill_gui.filling.ensemble.model import Ensemble
-from gapfill_gui.filling.ensemble.retrieval import HomologText, Sightings
+from gapfill_gui.filling.ensemble.retrieval import HomologText, Occurrences
 from gapfill_gui.filling.ensemble.samples import FIRST, LAST, MIDDLE
 from gapfill_gui.filling.ensemble.settings import SearchSettings
-from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, Source, check_fill
+from gapfill_gui.filling.results import (
+    Candidate,
+    GapResult,
+    ResidueSource,
+    ScaffoldResult,
+    check_fill,
+)
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Gap, Record, Scaffold
 
@@ -36,7 +42,7 @@ _UNSEEN = "No homolog has the first fill beside either flank: treat it as a gues
 class _Proposal:
     gap: Gap
     placed: Placed
-    seen: Sightings
+    seen: Occurrences
     mass: float
 
     @property
@@ -149,14 +155,15 @@ class EnsembleFiller:
                 terms = scores.beam_terms(
                     *map(log_probability, (next(from_left), next(from_right)))
                 )
-            unanchored = Source.MASS if gap.mass else Source.GUESS
+            unanchored = ResidueSource.MASS if gap.mass else ResidueSource.GUESS
             candidates.append(
                 Candidate(
                     fill,
                     proposal.mass,
                     error=proposal.error if gap.mass else None,
                     support=proposal.seen.homologs,
-                    sources=(Source.HOMOLOGS if proposal.anchored else unanchored,) * len(fill),
+                    sources=(ResidueSource.HOMOLOGS if proposal.anchored else unanchored,)
+                    * len(fill),
                     score=scores.total(terms),
                     terms=terms,
                 )
@@ -167,7 +174,7 @@ class EnsembleFiller:
         if not (gap.mass or gap.length):
             return GapResult(note=_NEEDS_MORE)
         best = sorted(candidates, key=lambda each: -scores.total(each.terms))[: self._ranks]
-        guess = bool(best) and Source.HOMOLOGS not in best[0].sources
+        guess = bool(best) and ResidueSource.HOMOLOGS not in best[0].sources
         notes = {
             _NO_STRETCH.format(" and length" if gap.lengths else ""): not best,
             _UNSEEN: guess,

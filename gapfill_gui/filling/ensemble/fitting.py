@@ -12,7 +12,7 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.ensemble.model import Member, projection_for
 from gapfill_gui.filling.ensemble.predictors import Floats
 from gapfill_gui.filling.ensemble.reports import CurvePoint, Scores
-from gapfill_gui.filling.ensemble.samples import Samples
+from gapfill_gui.filling.ensemble.samples import MaskedWindows
 from gapfill_gui.filling.ensemble.settings import ModelName, TrainingSettings
 from gapfill_gui.sequences.residues import ALPHABET
 
@@ -34,18 +34,21 @@ class Fitted:
     on_training: Floats | None
 
 
-def _accuracy(probabilities: Floats, samples: Samples) -> float:
+def _accuracy(probabilities: Floats, samples: MaskedWindows) -> float:
     right = probabilities.argmax(axis=1) == samples.labels
     return float(np.average(right, weights=samples.repeats))
 
 
-def _loss(probabilities: Floats, samples: Samples) -> float:
+def _loss(probabilities: Floats, samples: MaskedWindows) -> float:
     given = probabilities[np.arange(len(probabilities)), samples.labels]
     return float(np.average(-np.log(given.clip(_LEAST_PROBABILITY)), weights=samples.repeats))
 
 
 def score(
-    training: Samples, validation: Samples, on_training: Floats | None, on_validation: Floats
+    training: MaskedWindows,
+    validation: MaskedWindows,
+    on_training: Floats | None,
+    on_validation: Floats,
 ) -> Scores:
     true, repeats = validation.labels, validation.repeats
     return Scores(
@@ -56,7 +59,7 @@ def score(
 
 
 def _curve(
-    member: Member, stages: "Stages", training: Samples, validation: Samples
+    member: Member, stages: "Stages", training: MaskedWindows, validation: MaskedWindows
 ) -> tuple[CurvePoint, ...]:
     rng = np.random.default_rng(0)
     sides = [side.with_repeats(side.draw(_CURVE_SAMPLES, rng)) for side in (training, validation)]
@@ -70,8 +73,8 @@ def _curve(
 
 def fit_model(
     name: ModelName,
-    training: Samples,
-    validation: Samples,
+    training: MaskedWindows,
+    validation: MaskedWindows,
     settings: TrainingSettings,
     threads: int,
     detailed: bool,
@@ -79,12 +82,14 @@ def fit_model(
 ) -> Fitted:
     """`detailed` adds the training accuracy and the curves, which a fill has no use for."""
     progress.report(0, 1)
-    from gapfill_gui.filling.ensemble.classifiers import FITS, Lesson
+    from gapfill_gui.filling.ensemble.classifiers import FITS, TrainingSet
 
     projection = projection_for(name.features, training, settings.components)
     # The matrices are too small for BLAS threads to pay; the fits that gain take their own.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        stages = FITS[name.classifier](Lesson(training, projection, settings, progress, threads))
+        stages = FITS[name.classifier](
+            TrainingSet(training, projection, settings, progress, threads)
+        )
         member = Member(name, projection, stages[-1][1])
         on_validation = member.predict(validation.windows)
         if not np.isfinite(on_validation).all():

@@ -6,18 +6,18 @@ import numpy as np
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.ensemble.predictors import Floats, Predictor
-from gapfill_gui.filling.ensemble.samples import CLASSES, WIDTH, Samples, Windows, window_keys
-from gapfill_gui.filling.ensemble.settings import Features, ModelName
+from gapfill_gui.filling.ensemble.samples import CLASSES, WIDTH, MaskedWindows, Windows, window_keys
+from gapfill_gui.filling.ensemble.settings import ModelName, WindowEncoding
 
 MEMBERS = 3
 _BATCH = 1024
 
 
-def projection_for(features: Features, training: Samples, components: int) -> Floats:
+def projection_for(features: WindowEncoding, training: MaskedWindows, components: int) -> Floats:
     """All three kinds of features are linear in a window's codes: this is the matrix."""
-    if features == Features.RAW:
+    if features == WindowEncoding.RAW:
         return np.eye(WIDTH)
-    if features == Features.AVERAGE:
+    if features == WindowEncoding.AVERAGE:
         return np.full((WIDTH, 1), 1 / WIDTH)
     # Truncated SVD does not centre, and repeating a row is scaling it by the root of the count.
     weighted = training.windows * np.sqrt(training.repeats)[:, None]

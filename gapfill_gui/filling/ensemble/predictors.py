@@ -186,7 +186,7 @@ class BoostedTrees:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class DensePredictor:
     """Layers with tanh between them and softmax after; a linear model is a single layer.
 
     The last row of a layer is its bias.
@@ -195,7 +195,9 @@ class Network:
     layers: tuple[Floats, ...]
 
     @classmethod
-    def from_fitted(cls, layers: Sequence[Floats], classes: NDArray[np.integer]) -> "Network":
+    def from_fitted(
+        cls, layers: Sequence[Floats], classes: NDArray[np.integer]
+    ) -> "DensePredictor":
         last = np.zeros((len(layers[-1]), CLASSES))
         last[-1] = ABSENT
         last[-1, classes] = 0
@@ -240,4 +242,4 @@ class Neighbours:
             raise ValueError("the neighbours do not fit together")
 
 
-Predictor = Trees | BoostedTrees | Network | Neighbours
+Predictor = Trees | BoostedTrees | DensePredictor | Neighbours

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gapfill_gui.common.metrics import Confusion
 from gapfill_gui.common.tables import Cell, Column, Table
-from gapfill_gui.filling.ensemble.settings import EXPLANATIONS, TITLES, ModelName, Split
+from gapfill_gui.filling.ensemble.settings import EXPLANATIONS, TITLES, ModelName, ValidationSplit
 
 ENSEMBLE = "Weighted ensemble"
 TOP_K = (1, 2, 3, 5)
@@ -33,14 +33,14 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class ModelScore:
     """A model, or the ensemble if `name` is None, under one protocol.
 
     It has `scores` once it has finished, and otherwise a `status` of a word or two, which a `note`
     may explain. `weight` is its part in the ensemble.
     """
 
-    split: Split
+    split: ValidationSplit
     name: ModelName | None
     scores: Scores | None = None
     status: str = ""
@@ -48,7 +48,7 @@ class Standing:
     note: str = ""
 
     @property
-    def key(self) -> tuple[Split, ModelName | None]:
+    def key(self) -> tuple[ValidationSplit, ModelName | None]:
         return self.split, self.name
 
     @property
@@ -73,13 +73,13 @@ _MEASURES = (
 )
 
 
-def _accuracy(standing: Standing | None) -> Cell:
+def _accuracy(standing: ModelScore | None) -> Cell:
     if standing is None:
         return None
     return standing.scores.confusion.accuracy if standing.scores else standing.status
 
 
-def _measures(standing: Standing | None) -> list[Cell]:
+def _measures(standing: ModelScore | None) -> list[Cell]:
     if standing is None or standing.scores is None:
         return [None] * len(_MEASURES)
     scores, confusion = standing.scores, standing.scores.confusion
@@ -93,17 +93,17 @@ def _measures(standing: Standing | None) -> list[Cell]:
     ]
 
 
-def splits_of(standings: Iterable[Standing]) -> list[Split]:
+def splits_of(standings: Iterable[ModelScore]) -> list[ValidationSplit]:
     present = {standing.split for standing in standings}
-    return [split for split in Split if split in present]
+    return [split for split in ValidationSplit if split in present]
 
 
-def names_of(standings: Iterable[Standing]) -> list[ModelName | None]:
+def names_of(standings: Iterable[ModelScore]) -> list[ModelName | None]:
     """The rows of `leaderboard`: the ensemble first, if there is one."""
     return sorted(dict.fromkeys(standing.name for standing in standings), key=bool)
 
 
-def notes_of(standings: Iterable[Standing]) -> list[str]:
+def notes_of(standings: Iterable[ModelScore]) -> list[str]:
     return [
         f"{each.title}, {TITLES[each.split].lower()}: {each.note}"
         for each in standings
@@ -111,7 +111,7 @@ def notes_of(standings: Iterable[Standing]) -> list[str]:
     ]
 
 
-def leaderboard(standings: Sequence[Standing]) -> Table:
+def leaderboard(standings: Sequence[ModelScore]) -> Table:
     """The paper's Tables 7 to 9: a row a model, with the protocols' accuracies side by side."""
     splits = splits_of(standings)
     by_key = {standing.key: standing for standing in standings}
@@ -151,7 +151,7 @@ def leaderboard(standings: Sequence[Standing]) -> Table:
 _WHOSE = (Column("model", "Model"), Column("protocol", "Protocol"))
 
 
-def top_k_table(standings: Iterable[Standing]) -> Table:
+def top_k_table(standings: Iterable[ModelScore]) -> Table:
     rows = [
         (standing.title, TITLES[standing.split], k, accuracy)
         for standing in standings
@@ -161,7 +161,7 @@ def top_k_table(standings: Iterable[Standing]) -> Table:
     return Table((*_WHOSE, Column("k", "k"), Column("accuracy", "Accuracy", ".4f")), rows)
 
 
-def curve_table(standings: Iterable[Standing]) -> Table:
+def curve_table(standings: Iterable[ModelScore]) -> Table:
     rows = [
         (standing.title, TITLES[standing.split], *point)
         for standing in standings
@@ -172,21 +172,21 @@ def curve_table(standings: Iterable[Standing]) -> Table:
     return Table((*_WHOSE, Column("step", "Step"), *measures), rows)
 
 
-def _stacked(standings: Iterable[Standing], table_of: Callable[[Confusion], Table]) -> Table:
+def _stacked(standings: Iterable[ModelScore], table_of: Callable[[Confusion], Table]) -> Table:
     tables = [(each, table_of(each.scores.confusion)) for each in standings if each.scores]
     rows = [(who.title, TITLES[who.split], *row) for who, table in tables for row in table.rows]
     return Table((*_WHOSE, *(tables[0][1].columns if tables else ())), rows)
 
 
-def class_table(standings: Iterable[Standing]) -> Table:
+def class_table(standings: Iterable[ModelScore]) -> Table:
     return _stacked(standings, lambda confusion: confusion.class_table("Residue"))
 
 
-def confusion_table(standings: Iterable[Standing]) -> Table:
+def confusion_table(standings: Iterable[ModelScore]) -> Table:
     return _stacked(standings, Confusion.count_table)
 
 
-def report_tables(standings: Sequence[Standing]) -> dict[str, Table]:
+def report_tables(standings: Sequence[ModelScore]) -> dict[str, Table]:
     """Every table of a training, by the name of its file."""
     return {
         "leaderboard": leaderboard(standings),

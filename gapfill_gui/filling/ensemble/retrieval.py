@@ -20,7 +20,7 @@ _UNITS = 1e6
 _BARRIER = 10 * MAX_GAP_DALTONS
 
 
-class Sightings(NamedTuple):
+class Occurrences(NamedTuple):
     """How often a fill occurs in the homologs, and in how many it has both flanks."""
 
     anywhere: int
@@ -67,7 +67,7 @@ class HomologText:
 
     def _count(
         self, starts: Indices, stops: Indices, which: Indices, fills: int, left: str, right: str
-    ) -> list[Sightings]:
+    ) -> list[Occurrences]:
         """`which` says of each stretch which of the `fills` it is."""
         after, before = self._reads(left, starts - len(left)), self._reads(right, stops)
         both = after & before
@@ -77,11 +77,11 @@ class HomologText:
         held = np.unique(which[both] * len(self._identities) + holders) // len(self._identities)
         groups = (which, which[after], which[before], which[both], held)
         counts = np.array([np.bincount(group, minlength=fills) for group in groups])
-        return list(map(Sightings._make, counts.T.tolist()))
+        return list(map(Occurrences._make, counts.T.tolist()))
 
     def weighing(
         self, mass: float, window: float, scale: MassScale, left: str, right: str
-    ) -> dict[str, Sightings]:
+    ) -> dict[str, Occurrences]:
         """Every stretch within `window` of `mass`, in order of first occurrence."""
         sums = self._running_mass(scale)
         lightest = max(round((mass - window) * _UNITS), 1)
@@ -100,7 +100,7 @@ class HomologText:
         counted = self._count(starts, stops, which, len(numbers), left, right)
         return dict(zip(numbers, counted, strict=True))
 
-    def sightings(self, fill: str, left: str, right: str) -> Sightings:
+    def sightings(self, fill: str, left: str, right: str) -> Occurrences:
         starts = np.flatnonzero(_is(self._bytes, fill[0]))
         for offset in range(1, len(fill)):
             starts = starts[self._reads(fill[offset], starts + offset)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.filling.ensemble.settings import Split, TrainingSettings
+from gapfill_gui.filling.ensemble.settings import TrainingSettings, ValidationSplit
 from gapfill_gui.homologs.clusters import hold_out_clusters, stratified_split
 from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN, encode
 from gapfill_gui.sequences.types import Record
@@ -37,7 +37,7 @@ def window_keys(windows: Windows) -> NDArray[np.int64]:
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class MaskedWindows:
     """Each distinct pair of a masked window and its hidden residue once, with its `repeats`.
 
     Homologs are alike, so this is up to seven times smaller than the list of samples.
@@ -48,7 +48,7 @@ class Samples:
     repeats: NDArray[np.int64]
 
     @classmethod
-    def counted(cls, windows: Windows, labels: NDArray[np.uint8]) -> "Samples":
+    def counted(cls, windows: Windows, labels: NDArray[np.uint8]) -> "MaskedWindows":
         keys = window_keys(windows) * CLASSES + labels
         _, first, repeats = np.unique(keys, return_index=True, return_counts=True)
         return cls(windows[first], labels[first], repeats)
@@ -57,9 +57,9 @@ class Samples:
     def total(self) -> int:
         return int(self.repeats.sum())
 
-    def with_repeats(self, repeats: NDArray[np.int64]) -> "Samples":
+    def with_repeats(self, repeats: NDArray[np.int64]) -> "MaskedWindows":
         kept = repeats > 0
-        return Samples(self.windows[kept], self.labels[kept], repeats[kept])
+        return MaskedWindows(self.windows[kept], self.labels[kept], repeats[kept])
 
     def draw(self, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
         """The repeats of `count` samples drawn without replacement."""
@@ -97,22 +97,24 @@ def masked_windows(
 
 def split_samples(
     homologs: Sequence[Record],
-    split: Split,
+    split: ValidationSplit,
     settings: TrainingSettings,
     progress: Progress = UNWATCHED,
-) -> tuple[Samples, Samples]:
+) -> tuple[MaskedWindows, MaskedWindows]:
     """The training and the validation samples of one protocol."""
     share, first, seed = settings.validation_share, settings.first_windows, settings.seed
-    if split == Split.RANDOM:
+    if split == ValidationSplit.RANDOM:
         windows, labels = masked_windows(homologs, settings.windows, first, seed)
         training, validation = (
-            Samples.counted(windows[side], labels[side])
+            MaskedWindows.counted(windows[side], labels[side])
             for side in stratified_split(labels, share, seed)
         )
     else:
         sides = hold_out_clusters(homologs, share, settings.cluster_identity, seed, progress)
         training, validation = (
-            Samples.counted(*masked_windows(side, round(settings.windows * part), first, seed))
+            MaskedWindows.counted(
+                *masked_windows(side, round(settings.windows * part), first, seed)
+            )
             for side, part in zip(sides, (1 - share, share), strict=True)
         )
     if len(np.unique(training.labels)) < 2:

@@ -2,7 +2,7 @@
 
 from math import log1p
 
-from gapfill_gui.filling.ensemble.retrieval import Sightings
+from gapfill_gui.filling.ensemble.retrieval import Occurrences
 
 Terms = tuple[tuple[str, float], ...]
 
@@ -15,17 +15,17 @@ def beam_terms(left: float, right: float) -> Terms:
     return ("left decoding", 0.7 * left), ("right context", 0.3 * right)
 
 
-def retrieval_score(seen: Sightings, error: float) -> float:
+def retrieval_score(seen: Occurrences, error: float) -> float:
     """Equation 4."""
     return seen.anywhere + seen.context - abs(error)
 
 
 def hybrid_terms(
-    seen: Sightings, length: int, mass: float, error: float, valid: bool, likelihood: float
+    seen: Occurrences, length: int, mass: float, error: float, valid: bool, likelihood: float
 ) -> Terms:
     """Equation 5, for a fill of `length` residues that is `error` Da from the gap's `mass`.
 
-    >>> dict(hybrid_terms(Sightings(0, 0, 0, 0, 0), 6, 420, 0.25, True, 0.5))["length"]
+    >>> dict(hybrid_terms(Occurrences(0, 0, 0, 0, 0), 6, 420, 0.25, True, 0.5))["length"]
     -1.0
     """
     return (

@@ -8,7 +8,7 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.knobs import check_ranges, knob
 
 
-class Classifier(StrEnum):
+class Learner(StrEnum):
     KNN = "knn"
     TREE = "tree"
     FOREST = "forest"
@@ -19,13 +19,13 @@ class Classifier(StrEnum):
     MLP = "mlp"
 
 
-class Features(StrEnum):
+class WindowEncoding(StrEnum):
     RAW = "raw"
     AVERAGE = "average"
     SVD = "svd"
 
 
-class Split(StrEnum):
+class ValidationSplit(StrEnum):
     """The protocol: how samples are kept back for validation."""
 
     RANDOM = "random"
@@ -33,37 +33,38 @@ class Split(StrEnum):
 
 
 TITLES: dict[StrEnum, str] = {
-    Classifier.KNN: "Nearest neighbours",
-    Classifier.TREE: "Decision tree",
-    Classifier.FOREST: "Random forest",
-    Classifier.EXTRA_TREES: "Extra trees",
-    Classifier.BOOSTING: "Gradient boosting",
-    Classifier.LOGISTIC: "Logistic regression",
-    Classifier.SVC: "Linear SVC",
-    Classifier.MLP: "Neural network",
-    Features.RAW: "Raw",
-    Features.AVERAGE: "Row average",
-    Features.SVD: "SVD",
-    Split.RANDOM: "Random windows",
-    Split.UNSEEN: "Unseen proteins",
+    Learner.KNN: "Nearest neighbours",
+    Learner.TREE: "Decision tree",
+    Learner.FOREST: "Random forest",
+    Learner.EXTRA_TREES: "Extra trees",
+    Learner.BOOSTING: "Gradient boosting",
+    Learner.LOGISTIC: "Logistic regression",
+    Learner.SVC: "Linear SVC",
+    Learner.MLP: "Neural network",
+    WindowEncoding.RAW: "Raw",
+    WindowEncoding.AVERAGE: "Row average",
+    WindowEncoding.SVD: "SVD",
+    ValidationSplit.RANDOM: "Random windows",
+    ValidationSplit.UNSEEN: "Unseen proteins",
 }
 
 EXPLANATIONS: dict[StrEnum, str] = {
-    Features.RAW: "The eleven residue codes of a window",
-    Features.AVERAGE: "The mean of those codes",
-    Features.SVD: "The leading components of those codes",
-    Split.RANDOM: "The paper's protocol. Copies of a window fall on both sides of the split, "
+    WindowEncoding.RAW: "The eleven residue codes of a window",
+    WindowEncoding.AVERAGE: "The mean of those codes",
+    WindowEncoding.SVD: "The leading components of those codes",
+    ValidationSplit.RANDOM: "The paper's protocol. Copies of a window fall "
+    "on both sides of the split, "
     "so it measures recall of the homologs.",
-    Split.UNSEEN: "Whole clusters of similar homologs are held out, "
+    ValidationSplit.UNSEEN: "Whole clusters of similar homologs are held out, "
     "so it measures what to expect on a new protein.",
 }
 
-WINNERS = (Classifier.FOREST, Classifier.EXTRA_TREES, Classifier.BOOSTING)
+WINNERS = (Learner.FOREST, Learner.EXTRA_TREES, Learner.BOOSTING)
 
 
 class ModelName(NamedTuple):
-    features: Features
-    classifier: Classifier
+    features: WindowEncoding
+    classifier: Learner
 
     def __str__(self) -> str:
         return f"{TITLES[self.classifier]} ({TITLES[self.features]})"
@@ -73,9 +74,9 @@ class ModelName(NamedTuple):
 class TrainingSettings:
     """By default only the paper's three winners are fitted, under its own protocol."""
 
-    classifiers: tuple[Classifier, ...] = WINNERS
-    features: tuple[Features, ...] = (Features.RAW,)
-    splits: tuple[Split, ...] = (Split.RANDOM,)
+    classifiers: tuple[Learner, ...] = WINNERS
+    features: tuple[WindowEncoding, ...] = (WindowEncoding.RAW,)
+    splits: tuple[ValidationSplit, ...] = (ValidationSplit.RANDOM,)
     windows: int = knob(150_000, "Masked windows", 100, 300_000)
     first_windows: bool = knob(False, "Take the first windows, not a random sample")
     validation_share: float = knob(0.2, "Share kept for validation", 0.05, 0.5)
@@ -104,8 +105,8 @@ class TrainingSettings:
         """In the order of the paper's Table 7."""
         return [
             ModelName(features, classifier)
-            for features in Features
-            for classifier in Classifier
+            for features in WindowEncoding
+            for classifier in Learner
             if features in self.features and classifier in self.classifiers
         ]
 

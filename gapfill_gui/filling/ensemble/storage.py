@@ -13,12 +13,12 @@ from gapfill_gui.common.model_files import StoredModel, save_model
 from gapfill_gui.filling.ensemble.model import Ensemble, Member
 from gapfill_gui.filling.ensemble.predictors import (
     BoostedTrees,
+    DensePredictor,
     Neighbours,
-    Network,
     Predictor,
     Trees,
 )
-from gapfill_gui.filling.ensemble.reports import Standing
+from gapfill_gui.filling.ensemble.reports import ModelScore
 from gapfill_gui.filling.ensemble.samples import CLASSES, WIDTH
 from gapfill_gui.filling.ensemble.settings import ModelName, SearchSettings, TrainingSettings
 from gapfill_gui.filling.ensemble.training import TrainedModel
@@ -28,7 +28,7 @@ KIND = "ensemble"
 _PREDICTORS: dict[str, type[Predictor]] = {
     "trees": Trees,
     "boosted": BoostedTrees,
-    "network": Network,
+    "network": DensePredictor,
     "neighbours": Neighbours,
 }
 _FORMS = {kind: form for form, kind in _PREDICTORS.items()}
@@ -51,14 +51,14 @@ class _StoredMember:
 class _Details:
     settings: TrainingSettings
     homologs: tuple[Record, ...]
-    standings: tuple[Standing, ...]
+    standings: tuple[ModelScore, ...]
     members: tuple[_StoredMember, ...]
     search: SearchSettings
 
 
 def _arrays(member: Member) -> dict[str, NDArray]:
     predictor = member.predictor
-    if isinstance(predictor, Network):
+    if isinstance(predictor, DensePredictor):
         own = {f"layer{depth}": layer for depth, layer in enumerate(predictor.layers)}
     else:
         own = {field.name: getattr(predictor, field.name) for field in fields(predictor)}
@@ -91,7 +91,7 @@ def _counts(_: type, rows: object) -> NDArray[np.int64]:
 
 def _member(stored: _StoredMember, arrays: dict[str, NDArray]) -> Member:
     projection, kind = arrays.pop("projection"), _PREDICTORS[stored.form]
-    parts = {"layers": tuple(map(arrays.get, sorted(arrays)))} if kind is Network else arrays
+    parts = {"layers": tuple(map(arrays.get, sorted(arrays)))} if kind is DensePredictor else arrays
     predictor = kind(**parts)
     if any(np.isnan(array).any() for array in arrays.values()):
         raise ValueError("some of its numbers are lost")

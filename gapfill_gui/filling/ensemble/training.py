@@ -14,14 +14,14 @@ from gapfill_gui.common.parallel.processes import Failed, Finished, run_killable
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.ensemble.fitting import Fitted, fit_model, score
 from gapfill_gui.filling.ensemble.model import MEMBERS, Ensemble, ensemble_weights
-from gapfill_gui.filling.ensemble.reports import Standing
-from gapfill_gui.filling.ensemble.samples import Samples, split_samples
+from gapfill_gui.filling.ensemble.reports import ModelScore
+from gapfill_gui.filling.ensemble.samples import MaskedWindows, split_samples
 from gapfill_gui.filling.ensemble.settings import (
-    Classifier,
+    Learner,
     ModelName,
     SearchSettings,
-    Split,
     TrainingSettings,
+    ValidationSplit,
 )
 from gapfill_gui.sequences.types import Record
 
@@ -37,7 +37,7 @@ class TrainedModel:
 
     settings: TrainingSettings
     homologs: tuple[Record, ...]
-    standings: tuple[Standing, ...]
+    standings: tuple[ModelScore, ...]
     ensemble: Ensemble
     search: SearchSettings = field(default_factory=SearchSettings)
 
@@ -46,9 +46,9 @@ class TrainedModel:
 class _Contest:
     """One protocol's samples, and its best models so far: the others' arrays are let go."""
 
-    split: Split
-    training: Samples
-    validation: Samples
+    split: ValidationSplit
+    training: MaskedWindows
+    validation: MaskedWindows
     order: Sequence[ModelName]
     best: list[Fitted] = field(default_factory=list)
 
@@ -59,12 +59,12 @@ class _Contest:
             key=lambda each: (-each.scores.confusion.accuracy, self.order.index(each.member.name)),
         )[:MEMBERS]
 
-    def close(self, announce: Callable[[Standing], None]) -> Ensemble:
+    def close(self, announce: Callable[[ModelScore], None]) -> Ensemble:
         weights = ensemble_weights([each.scores.confusion.accuracy for each in self.best])
         for each, weight in zip(self.best, weights, strict=True):
             name = each.member.name
-            note = _NO_PROBABILITIES if name.classifier == Classifier.SVC else ""
-            announce(Standing(self.split, name, each.scores, weight=weight, note=note))
+            note = _NO_PROBABILITIES if name.classifier == Learner.SVC else ""
+            announce(ModelScore(self.split, name, each.scores, weight=weight, note=note))
         seen = [each.on_training for each in self.best if each.on_training is not None]
         scores = score(
             self.training,
@@ -72,7 +72,7 @@ class _Contest:
             np.tensordot(weights, seen, axes=1) if seen else None,
             np.tensordot(weights, [each.on_validation for each in self.best], axes=1),
         )
-        announce(Standing(self.split, None, scores))
+        announce(ModelScore(self.split, None, scores))
         return Ensemble(tuple(each.member for each in self.best), weights)
 
 
@@ -80,7 +80,7 @@ def train(
     homologs: Sequence[Record],
     settings: TrainingSettings,
     progress: Progress = UNWATCHED,
-    on_standing: Callable[[Standing], object] = lambda _: None,
+    on_standing: Callable[[ModelScore], object] = lambda _: None,
     detailed: bool = True,
     cores: int | None = None,
 ) -> TrainedModel:
@@ -88,30 +88,30 @@ def train(
 
     A model or a protocol that fails keeps a row with the reason; only if all do is it an error.
     """
-    standings: dict[tuple[Split, ModelName | None], Standing] = {}
+    standings: dict[tuple[ValidationSplit, ModelName | None], ModelScore] = {}
 
-    def announce(standing: Standing) -> None:
+    def announce(standing: ModelScore) -> None:
         standings[standing.key] = standing
         on_standing(standing)
 
     contests = []
-    for split in (split for split in Split if split in settings.splits):
+    for split in (split for split in ValidationSplit if split in settings.splits):
         progress.report(0, 0, "Masking windows")
         try:
             samples = split_samples(homologs, split, settings, progress)
         except InputError as error:
-            announce(Standing(split, None, status=FAILED, note=str(error)))
+            announce(ModelScore(split, None, status=FAILED, note=str(error)))
             continue
         contests.append(_Contest(split, *samples, settings.models))
         for name in settings.models:
-            announce(Standing(split, name, status=WAITING))
+            announce(ModelScore(split, name, status=WAITING))
 
     entries = [(contest, name) for contest in contests for name in settings.models]
     cores = cores or thread_count()
     workers = max(min(cores, len(entries), _MOST_WORKERS), 1)
     if workers > 1:
         # Boosting takes as long as both forests, so it starts first and has any spare cores.
-        entries.sort(key=lambda entry: entry[1].classifier != Classifier.BOOSTING)
+        entries.sort(key=lambda entry: entry[1].classifier != Learner.BOOSTING)
     each, spare = divmod(cores, workers)
     threads = chain([each + spare], repeat(each))
     jobs = [
@@ -122,7 +122,7 @@ def train(
     with closing(run_killable_jobs(jobs, progress, workers)) as stream:
         for news in stream:
             contest, name = entries[news.index]
-            standing = Standing(contest.split, name)
+            standing = ModelScore(contest.split, name)
             percents[news.index] = 100
             if isinstance(news, Finished):
                 contest.enter(news.result)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.filling.mass_target import MAX_MODIFICATIONS, Doubles, MassTarget
-from gapfill_gui.filling.mosaic.network import Network, Template
+from gapfill_gui.filling.mosaic.network import MosaicNetwork, Template
 from gapfill_gui.filling.mosaic.reach import Reach
 from gapfill_gui.homologs.alignment import Codes
 from gapfill_gui.sequences.residues import ALPHABET, ISOLEUCINE, LEUCINE, spell
@@ -14,10 +14,10 @@ from gapfill_gui.sequences.residues import ALPHABET, ISOLEUCINE, LEUCINE, spell
 _NEGLIGIBLE = 1e-4
 
 
-class Walk:
+class Beam:
     """Partial fills of one length, each with the homologs that it has come to believe."""
 
-    def __init__(self, network: Network, template: Template, preceding: Codes) -> None:
+    def __init__(self, network: MosaicNetwork, template: Template, preceding: Codes) -> None:
         self._network, self._template, self._memory = network, template, len(preceding)
         self._history = preceding[None]
         self._belief = np.zeros((1, *template.logits.shape[1:]), np.float32)
@@ -55,7 +55,7 @@ class Width:
         return np.argpartition(-promise, count - 1)[:count]
 
 
-def search(walk: Walk, width: Width) -> float:
+def search(walk: Beam, width: Width) -> float:
     """Fill a gap of known length; return the probability that the beam dropped."""
     for _ in range(walk.length):
         predicted = walk.predict()
@@ -65,7 +65,7 @@ def search(walk: Walk, width: Width) -> float:
     return max(1 - walk.probabilities.sum(), 0)
 
 
-def search_by_mass(walk: Walk, width: Width, target: MassTarget, reach: Reach) -> float:
+def search_by_mass(walk: Beam, width: Width, target: MassTarget, reach: Reach) -> float:
     """Fill a gap to its mass; return an estimate of probability x likelihood dropped."""
     pieces, dropped = target.pieces, 0.0
     needed, odds, modified = np.array([target.value]), np.ones(1), np.zeros(1, int)
@@ -89,7 +89,7 @@ def search_by_mass(walk: Walk, width: Width, target: MassTarget, reach: Reach) -
     return dropped
 
 
-def follow(walk: Walk, fills: Codes, either_leucine: bool) -> Doubles:
+def follow(walk: Beam, fills: Codes, either_leucine: bool) -> Doubles:
     """The probabilities of [fill, place] residues; with `either_leucine`, I and L as one."""
     paths = np.zeros(len(fills), int)
     for residues in fills.T:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.filling.mosaic.features import GapView, Kinship
+from gapfill_gui.filling.mosaic.features import GapView, HomologFeatures
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
 from gapfill_gui.filling.results import SUGGESTED_FROM, Correction
@@ -41,7 +41,7 @@ class _Reviewer:
 
     def __init__(self, filler: MosaicFiller, stretch: Stretch, offset: int) -> None:
         self._filler, self._stretch, self._offset = filler, stretch, offset
-        self._kinship: Kinship = filler.kinship(stretch.scaffold)
+        self._kinship: HomologFeatures = filler.kinship(stretch.scaffold)
         self._columns = np.flatnonzero(self._kinship.layout.known).tolist()
         self._residues = stretch.scaffold.residues
         self._fixed = {placed.position for placed in stretch.scaffold.modifications}

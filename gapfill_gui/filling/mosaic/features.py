@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.homologs.alignment import MERGED, SIMILARITY, Alignment, Codes
-from gapfill_gui.homologs.columns import Layout
+from gapfill_gui.homologs.columns import ScaffoldColumns
 from gapfill_gui.homologs.segments import SYMBOLS, Segments, Threading, tally
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.lengths import LONGEST_FILL
@@ -70,12 +70,12 @@ def _forgive_misreadings(rows: Codes, query: Codes) -> Codes:
     return np.where(forgiven, query, rows)
 
 
-class Kinship:
+class HomologFeatures:
     """How each aligned homolog relates to the scaffold and to the other homologs."""
 
     def __init__(
         self,
-        layout: Layout,
+        layout: ScaffoldColumns,
         alignment: Alignment,
         germlines: Container[Record],
         chemistry: Chemistry,
@@ -163,7 +163,7 @@ class _Flanks:
 class GapView:
     """The homologs as seen from the columns `start` to `stop`, a gap or known residues."""
 
-    def __init__(self, kinship: Kinship, start: int, stop: int) -> None:
+    def __init__(self, kinship: HomologFeatures, start: int, stop: int) -> None:
         self.kinship, self.start, self.stop = kinship, start, stop
         self.segments = Segments(kinship.alignment, start, stop)
         self._threadings: dict[int, Threading] = {}

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gapfill_gui.antibodies.templates import germline_homologs
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.filling.mosaic.features import GapView, Kinship
+from gapfill_gui.filling.mosaic.features import GapView, HomologFeatures
 from gapfill_gui.filling.mosaic.finalists import Finalists
 from gapfill_gui.filling.mosaic.gap_model import GapModel
-from gapfill_gui.filling.mosaic.network import Network, shipped_network
+from gapfill_gui.filling.mosaic.network import MosaicNetwork, shipped_network
 from gapfill_gui.filling.mosaic.posterior import with_evidence, without_evidence
 from gapfill_gui.filling.mosaic.presenting import Presenter
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, check_fill
@@ -32,7 +32,7 @@ class MosaicFiller:
         ranks: int = 10,
         evidence: Sequence[Evidence] = (),
         germlines: bool = True,
-        network: Network | None = None,
+        network: MosaicNetwork | None = None,
     ) -> None:
         self.network, self.chemistry = network or shipped_network(), chemistry
         self._homologs, self._ranks = HomologSet(homologs), ranks
@@ -40,15 +40,15 @@ class MosaicFiller:
         # An edit to a long scaffold leaves most of its stretches as they were.
         self._done: dict[Stretch, ScaffoldResult] = {}
 
-    def kinship(self, scaffold: Scaffold) -> Kinship:
+    def kinship(self, scaffold: Scaffold) -> HomologFeatures:
         germlines = germline_homologs(scaffold) if self._germlines else []
         layout, alignment = align_twice(scaffold, self._homologs, germlines, self.chemistry)
-        return Kinship(layout, alignment, set(germlines), self.chemistry)
+        return HomologFeatures(layout, alignment, set(germlines), self.chemistry)
 
     def _present(
         self,
         scaffold: Scaffold,
-        kinship: Kinship,
+        kinship: HomologFeatures,
         gaps: Sequence[int],
         progress: Progress,
         asked: Sequence[str] = (),

@@ -9,7 +9,7 @@ from gapfill_gui.filling.mass_target import Doubles, MassTarget, normal_density
 from gapfill_gui.filling.mosaic.beam import Width, search, search_by_mass
 from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
 from gapfill_gui.filling.mosaic.hints import other_readings
-from gapfill_gui.filling.mosaic.reach import Grid, Reach
+from gapfill_gui.filling.mosaic.reach import MassGrid, Reach
 from gapfill_gui.filling.results import Hint
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.lengths import LONGEST_FILL, mass_density
@@ -50,7 +50,7 @@ class Finalists:
             self.hints = tuple(hint for weight, hint in readings if weight > 0.3 * explained)
         self.total = sum(self.weights.values()) + self.unlisted
 
-    def _expectations(self, grid: Grid | None) -> Doubles:
+    def _expectations(self, grid: MassGrid | None) -> Doubles:
         """What each length should be worth, before its search."""
         if not self.target or not grid:
             return self.model.lengths
@@ -63,7 +63,7 @@ class Finalists:
         return self.model.lengths * mass_density(target.value, lengths) * clustering * possible
 
     def _search_lengths(self, ranks: int, progress: Progress) -> None:
-        grid = Grid(self.target) if self.target else None
+        grid = MassGrid(self.target) if self.target else None
         expected = self._expectations(grid)
         found = 0.0
         for tried, length in enumerate(

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.filling.mass_target import Doubles
-from gapfill_gui.filling.mosaic.beam import Walk, follow
+from gapfill_gui.filling.mosaic.beam import Beam, follow
 from gapfill_gui.filling.mosaic.features import GapView
-from gapfill_gui.filling.mosaic.network import Network, Template
+from gapfill_gui.filling.mosaic.network import MosaicNetwork, Template
 from gapfill_gui.sequences.lengths import LONGEST_FILL
 from gapfill_gui.sequences.residues import ALPHABET, encode
 
@@ -25,7 +25,7 @@ def is_plain(fill: str) -> bool:
 class GapModel:
     """`lengths` is the probability of each length, among those that the gap permits."""
 
-    def __init__(self, network: Network, view: GapView, permitted: NDArray[np.int_]) -> None:
+    def __init__(self, network: MosaicNetwork, view: GapView, permitted: NDArray[np.int_]) -> None:
         self.network, self.view = network, view
         self._witnesses = network.witnesses(view.inputs)
         self.templates: dict[int, Template] = {}
@@ -43,8 +43,8 @@ class GapModel:
             )
         return self.templates[length]
 
-    def walk(self, length: int) -> Walk:
-        return Walk(self.network, self.template(length), self.view.preceding)
+    def walk(self, length: int) -> Beam:
+        return Beam(self.network, self.template(length), self.view.preceding)
 
     def probabilities(self, fills: Sequence[str], either_leucine: bool = False) -> Doubles:
         by_length = defaultdict(list)

@@ -48,7 +48,7 @@ def _length_kernels() -> Array:
     return np.where(kernels > 1e-12, kernels, 0).reshape(-1, len(length)).astype(np.float32)
 
 
-class Network:
+class MosaicNetwork:
     def __init__(self, weights: Mapping[str, Array], xp: Any = np) -> None:
         self.weights, self.xp = weights, xp
         self._kernels = xp.asarray(_length_kernels())
@@ -192,6 +192,6 @@ def _flatten(array: Array) -> Array:
 
 
 @cache
-def shipped_network() -> Network:
+def shipped_network() -> MosaicNetwork:
     with np.load(WEIGHTS_FILE) as stored:
-        return Network({name: stored[name].astype(np.float32) for name in stored.files})
+        return MosaicNetwork({name: stored[name].astype(np.float32) for name in stored.files})

@@ -8,14 +8,14 @@ import numpy as np
 
 from gapfill_gui.filling.mass_target import Doubles
 from gapfill_gui.filling.mosaic.finalists import Finalists
-from gapfill_gui.filling.results import Source
+from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import Evidence, GapSite
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 
 
 @dataclass(frozen=True)
-class Testimony:
+class FillSupport:
     """The reads or spectra that agree with a fill, and the residues that they show."""
 
     witnesses: int
@@ -31,7 +31,7 @@ class Posterior:
 
     probabilities: dict[str, float]
     unlisted: float
-    testimony: dict[str, dict[Source, Testimony]] = field(default_factory=dict)
+    testimony: dict[str, dict[ResidueSource, FillSupport]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
 
@@ -120,7 +120,7 @@ def with_evidence(
     spelled = _spell_out(finalists, {fills[row]: float(shares[row]) for row in kept}, asked)
     testimony = {
         fills[row]: {
-            s: Testimony(int(v.witnesses[row]), v.covered[row]) for s, v in verdicts.items()
+            s: FillSupport(int(v.witnesses[row]), v.covered[row]) for s, v in verdicts.items()
         }
         for row in kept
     }

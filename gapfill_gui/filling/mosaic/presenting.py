@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.filling.mosaic.finalists import Finalists
 from gapfill_gui.filling.mosaic.posterior import Posterior
-from gapfill_gui.filling.results import Candidate, GapResult, HomologRow, Source
+from gapfill_gui.filling.results import Candidate, GapResult, HomologRow, ResidueSource
 from gapfill_gui.homologs.alignment import Codes, HomologSet
 from gapfill_gui.homologs.segments import tally
 from gapfill_gui.sequences.residues import UNKNOWN, encode, merge_isoleucine, spell
@@ -76,9 +76,12 @@ class Presenter:
         modifications = target.modifications(fill) if target else ()
         mass = self._finalists.chemistry.scale(self._finalists.gap.mass).weigh(fill, modifications)
         held = (self._held(len(fill)) == codes).any(axis=0)
-        sources = [Source.HOMOLOGS if h else Source.MASS if target else Source.GUESS for h in held]
+        sources = [
+            ResidueSource.HOMOLOGS if h else ResidueSource.MASS if target else ResidueSource.GUESS
+            for h in held
+        ]
         testimony = self._posterior.testimony.get(merge_isoleucine(fill), {})
-        for source in (Source.SPECTRA, Source.READS):
+        for source in (ResidueSource.SPECTRA, ResidueSource.READS):
             if source in testimony:
                 for place in np.flatnonzero(testimony[source].covered):
                     sources[place] = source
@@ -94,8 +97,8 @@ class Presenter:
             ),
             sources=tuple(sources),
             modifications=modifications,
-            reads=witnesses.get(Source.READS, 0),
-            spectra=witnesses.get(Source.SPECTRA, 0),
+            reads=witnesses.get(ResidueSource.READS, 0),
+            spectra=witnesses.get(ResidueSource.SPECTRA, 0),
         )
 
     def _homolog_rows(self, left: slice, right: slice, length: int) -> tuple[HomologRow, ...]:
@@ -136,7 +139,9 @@ class Presenter:
                 f"No fill has this mass to within {target.window:.3g} Da. "
                 "Check the mass, the length, the tolerance and the cysteine setting."
             )
-        elif not covered and not {Source.READS, Source.SPECTRA} & set(candidates[0].sources):
+        elif not covered and not {ResidueSource.READS, ResidueSource.SPECTRA} & set(
+            candidates[0].sources
+        ):
             note, guess = _UNCOVERED, True
         beside = slice(view.start - len(left), view.start), slice(view.stop, view.stop + len(right))
         return GapResult(

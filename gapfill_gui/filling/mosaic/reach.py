@@ -9,7 +9,7 @@ from gapfill_gui.filling.mass_target import Doubles, MassTarget, normal_density
 _BROAD_SHARE = 0.15
 
 
-class Grid:
+class MassGrid:
     """Masses as whole steps of about 1 Da, which residues lie very near, and a small defect."""
 
     def __init__(self, target: MassTarget) -> None:
@@ -28,7 +28,7 @@ class Reach:
     much as cells of 0.01 Da would, for a thirtieth of the work.
     """
 
-    def __init__(self, target: MassTarget, grid: Grid, profile: NDArray[np.floating]) -> None:
+    def __init__(self, target: MassTarget, grid: MassGrid, profile: NDArray[np.floating]) -> None:
         self._target, self._grid, self._length = target, grid, len(profile)
         spread = int(grid.slack + 1.3 * grid.defect_variance**0.5 * self._length + 0.5)
         self._offsets = np.arange(-spread, spread + 1)

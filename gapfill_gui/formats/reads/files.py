@@ -19,7 +19,7 @@ from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.reads.spelling import parse_peptide
 from gapfill_gui.formats.reads.tables import (
     PEPTIDE_HEADERS,
-    Layout,
+    ReadColumns,
     Row,
     UnknownColumnsError,
     header_key,
@@ -37,7 +37,7 @@ _LONGEST_IN_FASTA = 60
 _PEPTIDE_LIKE = re.compile(r"[A-Z]{4}")
 
 
-def read_peptides(path: Path, column: str | None = None, progress: Progress = UNWATCHED) -> ReadSet:
+def load_reads(path: Path, column: str | None = None, progress: Progress = UNWATCHED) -> ReadSet:
     """The reads in a file. `column`, a header or a number from 1, names the peptides' column.
 
     Raises `UnknownColumnsError` for a table that needs it.
@@ -48,18 +48,18 @@ def read_peptides(path: Path, column: str | None = None, progress: Progress = UN
     else:
         text = decode(data, path.name)
     del data
-    return parse_peptides(text, path.name, column, progress)
+    return parse_reads(text, path.name, column, progress)
 
 
-def parse_peptides(
+def parse_reads(
     text: str,
     name: str = "Pasted peptides",
     column: str | None = None,
     progress: Progress = UNWATCHED,
 ) -> ReadSet:
-    """As `read_peptides`, for text.
+    """As `load_reads`, for text.
 
-    >>> [read.residues for read in parse_peptides("1. DIQMTQSPSK\\n2. LLLYSASFLY, TFGQGTK")]
+    >>> [read.residues for read in parse_reads("1. DIQMTQSPSK\\n2. LLLYSASFLY, TFGQGTK")]
     ['DIQMTQSPSK', 'LLLYSASFLY', 'TFGQGTK']
     """
     head = list(islice(_lines(text), _HEAD_LINES))
@@ -86,7 +86,7 @@ def _read_table_or_list(
     if found:
         line, delimiter, index = found
         rows: Iterator[Row] = _rows(islice(lines, line, None), delimiter)
-        layout = Layout(header := next(rows), index)
+        layout = ReadColumns(header := next(rows), index)
         if header[0] == "PSH":
             rows = (row for row in rows if row[:1] == ["PSM"])
         return _collect(layout.reads(rows), name, layout.tool)
@@ -201,7 +201,7 @@ def _read_unknown_table(
     for index, title in enumerate(titles):
         if column in (title, str(index + 1)):
             body = _rows(islice(lines, start, None), delimiter)
-            return _collect(Layout(titles, index).reads(body), name, "")
+            return _collect(ReadColumns(titles, index).reads(body), name, "")
     raise UnknownColumnsError(name, titles, titles[likely])
 
 

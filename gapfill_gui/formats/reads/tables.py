@@ -110,7 +110,7 @@ def _numbers(cell: str) -> list[float]:
     return list(map(float, cell.translate(_LIST_MARKS).split()))
 
 
-class Layout:
+class ReadColumns:
     """What the columns under one header mean."""
 
     def __init__(self, header: Row, peptide_column: int) -> None:

@@ -16,7 +16,7 @@ _LABELLED = re.compile(r"(.{1,60}?)(:\s+|[:=]|\s+)(?=[-.?]*[A-Z][-.?A-Z]{9})")
 _COMMENT = re.compile(r"\s*(?:[#;]|//|```)")
 
 
-class Entry(NamedTuple):
+class TextEntry(NamedTuple):
     """A header without its >, and the text of its sequence, which starts on `line`.
 
     Lines count from 1; 0 means a sequence put together from all over its file.
@@ -34,7 +34,7 @@ class _Line(NamedTuple):
     text: str
 
 
-def split_entries(text: str, notes: list[str]) -> Iterator[Entry]:
+def split_entries(text: str, notes: list[str]) -> Iterator[TextEntry]:
     """The sequences of tidied text, in order. One without a header has an empty one."""
     # A spreadsheet saves one column of FASTA with the empty cells beside it.
     if re.match(r"\s*\"?>.*[;,]\n.*[;,]$", text, re.MULTILINE):
@@ -49,7 +49,7 @@ def split_entries(text: str, notes: list[str]) -> Iterator[Entry]:
         header, _, body = chunk.partition("\n")
         header = header.strip().removesuffix('"')
         if _is_plain(body):
-            yield Entry(header, body, line + 1)
+            yield TextEntry(header, body, line + 1)
         else:
             yield from _under_header(header, _lines(body, line + 1), double_spaced, notes)
         line += chunk.count("\n") + 1
@@ -73,18 +73,18 @@ def _lines(text: str, first: int) -> list[_Line]:
     return [_Line(number, _QUOTED.sub(r"\1 ", line)) for number, line in numbered if line.strip()]
 
 
-def _entry(header: str, lines: list[_Line], fault: str = "") -> Entry:
+def _entry(header: str, lines: list[_Line], fault: str = "") -> TextEntry:
     """Lines as one entry, with those between them left blank so that line numbers hold."""
     if not lines:
-        return Entry(header, "", 0)
+        return TextEntry(header, "", 0)
     texts = dict(lines)
     span = range(lines[0].number, lines[-1].number + 1)
-    return Entry(header, "\n".join(texts.get(number, "") for number in span), span[0], fault)
+    return TextEntry(header, "\n".join(texts.get(number, "") for number in span), span[0], fault)
 
 
 def _under_header(
     header: str, lines: list[_Line], double_spaced: bool, notes: list[str]
-) -> Iterator[Entry]:
+) -> Iterator[TextEntry]:
     blocks = _blocks(lines, step=2 if double_spaced else 1)
     lines = [line for block in blocks for line in block]
     if prose := next((line for line in lines if is_prose(line.text) or _label(line)), None):
@@ -107,7 +107,7 @@ def _under_header(
         yield _entry("", block)
 
 
-def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Iterator[Entry]:
+def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Iterator[TextEntry]:
     """Sequences with at most a title above each."""
     sections: list[tuple[str, list[_Line]]] = [("", [])]
     for line in lines:
@@ -147,7 +147,7 @@ def _label(line: _Line) -> str:
     return match[0] if is_name or re.fullmatch(r":\s+|=", match[2]) else ""
 
 
-def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[Entry]:
+def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[TextEntry]:
     """Lines with nothing between them: one wrapped sequence, or one sequence each."""
     if len(lines) == 1 or _is_numbered(lines):
         return [_entry("", lines)]

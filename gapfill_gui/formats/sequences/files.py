@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import decode, read_bytes
 from gapfill_gui.formats.kinds import ALIGNED_FASTA, Kind, identify_bytes, identify_text
-from gapfill_gui.formats.sequences.entries import Entry
+from gapfill_gui.formats.sequences.entries import TextEntry
 from gapfill_gui.formats.sequences.records import READERS
 from gapfill_gui.sequences.limits import MAX_RECORDS, MAX_RESIDUES, MAX_SCAFFOLDS
 from gapfill_gui.sequences.notation import parse_scaffold
@@ -25,7 +25,7 @@ from gapfill_gui.sequences.pasted import (
 from gapfill_gui.sequences.types import Record, Scaffold
 
 Item = TypeVar("Item", Record, Scaffold)
-_Build = Callable[[Entry, str, str, list[str]], Item]
+_Build = Callable[[TextEntry, str, str, list[str]], Item]
 
 PASTED = "pasted text"
 _MAX_NOTES = 20
@@ -72,7 +72,7 @@ def _read(path: Path) -> str:
     return decode(data, path.name)
 
 
-def _entries(text: str, source: str, build: _Build, notes: list[str]) -> Iterator[Entry]:
+def _entries(text: str, source: str, build: _Build, notes: list[str]) -> Iterator[TextEntry]:
     identity = identify_text(text, source)
     if not identity.reader:
         raise identity.refusal(source)
@@ -154,7 +154,7 @@ class _Names:
         return name, words[1] if len(words) > 1 else ""
 
 
-def _chains(entries: Iterator[Entry], notes: list[str]) -> Iterator[Entry]:
+def _chains(entries: Iterator[TextEntry], notes: list[str]) -> Iterator[TextEntry]:
     """Entries, with the chains of a complex (ColabFold's A:B) apart."""
     for entry in entries:
         if ":" not in entry.body or entry.fault:
@@ -171,16 +171,16 @@ def _chains(entries: Iterator[Entry], notes: list[str]) -> Iterator[Entry]:
             header = f"{name or 'chain'}_{number} {description}"
             line = entry.line + entry.body.count("\n", 0, start)
             indent = " " * (start - entry.body.rfind("\n", 0, start) - 1)
-            yield Entry(header, indent + entry.body[start:stop], line)
+            yield TextEntry(header, indent + entry.body[start:stop], line)
 
 
-def _scaffold(entry: Entry, name: str, description: str, notes: list[str]) -> Scaffold:
+def _scaffold(entry: TextEntry, name: str, description: str, notes: list[str]) -> Scaffold:
     scaffold = parse_scaffold(entry.body, name, notes, entry.line)
     _refuse_nucleotides(scaffold.residues)
     return replace(scaffold, description=description)
 
 
-def _record(entry: Entry, name: str, description: str, notes: list[str]) -> Record:
+def _record(entry: TextEntry, name: str, description: str, notes: list[str]) -> Record:
     # Bytes are stripped and checked several times faster than text.
     plain = entry.body.encode(errors="replace").translate(None, b"-.~\n\t ").rstrip(b"*")
     if plain.isalpha() and not (THREE_LETTER.match(entry.body) or plain.endswith(b"OH")):
@@ -194,7 +194,7 @@ def _record(entry: Entry, name: str, description: str, notes: list[str]) -> Reco
     return Record(name, residues, description)
 
 
-def _letters_of_marked_text(entry: Entry, notes: list[str]) -> str:
+def _letters_of_marked_text(entry: TextEntry, notes: list[str]) -> str:
     """The letters of a sequence with numbers, labels or modifications in it."""
     text = plain_letters(entry.body, notes)
     letters = re.sub(rf"[{_PADDING}\s]", "", text).replace("?", "X").rstrip("*")

@@ -10,10 +10,10 @@ from functools import partial
 from statistics import median
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.formats.sequences.entries import Entry, split_entries
+from gapfill_gui.formats.sequences.entries import TextEntry, split_entries
 from gapfill_gui.sequences.modifications import BRACKETED
 
-Reader = Callable[[str, list[str]], Iterable[Entry]]
+Reader = Callable[[str, list[str]], Iterable[TextEntry]]
 
 _UNPADDED = str.maketrans("", "", "-.~ \t\n")
 _CUT_OFF = "The file is cut off. Download or copy it again."
@@ -25,13 +25,13 @@ _NAME_HEADING = re.compile(r"(?i)(?:\w+[ _])?(?:name|id)|entry|accession")
 _SHORTEST_PROTEIN = 40
 
 
-def _unpadded(header: str, aligned: str, fault: str = "") -> Entry:
-    return Entry(" ".join(header.split()), aligned.translate(_UNPADDED), 0, fault)
+def _unpadded(header: str, aligned: str, fault: str = "") -> TextEntry:
+    return TextEntry(" ".join(header.split()), aligned.translate(_UNPADDED), 0, fault)
 
 
 def _interleaved(
     text: str, descriptions: dict[str, str], same_width: bool = True
-) -> Iterator[Entry]:
+) -> Iterator[TextEntry]:
     """Blocks of "name  residues" lines. Clustal cuts names short, so they may repeat in a block."""
     rows: dict[tuple[str, int], list[str]] = {}
     seen: Counter[str] = Counter()
@@ -52,15 +52,15 @@ def _interleaved(
         yield _unpadded(f"{name} {descriptions.get(name, '')}", row, fault)
 
 
-def _clustal(text: str, notes: list[str]) -> Iterator[Entry]:
+def _clustal(text: str, notes: list[str]) -> Iterator[TextEntry]:
     return _interleaved(text.lstrip().partition("\n")[2], {})
 
 
-def _msf(text: str, notes: list[str]) -> Iterator[Entry]:
+def _msf(text: str, notes: list[str]) -> Iterator[TextEntry]:
     return _interleaved(text.partition("\n//")[2], {}, same_width=False)
 
 
-def _stockholm(text: str, notes: list[str]) -> Iterator[Entry]:
+def _stockholm(text: str, notes: list[str]) -> Iterator[TextEntry]:
     *alignments, rest = re.split(r"(?m)^//", text[text.index("# STOCKHOLM") :])
     if rest.strip():
         notes.append("The alignment lacks its closing //, so it may be cut off.")
@@ -70,7 +70,7 @@ def _stockholm(text: str, notes: list[str]) -> Iterator[Entry]:
 
 def _flat_file(
     text: str, notes: list[str], opening: str, names: tuple[str, ...], title: str, sequence: str
-) -> Iterator[Entry]:
+) -> Iterator[TextEntry]:
     """Records whose first line states their length. The arguments are the fields' patterns."""
     for record in re.split(rf"(?m)^(?={opening})", text):
         found = (re.search(pattern, record, re.MULTILINE) for pattern in names)
@@ -89,7 +89,7 @@ def _flat_file(
         yield entry
 
 
-def _blast_text(text: str, notes: list[str]) -> Iterator[Entry]:
+def _blast_text(text: str, notes: list[str]) -> Iterator[TextEntry]:
     notes.append(_ALIGNED_PARTS)
     for hit in re.split(r"(?m)^>", text)[1:] or [f"hit\n{text}"]:
         header = re.split(r"\n\s*(?:Length ?=|Sequence ID:|Score ?[=:]|Query\b)", hit)[0]
@@ -101,7 +101,7 @@ def _blast_text(text: str, notes: list[str]) -> Iterator[Entry]:
                 yield _unpadded(header, "".join(rows))
 
 
-def _blast_xml(text: str, notes: list[str]) -> Iterator[Entry]:
+def _blast_xml(text: str, notes: list[str]) -> Iterator[TextEntry]:
     from xml.etree import ElementTree
 
     notes.append(_ALIGNED_PARTS)
@@ -116,7 +116,7 @@ def _blast_xml(text: str, notes: list[str]) -> Iterator[Entry]:
             yield _blast_hit(name, title, stretch.text or "")
 
 
-def _blast_json(text: str, notes: list[str]) -> list[Entry]:
+def _blast_json(text: str, notes: list[str]) -> list[TextEntry]:
     notes.append(_ALIGNED_PARTS)
     entries = []
 
@@ -134,12 +134,12 @@ def _blast_json(text: str, notes: list[str]) -> list[Entry]:
     return entries
 
 
-def _blast_hit(name: str, title: str, aligned: str) -> Entry:
+def _blast_hit(name: str, title: str, aligned: str) -> TextEntry:
     # A local database numbers its sequences, and keeps their names in the title.
     return _unpadded(title if "BL_ORD_ID" in name else f"{name} {title}", aligned)
 
 
-def _biopython(text: str, notes: list[str], format_name: str) -> list[Entry]:
+def _biopython(text: str, notes: list[str], format_name: str) -> list[TextEntry]:
     from Bio import SeqIO
 
     stream = io.BytesIO(text.encode()) if "xml" in format_name else io.StringIO(text.lstrip())
@@ -177,7 +177,7 @@ def is_sequence_table(head: str) -> bool:
     return bool(_sequence_columns(table_rows(head)))
 
 
-def _table(text: str, notes: list[str]) -> Iterator[Entry]:
+def _table(text: str, notes: list[str]) -> Iterator[TextEntry]:
     rows = table_rows(text)
     if not (columns := _sequence_columns(rows)):
         return
@@ -197,7 +197,7 @@ def _table(text: str, notes: list[str]) -> Iterator[Entry]:
         name = next((cells[n] for n in namers if cells.get(n, "").strip()), "")
         for column in columns if "".join(row).strip() else ():
             suffix = headings.get(column, str(column + 1)) if len(columns) > 1 else ""
-            yield Entry("_".join(f"{name} {suffix}".split()), cells.get(column, ""), line)
+            yield TextEntry("_".join(f"{name} {suffix}".split()), cells.get(column, ""), line)
 
 
 READERS: dict[str, Reader] = {

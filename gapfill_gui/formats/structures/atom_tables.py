@@ -23,7 +23,7 @@ _RESIDUE_TAGS = "label_asym_id", "auth_asym_id", "label_seq_id", "auth_seq_id", 
 _PREDICTORS = re.compile(r"plddt|alphafold|esmfold|colabfold|openfold|boltz|chai-1", re.IGNORECASE)
 
 
-class Field(Enum):
+class AtomField(Enum):
     """Each field's columns in a PDB line, and its mmCIF tags in order of preference."""
 
     RECORD = slice(0, 6), "group_PDB"
@@ -56,11 +56,11 @@ class AtomTable(Protocol):
     predicted: bool | None
     parents: dict[str, str]
 
-    def values(self, field: Field, rows: Rows) -> list[str]:
+    def values(self, field: AtomField, rows: Rows) -> list[str]:
         """The field's text in each row; empty where the file has none."""
         ...
 
-    def numbers(self, field: Field, rows: Rows) -> NDArray[np.float32]:
+    def numbers(self, field: AtomField, rows: Rows) -> NDArray[np.float32]:
         """NaN where the file has none. Raises `ValueError` at anything else but a number."""
         ...
 
@@ -95,22 +95,22 @@ class PdbAtoms:
         lines = np.array(body.split(b"\n"), "S80")
         records = lines.astype("S4")
         is_atom = (records == b"ATOM") | (records == b"HETA")
-        if is_atom[-1] and not end and len(lines[-1]) < Field.Z.value[0].stop:
+        if is_atom[-1] and not end and len(lines[-1]) < AtomField.Z.value[0].stop:
             raise InputError(f"{name} is cut short within an atom. Download or copy it again.")
         if is_atom.any() and _is_squeezed(lines[is_atom.argmax()]):
             raise InputError(f"{name} has lost the fixed columns of a PDB file. Export it again.")
         self._characters = lines[is_atom].view(np.uint8).reshape(-1, 80)
         self.terminated: Rows = np.cumsum(is_atom)[records.astype("S3") == b"TER"]
-        self.names = np.strings.strip(self._cut(Field.NAME.value[0]))
-        self.starts = _changes(self._cut(slice(Field.CHAIN.value[0].start, 27)))
+        self.names = np.strings.strip(self._cut(AtomField.NAME.value[0]))
+        self.starts = _changes(self._cut(slice(AtomField.CHAIN.value[0].start, 27)))
         method = re.search(r"^EXPDTA.*", header, re.MULTILINE)
         self.predicted = _is_prediction(method[0] if method else "", header)
         self.parents = dict(re.findall(r"(?m)^MODRES.{6}(\w{3}).{9}(\w{3})", header))
 
-    def values(self, field: Field, rows: Rows) -> list[str]:
+    def values(self, field: AtomField, rows: Rows) -> list[str]:
         return np.strings.strip(self._cut(field.value[0], rows, np.uint32)).tolist()
 
-    def numbers(self, field: Field, rows: Rows) -> NDArray[np.float32]:
+    def numbers(self, field: AtomField, rows: Rows) -> NDArray[np.float32]:
         texts = np.strings.strip(self._cut(field.value[0], rows))
         return np.fromiter(map(float, np.where(texts == b"", b"nan", texts).tolist()), np.float32)
 
@@ -144,7 +144,7 @@ class CifAtoms:
         self._rows = np.arange(len(block.find_values("_atom_site.Cartn_x")))
         if len(set(models)) > 1:
             self._rows = np.flatnonzero([model == models[0] for model in models])
-        names = self.values(Field.NAME, np.arange(len(self._rows)))
+        names = self.values(AtomField.NAME, np.arange(len(self._rows)))
         self.names = np.array([name.encode() for name in names], "S8")
         self.starts: Rows = np.arange(min(len(self._rows), 1))
         for tag in _RESIDUE_TAGS:
@@ -157,7 +157,7 @@ class CifAtoms:
         modified = block.find("_pdbx_struct_mod_residue.", ["label_comp_id", "parent_comp_id"])
         self.parents = {row.str(0): row.str(1) for row in modified}
 
-    def values(self, field: Field, rows: Rows) -> list[str]:
+    def values(self, field: AtomField, rows: Rows) -> list[str]:
         found, own = [""] * len(rows), self._rows[rows].tolist()
         for tag in field.value[1:]:
             column = self._block.find_values(f"_atom_site.{tag}")
@@ -166,7 +166,7 @@ class CifAtoms:
                 found = [value or text(row) for value, row in zip(found, own, strict=True)]
         return found
 
-    def numbers(self, field: Field, rows: Rows) -> NDArray[np.float32]:
+    def numbers(self, field: AtomField, rows: Rows) -> NDArray[np.float32]:
         return np.array([float(text or "nan") for text in self.values(field, rows)], np.float32)
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import decode, read_bytes, unpack
 from gapfill_gui.formats.kinds import Kind, identify_bytes
-from gapfill_gui.formats.structures.atom_tables import AtomTable, Field, read_atoms
+from gapfill_gui.formats.structures.atom_tables import AtomField, AtomTable, read_atoms
 from gapfill_gui.formats.structures.confidence import plddt_scale
 from gapfill_gui.formats.structures.limits import MAX_CHAIN_RESIDUES, MAX_CHAINS, MAX_FILE_MB
 from gapfill_gui.formats.structures.residue_names import describe_residues
@@ -24,7 +24,7 @@ from gapfill_gui.structures.types import Chain
 _TERMINAL_OXYGENS = frozenset(b"OXT OT1 OT2 OC1 OC2 O1 O2".split())
 
 
-class Origin(NamedTuple):
+class ChainLocation(NamedTuple):
     """Where a chain is in its file: its id there, any segment that tells it from others of that
     id, and each residue's rows of the atom table."""
 
@@ -41,7 +41,7 @@ class Structure:
     skipped: tuple[tuple[str, str], ...]
     notes: tuple[str, ...]
     atoms: AtomTable
-    origins: dict[str, Origin]
+    origins: dict[str, ChainLocation]
 
 
 def read_structure(path: Path) -> Structure:
@@ -83,7 +83,7 @@ def parse_structure(data: bytes, name: str) -> Structure:
         numbers = tuple([residues.numbers[i] for i in positions])
         confidence = None if plddt is None else plddt[group]
         chains.append(Chain(label, sequence, backbone, numbers, confidence))
-        origins[label] = Origin(residues.chains[group[0]], segment, residues.extents[group])
+        origins[label] = ChainLocation(residues.chains[group[0]], segment, residues.extents[group])
     if not chains:
         raise InputError(f"{name} has no usable protein chain: {skipped[-1][1]}.")
     return Structure(tuple(chains), tuple(skipped), tuple(notes), atoms, origins)
@@ -157,7 +157,7 @@ def _other_chains(
     starts = residues.others if proteins else atoms.starts
     contents = defaultdict(set)
     for chain_id, name in zip(
-        atoms.values(Field.CHAIN, starts), atoms.values(Field.RESIDUE, starts), strict=True
+        atoms.values(AtomField.CHAIN, starts), atoms.values(AtomField.RESIDUE, starts), strict=True
     ):
         contents[chain_id].add(name)
     kinds = ((i, describe_residues(names)) for i, names in contents.items() if i not in proteins)
@@ -184,7 +184,7 @@ def _plddt(
         return None
     present = residues.rows >= 0
     values = np.full(present.shape, np.nan, np.float32)
-    values[present] = optional_numbers(atoms, Field.B_FACTOR, residues.rows[present])
+    values[present] = optional_numbers(atoms, AtomField.B_FACTOR, residues.rows[present])
     traces = [residues.backbone[group, 1] for group in groups]
     scale = plddt_scale(values[np.concatenate(groups)], traces, atoms.predicted)
     if scale == 100:

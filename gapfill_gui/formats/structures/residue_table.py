@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.formats.structures.atom_tables import AtomTable, Field, Rows
+from gapfill_gui.formats.structures.atom_tables import AtomField, AtomTable, Rows
 from gapfill_gui.formats.structures.residue_names import amino_acid_letter
 
 _BACKBONE = b"N", b"CA", b"C"
@@ -14,7 +14,7 @@ _BACKBONE = b"N", b"CA", b"C"
 _FARTHEST = 9998.0
 
 
-def optional_numbers(atoms: AtomTable, field: Field, rows: Rows) -> NDArray[np.float32]:
+def optional_numbers(atoms: AtomTable, field: AtomField, rows: Rows) -> NDArray[np.float32]:
     """All NaN if the column holds something else, as where a format has shifted it."""
     try:
         return atoms.numbers(field, rows)
@@ -39,7 +39,7 @@ class ResidueTable:
             rows[residue[found], slot] = found
 
         candidates = np.flatnonzero(rows[:, 1] >= 0)
-        names = atoms.values(Field.RESIDUE, rows[candidates, 1])
+        names = atoms.values(AtomField.RESIDUE, rows[candidates, 1])
         known = {name: _identify(name, atoms.parents) for name in set(names)}
         letters = [known[name][0] for name in names]
         # Calcium is also named CA, but has no N and C beside it.
@@ -59,12 +59,17 @@ class ResidueTable:
         self.others = np.delete(edges[:-1], chosen)
         self.letters = [letter or "X" for letter in compress(letters, kept)]
         alphas = self.rows[:, 1]
-        numbers, codes = atoms.values(Field.NUMBER, alphas), atoms.values(Field.INSERTION, alphas)
+        numbers, codes = (
+            atoms.values(AtomField.NUMBER, alphas),
+            atoms.values(AtomField.INSERTION, alphas),
+        )
         self.numbers = [number + code for number, code in zip(numbers, codes, strict=True)]
-        chains = zip(compress(names, kept), atoms.values(Field.CHAIN, alphas), strict=True)
+        chains = zip(compress(names, kept), atoms.values(AtomField.CHAIN, alphas), strict=True)
         self.chains = [known[name][1] + chain for name, chain in chains]
-        self.segments = atoms.values(Field.SEGMENT, alphas)
-        self.hetero = np.array([r == "HETATM" for r in atoms.values(Field.RECORD, alphas)], bool)
+        self.segments = atoms.values(AtomField.SEGMENT, alphas)
+        self.hetero = np.array(
+            [r == "HETATM" for r in atoms.values(AtomField.RECORD, alphas)], bool
+        )
 
 
 def _identify(name: str, parents: dict[str, str]) -> tuple[str | None, str]:
@@ -77,7 +82,9 @@ def _identify(name: str, parents: dict[str, str]) -> tuple[str | None, str]:
 
 def _coordinates(atoms: AtomTable, rows: Rows, name: str) -> NDArray[np.float32]:
     try:
-        return np.stack([atoms.numbers(axis, rows) for axis in (Field.X, Field.Y, Field.Z)], axis=1)
+        return np.stack(
+            [atoms.numbers(axis, rows) for axis in (AtomField.X, AtomField.Y, AtomField.Z)], axis=1
+        )
     except ValueError as error:
         value = str(error).partition(": ")[2].removeprefix("b")
         raise InputError(

@@ -24,7 +24,7 @@ _SIDECAR = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX/|msas/)|_env/templates|templat
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """A file, by its path as the user gave it, or a `member` of the zip archive at that path."""
 
     path: str
@@ -45,7 +45,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Listing:
-    sources: tuple[Source, ...]
+    sources: tuple[SourceFile, ...]
     notes: tuple[str, ...]
 
 
@@ -68,7 +68,7 @@ class SourceReader:
         except (OSError, zipfile.BadZipFile) as error:
             raise InputError(_unreadable(Path(path).name)) from error
 
-    def read(self, source: Source, size: int = -1) -> bytes:
+    def read(self, source: SourceFile, size: int = -1) -> bytes:
         """The content, perhaps still gzipped, or its first `size` bytes."""
         try:
             if source.member:
@@ -104,14 +104,14 @@ def list_sources(paths: Iterable[str | Path], progress: Progress = UNWATCHED) ->
 
     A folder or zip without structures gives its FASTA files instead.
     """
-    sources: dict[Source, None] = {}
+    sources: dict[SourceFile, None] = {}
     notes: list[str] = []
     with SourceReader() as reader:
         for path in map(str, paths):
             if not Path(path).is_dir() and not _is_zip(path):
-                sources[Source(path)] = None
+                sources[SourceFile(path)] = None
                 continue
-            structures: list[Source] = []
+            structures: list[SourceFile] = []
             sequences, passed = [], 0
             for source, inner in _contents(path, reader, notes):
                 progress.report(len(sources) + len(structures), 0, "Listing files")
@@ -136,17 +136,19 @@ def _is_zip(path: str) -> bool:
     return path.lower().endswith(".zip")
 
 
-def _contents(path: str, reader: SourceReader, notes: list[str]) -> Iterator[tuple[Source, str]]:
+def _contents(
+    path: str, reader: SourceReader, notes: list[str]
+) -> Iterator[tuple[SourceFile, str]]:
     """Each file under a folder or in a zip, with its path from there."""
     if not Path(path).is_dir():
         try:
             members = reader.members(path)
         except InputError:
-            yield Source(path), ""
+            yield SourceFile(path), ""
             return
         if len(members) > MAX_ZIPPED_FILES:
             raise LimitError(Path(path).name, MAX_ZIPPED_FILES, "files")
-        yield from ((Source(path, member), member) for member in members)
+        yield from ((SourceFile(path, member), member) for member in members)
         return
     walk = os.walk(path, onerror=lambda error: notes.append(f"Cannot open {error.filename}."))
     for folder, folders, names in walk:
@@ -157,10 +159,10 @@ def _contents(path: str, reader: SourceReader, notes: list[str]) -> Iterator[tup
             if _is_zip(name) and not name.startswith("."):
                 yield from _contents(found, reader, notes)
             elif os.path.isfile(found) or not os.path.exists(found):
-                yield Source(found), prefix + name
+                yield SourceFile(found), prefix + name
 
 
-def _is_structure(source: Source, inner: str, reader: SourceReader) -> bool:
+def _is_structure(source: SourceFile, inner: str, reader: SourceReader) -> bool:
     """A zip that could not be listed counts as one, so that it keeps a row with the reason."""
     if source.has_structure_suffix or not inner:
         return True
@@ -171,6 +173,6 @@ def _is_structure(source: Source, inner: str, reader: SourceReader) -> bool:
     return bool(head) and identify_bytes(head, source.name).kind is Kind.STRUCTURE
 
 
-def _natural_order(source: Source) -> list[str]:
+def _natural_order(source: SourceFile) -> list[str]:
     """model_2 before model_10."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", source.label)]

@@ -5,7 +5,7 @@ import re
 import gemmi
 import numpy as np
 
-from gapfill_gui.formats.structures.atom_tables import Field, Rows
+from gapfill_gui.formats.structures.atom_tables import AtomField, Rows
 from gapfill_gui.formats.structures.files import Structure
 from gapfill_gui.formats.structures.residue_table import optional_numbers
 from gapfill_gui.structures.types import Chain, Domain
@@ -28,7 +28,7 @@ def domain_model(structure: Structure, chain: Chain, domain: Domain) -> gemmi.Mo
     written = gemmi.Chain(chain.name[:1].strip("_") or "A")
     for position in domain.positions.tolist():
         rows = np.arange(*extents[position])
-        names = atoms.values(Field.RESIDUE, rows)
+        names = atoms.values(AtomField.RESIDUE, rows)
         own = names[np.argmax(atoms.names[rows] == b"CA")]
         rows_kept = rows[[name == own for name in names]]
         residue = gemmi.Residue()
@@ -53,9 +53,12 @@ def _short_name(name: str, letter: str) -> str:
 
 def _atoms(structure: Structure, rows: Rows) -> list[gemmi.Atom]:
     table = structure.atoms
-    fields = (Field.X, Field.Y, Field.Z, Field.OCCUPANCY, Field.B_FACTOR)
+    fields = (AtomField.X, AtomField.Y, AtomField.Z, AtomField.OCCUPANCY, AtomField.B_FACTOR)
     numbers = np.stack([optional_numbers(table, field, rows) for field in fields], axis=1)
-    texts = (table.values(field, rows) for field in (Field.NAME, Field.ALTERNATIVE, Field.ELEMENT))
+    texts = (
+        table.values(field, rows)
+        for field in (AtomField.NAME, AtomField.ALTERNATIVE, AtomField.ELEMENT)
+    )
     atoms = []
     for (*xyz, occupancy, b), name, alternative, element in zip(numbers, *texts, strict=True):
         atom = gemmi.Atom()

@@ -10,7 +10,7 @@ from gapfill_gui.common.files import decode, unpack
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.kinds import Kind, identify_bytes
 from gapfill_gui.formats.sequences.files import parse_records
-from gapfill_gui.formats.structures.sources import Source, SourceReader, list_sources
+from gapfill_gui.formats.structures.sources import SourceFile, SourceReader, list_sources
 
 _PORTION = 32
 _HEAD_SIZE = 2**16
@@ -20,13 +20,13 @@ _HEAD_SIZE = 2**16
 class Sequences:
     """Some of a file's sequences, as (name, residues)."""
 
-    source: Source
+    source: SourceFile
     records: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
 class StructureFile:
-    source: Source
+    source: SourceFile
     data: bytes
 
 
@@ -34,33 +34,33 @@ class StructureFile:
 class Refusal:
     """A file that cannot be read, or one `record` of it."""
 
-    source: Source
+    source: SourceFile
     reason: str
     record: str | None = None
 
 
 # A bare source is a structure file, which is read only when its turn comes.
-Item = Source | StructureFile | Sequences | Refusal
+Item = SourceFile | StructureFile | Sequences | Refusal
 
 
 @dataclass(frozen=True)
-class Inputs:
+class ClassifyInputs:
     items: tuple[Item, ...]
     notes: tuple[str, ...] = ()
 
     @classmethod
     def of_sequences(cls, records: Sequence[tuple[str, str]], label: str) -> Self:
         """Sequences that come from no file; `label` stands in the file column."""
-        return cls(tuple(portions(Source(label), records)))
+        return cls(tuple(portions(SourceFile(label), records)))
 
     @property
     def paths(self) -> list[Path]:
         """The files on disk, which no output may replace."""
-        sources = (item if isinstance(item, Source) else item.source for item in self.items)
+        sources = (item if isinstance(item, SourceFile) else item.source for item in self.items)
         return [Path(path) for path in dict.fromkeys(source.path for source in sources)]
 
 
-def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> Inputs:
+def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> ClassifyInputs:
     """Find the structures and read the sequences. Raises if there is nothing at all."""
     listing = list_sources(paths, progress)
     if not listing.sources:
@@ -74,10 +74,10 @@ def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> 
                 items += [source] if source.has_structure_suffix else _open(source, reader, notes)
             except InputError as error:
                 items.append(Refusal(source, str(error)))
-    return Inputs(tuple(items), tuple(notes))
+    return ClassifyInputs(tuple(items), tuple(notes))
 
 
-def _open(source: Source, reader: SourceReader, notes: list[str]) -> list[Item]:
+def _open(source: SourceFile, reader: SourceReader, notes: list[str]) -> list[Item]:
     if source.name.lower().endswith(".zip"):
         reader.members(source.path)
     data = unpack(reader.read(source), source.name)
@@ -91,6 +91,6 @@ def _open(source: Source, reader: SourceReader, notes: list[str]) -> list[Item]:
     return [*portions(source, records), *refused]
 
 
-def portions(source: Source, records: Sequence[tuple[str, str]]) -> Iterator[Sequences]:
+def portions(source: SourceFile, records: Sequence[tuple[str, str]]) -> Iterator[Sequences]:
     for start in range(0, len(records), _PORTION):
         yield Sequences(source, tuple(records[start : start + _PORTION]))

@@ -14,9 +14,9 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.parallel.batches import AUTOMATIC, Batching, run_batch
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.structures.files import Structure, parse_structure
-from gapfill_gui.formats.structures.sources import Source, SourceReader
+from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
 from gapfill_gui.jobs.classify.inputs import (
-    Inputs,
+    ClassifyInputs,
     Item,
     Refusal,
     Sequences,
@@ -38,7 +38,12 @@ from gapfill_gui.structures.disorder import CONFIDENT_PLDDT, ordered_residues
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES, Chain, Domain
 
 __all__ = [
-    "ClassifySettings", "Inputs", "classify", "find_chain", "list_inputs", "load_chain",
+    "ClassifyInputs",
+    "ClassifySettings",
+    "classify",
+    "find_chain",
+    "list_inputs",
+    "load_chain",
     "reclassify",
 ]  # fmt: skip
 
@@ -48,7 +53,7 @@ _LONGEST_DOMAIN = 1300
 
 
 def classify(
-    inputs: Inputs,
+    inputs: ClassifyInputs,
     settings: ClassifySettings,
     progress: Progress = UNWATCHED,
     batching: Batching = AUTOMATIC,
@@ -102,7 +107,7 @@ def reclassify(
 
 
 def _load(reader: SourceReader, item: Item) -> StructureFile | Sequences | Refusal:
-    if not isinstance(item, Source):
+    if not isinstance(item, SourceFile):
         return item
     try:
         return StructureFile(item, reader.read(item))
@@ -160,7 +165,7 @@ def _sequence_rows(item: Sequences, classifiers: Classifiers) -> list[DomainRow]
 
 
 def _domain_rows(
-    source: Source,
+    source: SourceFile,
     chain: Chain,
     domains: Sequence[Domain],
     ordered: NDArray[np.bool_],
@@ -180,7 +185,7 @@ def _domain_rows(
 
 
 def _row(
-    source: Source,
+    source: SourceFile,
     chain: Chain,
     number: int,
     domain: Domain,

@@ -7,7 +7,7 @@ from typing import Any, Self
 from gapfill_gui.cath.names import label
 from gapfill_gui.cath.types import Guess
 from gapfill_gui.common.tables import Cell, Column, Table
-from gapfill_gui.formats.structures.sources import Source
+from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.structures.types import Chain, Domain
 
 OK = "ok"
@@ -27,7 +27,7 @@ class DomainRow:
     shown and exported without its file. `chain` is None where the whole file failed.
     """
 
-    source: Source
+    source: SourceFile
     chain: str | None
     status: str
     number: int | None = None
@@ -52,7 +52,7 @@ class DomainRow:
     def from_json(cls, data: dict[str, Any]) -> Self:
         spans, family = data["domain"], data["superfamily"]
         typed: dict[str, Any] = {
-            "source": Source(*map(str, data["source"])),
+            "source": SourceFile(*map(str, data["source"])),
             "domain": Domain(tuple((int(a), int(b)) for a, b in spans)) if spans else None,
             "architectures": tuple((str(code), float(p)) for code, p in data["architectures"]),
             "superfamily": (str(family[0]), float(family[1])) if family else None,

@@ -7,7 +7,7 @@ from typing import Self
 
 from gapfill_gui.cath.loading import parse_classifier
 from gapfill_gui.cath.relatives import default_for_structures
-from gapfill_gui.cath.types import Classifier, Reads
+from gapfill_gui.cath.types import Classifier, InputKind
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell
@@ -58,17 +58,17 @@ class Classifiers:
             _parsed(*model)
         return cls(settings.whole, settings.language_model, model)
 
-    def _own(self, reads: Reads) -> Classifier | None:
+    def _own(self, reads: InputKind) -> Classifier | None:
         classifier = _parsed(*self.model) if self.model else None
         return classifier if classifier and reads in classifier.reads else None
 
     def for_structures(self) -> Classifier:
-        return self._own(Reads.STRUCTURE) or default_for_structures()
+        return self._own(InputKind.STRUCTURE) or default_for_structures()
 
     def for_sequences(self) -> Classifier:
         from gapfill_gui.cath.sequence.domains import choose_classifier
 
-        return choose_classifier(self._own(Reads.SEQUENCE), self.language_model)
+        return choose_classifier(self._own(InputKind.SEQUENCE), self.language_model)
 
     def prepare_for_sequences(self, progress: Progress) -> None:
         """Fetch the language model if it is needed, before any worker asks for it."""

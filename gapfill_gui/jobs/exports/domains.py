@@ -13,7 +13,7 @@ from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.common.table_files import refuse_overwriting
 from gapfill_gui.formats.structures.files import Structure, parse_structure
-from gapfill_gui.formats.structures.sources import Source, SourceReader
+from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
 from gapfill_gui.formats.structures.writing import coordinate_text, domain_model, split_number
 from gapfill_gui.jobs.classify.job import find_chain
 from gapfill_gui.jobs.classify.rows import DomainRow
@@ -128,11 +128,11 @@ def _python_text(text: str) -> str:
     return "'" + "".join(c if plain.match(c) else f"\\U{ord(c):08x}" for c in text) + "'"
 
 
-def _absolute(source: Source) -> str:
+def _absolute(source: SourceFile) -> str:
     return Path(source.path).absolute().as_posix()
 
 
-def _stem(source: Source) -> str:
+def _stem(source: SourceFile) -> str:
     return Path(source.name.removesuffix(".gz")).stem
 
 
@@ -156,7 +156,7 @@ def _named(rows: Iterable[DomainRow]) -> Iterator[tuple[str, DomainRow, Domain]]
 
 def _locate(rows: Sequence[DomainRow], progress: Progress) -> Iterator[_Located]:
     """The domains of structures, with each file read once however the rows are sorted."""
-    files: dict[Source, list[tuple[str, DomainRow, Domain]]] = {}
+    files: dict[SourceFile, list[tuple[str, DomainRow, Domain]]] = {}
     for entry in _named(row for row in rows if row.from_structure):
         files.setdefault(entry[1].source, []).append(entry)
     if not files:
@@ -171,7 +171,7 @@ def _locate(rows: Sequence[DomainRow], progress: Progress) -> Iterator[_Located]
 
 def _by_file(
     rows: Sequence[DomainRow], progress: Progress
-) -> Iterator[tuple[Source, list[tuple[_Located, str]]]]:
+) -> Iterator[tuple[SourceFile, list[tuple[_Located, str]]]]:
     for source, group in groupby(_locate(rows, progress), lambda found: found.row.source):
         yield source, [(found, _COLOURS[i % len(_COLOURS)]) for i, found in enumerate(group)]
 

@@ -19,7 +19,7 @@ from gapfill_gui.jobs.exports.fills import (
     proforma_text,
 )
 from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW
-from gapfill_gui.jobs.fill.entry import Entry, apply_corrections
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry, apply_corrections
 from gapfill_gui.jobs.fill.fillers import (
     FillSettings,
     for_combining,
@@ -42,7 +42,7 @@ CORRECTION_COLUMNS = (
 )
 
 
-class Outcome(TypedDict):
+class FillOutcome(TypedDict):
     """Plain data, so that an interrupted run can be resumed; all but `result`."""
 
     rows: list[list[Cell]]
@@ -80,7 +80,7 @@ class FillJob:
 
         return ThreadpoolController()
 
-    def __call__(self, scaffold: Scaffold) -> Outcome:
+    def __call__(self, scaffold: Scaffold) -> FillOutcome:
         # The matrices are small: more threads would only spin.
         with self._threads.limit(limits=1, user_api="blas"):
             antibody = annotate(scaffold)
@@ -99,7 +99,7 @@ class FillJob:
             "proforma": lambda: proforma_text([whole], self.settings.chemistry),
             "alternatives": lambda: alternatives_fasta([result], [fills]),
         }
-        outcome = Outcome(
+        outcome = FillOutcome(
             rows=list(candidate_rows(result)),
             corrections=[
                 [
@@ -156,7 +156,7 @@ class FillJob:
 
 
 def _corrected(scaffold: Scaffold, changes: Sequence[Correction], notes: list[str]) -> Scaffold:
-    entry, made = Entry.of(scaffold), []
+    entry, made = ScaffoldEntry.of(scaffold), []
     for change in reversed(changes):
         text = (
             f"{scaffold.residues[change.start : change.stop]}{change.start + 1}{change.replacement}"

@@ -10,10 +10,10 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.intact import Combination, rank_combinations
 from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
-from gapfill_gui.jobs.fill.cells import Layout
-from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.cells import ChainCells
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.fillers import for_combining, make_filler, suggest_corrections
-from gapfill_gui.jobs.fill.inputs import Inputs
+from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.jobs.fill.review import Review, unlisted
 from gapfill_gui.sequences.types import Scaffold
 
@@ -57,21 +57,21 @@ class Bench:
         spectra = self._just_read[str(path)] = read_spectra(path, progress)
         return len(spectra)
 
-    def prepare(self, inputs: Inputs, progress: Progress) -> bool:
+    def prepare(self, inputs: FillInputs, progress: Progress) -> bool:
         self._filler_for(inputs, progress)
         return True
 
-    def fill(self, inputs: Inputs, scaffold: Scaffold, progress: Progress) -> ScaffoldResult:
+    def fill(self, inputs: FillInputs, scaffold: Scaffold, progress: Progress) -> ScaffoldResult:
         return self._filler_for(inputs, progress).fill(scaffold, progress)
 
     def rate(
-        self, inputs: Inputs, scaffold: Scaffold, index: int, sequence: str, progress: Progress
+        self, inputs: FillInputs, scaffold: Scaffold, index: int, sequence: str, progress: Progress
     ) -> Candidate:
         return self._filler_for(inputs, progress).rate(scaffold, index, sequence)
 
     def rate_each(
         self,
-        inputs: Inputs,
+        inputs: FillInputs,
         scaffold: Scaffold,
         fills: Sequence[tuple[int, str]],
         progress: Progress,
@@ -88,8 +88,8 @@ class Bench:
 
     def review(
         self,
-        inputs: Inputs,
-        entries: Sequence[Entry],
+        inputs: FillInputs,
+        entries: Sequence[ScaffoldEntry],
         known: Sequence[ScaffoldResult],
         progress: Progress,
     ) -> list[Review]:
@@ -105,12 +105,14 @@ class Bench:
         return reviews
 
     def correct(
-        self, inputs: Inputs, result: ScaffoldResult, progress: Progress
+        self, inputs: FillInputs, result: ScaffoldResult, progress: Progress
     ) -> tuple[Correction, ...]:
         reads = self._read_evidence(inputs, progress)
         return suggest_corrections(result, inputs.settings, inputs.records, reads, progress)
 
-    def combine(self, inputs: Inputs, entry: Entry, progress: Progress) -> list[Combination]:
+    def combine(
+        self, inputs: FillInputs, entry: ScaffoldEntry, progress: Progress
+    ) -> list[Combination]:
         settings = for_combining(inputs.settings)
         if not entry.intact or settings.method == "ensemble":
             return []
@@ -122,32 +124,42 @@ class Bench:
         )
         return rank_combinations(result, entry.fills, settings.chemistry, entry.intact)
 
-    def depth(self, inputs: Inputs, completed: Scaffold, progress: Progress) -> list[int]:
+    def depth(self, inputs: FillInputs, completed: Scaffold, progress: Progress) -> list[int]:
         """How many reads cover each cell of a scaffold that has its fills in place."""
         if not (evidence := self._read_evidence(inputs, progress)):
             return []
-        layout = Layout(completed, [None] * len(completed.gaps))
+        layout = ChainCells(completed, [None] * len(completed.gaps))
         depths = [0] * len(layout)
         for position, depth in enumerate(evidence.depth(completed, [""] * len(completed.gaps))):
             depths[layout.cell(position)] = depth
         return depths
 
     def stack(
-        self, inputs: Inputs, scaffold: Scaffold, fills: list[str], index: int, progress: Progress
+        self,
+        inputs: FillInputs,
+        scaffold: Scaffold,
+        fills: list[str],
+        index: int,
+        progress: Progress,
     ) -> "ReadStack":
         evidence = self._read_evidence(inputs, progress)
         assert evidence is not None
         return evidence.stack(scaffold, fills, index)
 
     def match_spectra(
-        self, inputs: Inputs, scaffold: Scaffold, fills: list[str], index: int, progress: Progress
+        self,
+        inputs: FillInputs,
+        scaffold: Scaffold,
+        fills: list[str],
+        index: int,
+        progress: Progress,
     ) -> "list[AnnotatedSpectrum]":
         evidence = self._spectrum_evidence(inputs, progress)
         assert evidence is not None
         return evidence.annotate(scaffold, fills, index, inputs.settings.chemistry)
 
     def _fill_batch(
-        self, inputs: Inputs, scaffolds: Sequence[Scaffold], progress: Progress
+        self, inputs: FillInputs, scaffolds: Sequence[Scaffold], progress: Progress
     ) -> list[ScaffoldResult]:
         """As the command line does it, on more processes if it will take long."""
         from gapfill_gui.common.parallel.batches import AUTOMATIC, run_batch
@@ -165,15 +177,15 @@ class Bench:
         outcomes = run_batch(job, scaffolds, AUTOMATIC, progress, message="Filling")
         return [outcome["result"] for outcome in outcomes]
 
-    def _filler_for(self, inputs: Inputs, progress: Progress) -> Filler:
+    def _filler_for(self, inputs: FillInputs, progress: Progress) -> Filler:
         return self._filler.get(inputs, lambda: self._make_filler(inputs, progress))
 
-    def _make_filler(self, inputs: Inputs, progress: Progress) -> Filler:
+    def _make_filler(self, inputs: FillInputs, progress: Progress) -> Filler:
         reads = self._read_evidence(inputs, progress)
         spectra = self._spectrum_evidence(inputs, progress)
         return make_filler(inputs.settings, inputs.records, reads, spectra, progress)
 
-    def _read_evidence(self, inputs: Inputs, progress: Progress) -> "ReadEvidence | None":
+    def _read_evidence(self, inputs: FillInputs, progress: Progress) -> "ReadEvidence | None":
         def build() -> "ReadEvidence":
             from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 
@@ -182,7 +194,9 @@ class Bench:
 
         return self._reads.get(inputs.reads, build if inputs.reads else lambda: None)
 
-    def _spectrum_evidence(self, inputs: Inputs, progress: Progress) -> "SpectrumEvidence | None":
+    def _spectrum_evidence(
+        self, inputs: FillInputs, progress: Progress
+    ) -> "SpectrumEvidence | None":
         def build() -> "SpectrumEvidence":
             from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
 

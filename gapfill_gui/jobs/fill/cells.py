@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from gapfill_gui.filling.results import Candidate, Source
+from gapfill_gui.filling.results import Candidate, ResidueSource
 from gapfill_gui.sequences.types import Gap, Scaffold
 
 MEAN_RESIDUE_MASS = 110.0
@@ -17,30 +17,32 @@ DOUBTFUL_BELOW = 0.9
 _UNKNOWN_LENGTH_CELLS = 3
 
 
-class Footing(StrEnum):
+class ResidueConfidence(StrEnum):
     MEASURED = "measured"
     INFERRED = "inferred"
     GUESSED = "guessed"
 
 
-def footings(fill: Candidate, guess: bool) -> tuple[Footing, ...]:
+def footings(fill: Candidate, guess: bool) -> tuple[ResidueConfidence, ...]:
     """How firm each residue of a fill is. No measurement of mass tells I from L."""
-    sources = fill.sources or (Source.GUESS if guess else Source.HOMOLOGS,) * len(fill.sequence)
+    sources = fill.sources or (ResidueSource.GUESS if guess else ResidueSource.HOMOLOGS,) * len(
+        fill.sequence
+    )
     chances = fill.residue_probabilities or (1.0,) * len(fill.sequence)
 
-    def footing(residue: str, source: Source, chance: float) -> Footing:
-        if source is Source.GUESS or chance < GUESS_BELOW:
-            return Footing.GUESSED
-        if source in (Source.READS, Source.SPECTRA) and residue not in "IL":
-            return Footing.MEASURED
-        return Footing.GUESSED if guess else Footing.INFERRED
+    def footing(residue: str, source: ResidueSource, chance: float) -> ResidueConfidence:
+        if source is ResidueSource.GUESS or chance < GUESS_BELOW:
+            return ResidueConfidence.GUESSED
+        if source in (ResidueSource.READS, ResidueSource.SPECTRA) and residue not in "IL":
+            return ResidueConfidence.MEASURED
+        return ResidueConfidence.GUESSED if guess else ResidueConfidence.INFERRED
 
     return tuple(map(footing, fill.sequence, sources, chances))
 
 
-def spelled(residue: str, footing: Footing) -> str:
+def spelled(residue: str, footing: ResidueConfidence) -> str:
     """Only what was measured is written in capitals."""
-    return residue if footing is Footing.MEASURED else residue.lower()
+    return residue if footing is ResidueConfidence.MEASURED else residue.lower()
 
 
 def _likely_length(gap: Gap) -> int:
@@ -59,16 +61,16 @@ class ShownFill:
     fault: str = ""
 
     @cached_property
-    def footings(self) -> tuple[Footing, ...]:
+    def footings(self) -> tuple[ResidueConfidence, ...]:
         if self.fault:
-            return (Footing.GUESSED,) * len(self.candidate.sequence)
+            return (ResidueConfidence.GUESSED,) * len(self.candidate.sequence)
         return footings(self.candidate, self.guess)
 
     @property
     def doubtful(self) -> bool:
         probability = self.candidate.probability
         unlikely = probability is not None and probability < DOUBTFUL_BELOW
-        return unlikely or Footing.GUESSED in self.footings
+        return unlikely or ResidueConfidence.GUESSED in self.footings
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,10 @@ class Slot:
     fill: ShownFill | None
 
 
-class Layout:
+class ChainCells:
     """`letters` has a letter a cell, and X where a gap has no fill.
 
-    >>> layout = Layout(Scaffold("s", "ACDE", (Gap(2, (3, 3)),)), [None])
+    >>> layout = ChainCells(Scaffold("s", "ACDE", (Gap(2, (3, 3)),)), [None])
     >>> layout.letters, layout.cell(2), layout.position(5), layout.slot_at(4).index
     ('ACXXXDE', 5, 2, 0)
     """

@@ -1,6 +1,7 @@
 """A scaffold with the user's decisions about it, and the edits that change them.
 
-Every edit returns a new `Entry`. Positions count known residues from 0 and spans are half-open.
+Every edit returns a new `ScaffoldEntry`. Positions count known residues from 0; spans are open
+at their end.
 """
 
 from collections.abc import Iterable, Mapping
@@ -44,7 +45,7 @@ class Corrected:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScaffoldEntry:
     """`states` has one item a gap."""
 
     scaffold: Scaffold
@@ -59,7 +60,7 @@ class Entry:
             raise ValueError("an entry needs one state a gap")
 
     @classmethod
-    def of(cls, scaffold: Scaffold) -> "Entry":
+    def of(cls, scaffold: Scaffold) -> "ScaffoldEntry":
         return cls(scaffold, (GapState(),) * len(scaffold.gaps))
 
     @property
@@ -123,7 +124,9 @@ def _joined(first: Scaffold, second: Scaffold) -> Scaffold:
     )
 
 
-def _splice(entry: Entry, start: Point, stop: Point, middle: Entry) -> Entry:
+def _splice(
+    entry: ScaffoldEntry, start: Point, stop: Point, middle: ScaffoldEntry
+) -> ScaffoldEntry:
     scaffold = entry.scaffold
     head = piece(scaffold, Point(0, 0), start)
     tail = piece(scaffold, stop, Point(len(scaffold.residues), len(scaffold.gaps)))
@@ -164,18 +167,18 @@ def as_gap(scaffold: Scaffold, start: int, stop: int, chemistry: Chemistry) -> G
     return Gap(start, lengths, mass)
 
 
-def mark_gap(entry: Entry, gap: Gap, stop: int) -> Entry:
+def mark_gap(entry: ScaffoldEntry, gap: Gap, stop: int) -> ScaffoldEntry:
     """Put `gap` in place of the residues from its position to `stop`, and the gaps they touch."""
     ends = around_residues(entry.scaffold, gap.position, stop)
     replaced = piece(entry.scaffold, *ends)
     if len(replaced.residues) == len(entry.scaffold.residues):
         raise InputError("A scaffold needs some known residues. Select a shorter stretch.")
     state = GapState(replaced=replaced if replaced.residues else None)
-    middle = Entry(Scaffold("", "", (replace(gap, position=0),)), (state,))
+    middle = ScaffoldEntry(Scaffold("", "", (replace(gap, position=0),)), (state,))
     return _splice(entry, *ends, middle)
 
 
-def edit_gap(entry: Entry, gap_index: int, gap: Gap) -> Entry:
+def edit_gap(entry: ScaffoldEntry, gap_index: int, gap: Gap) -> ScaffoldEntry:
     """Give a gap another length or mass. Its accepted fill answered the old question, and goes."""
     gaps = list(entry.scaffold.gaps)
     if gaps[gap_index] == gap:
@@ -185,13 +188,13 @@ def edit_gap(entry: Entry, gap_index: int, gap: Gap) -> Entry:
     return accept(edited, {gap_index: None})
 
 
-def remove_gap(entry: Entry, gap_index: int) -> Entry:
+def remove_gap(entry: ScaffoldEntry, gap_index: int) -> ScaffoldEntry:
     """Put back what the gap was marked over or, if nothing, join its flanks."""
-    middle = Entry.of(entry.states[gap_index].replaced or Scaffold("", ""))
+    middle = ScaffoldEntry.of(entry.states[gap_index].replaced or Scaffold("", ""))
     return _splice(entry, *around_gap(entry.scaffold, gap_index), middle)
 
 
-def accept(entry: Entry, fills: Mapping[int, Accepted | None]) -> Entry:
+def accept(entry: ScaffoldEntry, fills: Mapping[int, Accepted | None]) -> ScaffoldEntry:
     """Accept fills by gap index; None opens a gap again."""
     states = (
         replace(state, accepted=fills.get(index, state.accepted))
@@ -219,7 +222,7 @@ def _carried(old: Scaffold, residues: str) -> tuple[PlacedModification, ...]:
     return tuple(carried)
 
 
-def apply_corrections(entry: Entry, corrections: Iterable[Correction]) -> Entry:
+def apply_corrections(entry: ScaffoldEntry, corrections: Iterable[Correction]) -> ScaffoldEntry:
     """Rewrite stretches that do not overlap, remembering what they were."""
     for change in sorted(corrections, key=lambda each: -each.start):
         gaps_before = sum(gap.position <= change.start for gap in entry.scaffold.gaps)
@@ -234,11 +237,11 @@ def apply_corrections(entry: Entry, corrections: Iterable[Correction]) -> Entry:
             if not same_length or residue != old.residues[at]
         )
         new = Scaffold("", change.replacement, modifications=_carried(old, change.replacement))
-        entry = _splice(entry, *ends, Entry(new, (), corrected))
+        entry = _splice(entry, *ends, ScaffoldEntry(new, (), corrected))
     return entry
 
 
-def rewrite(entry: Entry, scaffold: Scaffold) -> Entry:
+def rewrite(entry: ScaffoldEntry, scaffold: Scaffold) -> ScaffoldEntry:
     """Take a retyped scaffold, keeping the decisions about its unchanged beginning and end."""
     old = entry.scaffold
     head = _shared(old.residues, scaffold.residues)

@@ -26,7 +26,7 @@ class ReadFile:
 
 
 @dataclass(frozen=True)
-class Inputs:
+class FillInputs:
     """All that a scaffold's results depend on, but the scaffold. Spectra are kept by path."""
 
     homologs: tuple[HomologFile, ...] = ()

@@ -7,8 +7,8 @@ from functools import cached_property
 from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
 from gapfill_gui.jobs.exports.fills import COLUMNS, candidate_rows, complete
-from gapfill_gui.jobs.fill.cells import Layout, ShownFill
-from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.cells import ChainCells, ShownFill
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.words import misfit
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
@@ -23,7 +23,7 @@ def same_fill(first: Candidate | None, second: Candidate | None) -> bool:
     return (first.sequence, first.modifications) == (second.sequence, second.modifications)
 
 
-def unlisted(entry: Entry, result: ScaffoldResult) -> tuple[tuple[int, str], ...]:
+def unlisted(entry: ScaffoldEntry, result: ScaffoldResult) -> tuple[tuple[int, str], ...]:
     """The gap index and the residues of each accepted fill that is not among the results."""
     return tuple(
         (index, fill.sequence)
@@ -36,7 +36,7 @@ def unlisted(entry: Entry, result: ScaffoldResult) -> tuple[tuple[int, str], ...
 class Review:
     """`result` is None until it is known; `rated` has the `unlisted` fills, by gap index."""
 
-    entry: Entry
+    entry: ScaffoldEntry
     chemistry: Chemistry
     result: ScaffoldResult | None = None
     rated: tuple[tuple[int, Candidate], ...] = ()
@@ -46,8 +46,8 @@ class Review:
         return [self._shown(index) for index in range(len(self.entry.states))]
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.entry.scaffold, self.shown)
+    def layout(self) -> ChainCells:
+        return ChainCells(self.entry.scaffold, self.shown)
 
     def fills(self, best: bool = True) -> list[Candidate | None]:
         """The accepted fills and, with `best`, the first of each other gap."""

@@ -8,7 +8,7 @@ from gapfill_gui import __version__
 from gapfill_gui.common.tables import Cell
 from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate
-from gapfill_gui.jobs.fill.inputs import Inputs
+from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import Modification
 from gapfill_gui.sequences.notation import write_scaffold
@@ -82,7 +82,7 @@ def support(fill: Candidate) -> str:
     return f"Supported by {witnesses}." if witnesses else "No homolog or read holds it whole."
 
 
-def evidence(inputs: Inputs) -> str:
+def evidence(inputs: FillInputs) -> str:
     return _listed(
         {
             "homolog": sum(len(file.records) for file in inputs.homologs),
@@ -92,7 +92,7 @@ def evidence(inputs: Inputs) -> str:
     )
 
 
-def basis(inputs: Inputs) -> str:
+def basis(inputs: FillInputs) -> str:
     """What a result rests on."""
     settings = inputs.settings
     return (
@@ -143,7 +143,7 @@ def mass_check(mass: float | None, intact: IntactMass | None, average: bool) -> 
     return f"{words}, measured {intact.mass:,.2f}: {verdict} ({error:+z,.2f} Da)"
 
 
-def settings_sheet(inputs: Inputs) -> dict[str, Cell]:
+def settings_sheet(inputs: FillInputs) -> dict[str, Cell]:
     settings, chemistry = inputs.settings, inputs.settings.chemistry
     sheet: dict[str, Cell] = {
         "GapFill version": __version__,

@@ -14,8 +14,8 @@ from gapfill_gui.common.folders import cache_folder
 from gapfill_gui.common.model_files import read_model
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.ensemble.filler import EnsembleFiller
-from gapfill_gui.filling.ensemble.reports import Standing
-from gapfill_gui.filling.ensemble.settings import Split, TrainingSettings
+from gapfill_gui.filling.ensemble.reports import ModelScore
+from gapfill_gui.filling.ensemble.settings import TrainingSettings, ValidationSplit
 from gapfill_gui.filling.ensemble.storage import from_stored, save_ensemble
 from gapfill_gui.filling.ensemble.training import TrainedModel, train
 from gapfill_gui.formats.kinds import MODEL_SUFFIX
@@ -66,7 +66,7 @@ def train_ensemble(
     homologs: Sequence[Record],
     settings: TrainingSettings,
     progress: Progress = UNWATCHED,
-    on_standing: Callable[[Standing], object] = lambda _: None,
+    on_standing: Callable[[ModelScore], object] = lambda _: None,
     cores: int | None = None,
 ) -> TrainedModel:
     """With every measure and curve; at once if the homologs and settings are as before."""
@@ -82,7 +82,11 @@ def train_ensemble(
 
 def _three_winners(homologs: Sequence[Record], progress: Progress) -> TrainedModel:
     settings = TrainingSettings()
-    alike = [(settings, False), (settings, True), (replace(settings, splits=tuple(Split)), True)]
+    alike = [
+        (settings, False),
+        (settings, True),
+        (replace(settings, splits=tuple(ValidationSplit)), True),
+    ]
     paths = [_cache_path(homologs, *each) for each in alike]
     if model := _recall(paths):
         return model

@@ -15,7 +15,7 @@ from gapfill_gui.formats.cath_folder import read_chains
 from gapfill_gui.formats.kinds import Kind, identify_file
 from gapfill_gui.formats.reads.files import workbook_text
 from gapfill_gui.formats.structures.files import parse_structure
-from gapfill_gui.formats.structures.sources import Source, SourceReader
+from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
 from gapfill_gui.jobs.classify.inputs import Refusal, Sequences, list_inputs
 from gapfill_gui.jobs.train.kmer_labels import CATH_DOMAIN, Label, is_label_table, parse_labels
 from gapfill_gui.structures.types import Chain, Coordinates, Domain
@@ -98,7 +98,7 @@ def _label_text(path: Path) -> str | None:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if is_label_table(text[:_HEAD_SIZE]):
         return text
-    if kind in (Kind.TABLE, Kind.PEPTIDES):
+    if kind in (Kind.TABLE, Kind.READS):
         raise InputError(f"{path.name} has no column of CATH codes, such as 3.40 or 3.40.50.300.")
     return None
 
@@ -201,11 +201,11 @@ class _Found:
                         parts = reversed(name.partition("/")[0].split("|"))
                         in_file = f"{_stem(item.source.name)}:{name}"
                         yield [name, in_file, *parts], Chain(name, residues)
-                elif isinstance(item, Source):
+                elif isinstance(item, SourceFile):
                     yield from self._structure_chains(item, reader)
 
     def _structure_chains(
-        self, source: Source, reader: SourceReader
+        self, source: SourceFile, reader: SourceReader
     ) -> Iterator[tuple[list[str], Chain]]:
         try:
             chains = parse_structure(reader.read(source), source.name).chains

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gapfill_gui.cath.types import Reads
+from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell
-from gapfill_gui.formats.structures.sources import Source
+from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.inputs import Item, Sequences, portions
-from gapfill_gui.jobs.classify.job import ClassifySettings, Inputs, classify, reclassify
+from gapfill_gui.jobs.classify.job import ClassifyInputs, ClassifySettings, classify, reclassify
 from gapfill_gui.jobs.classify.rows import DomainRow, cells
 from gapfill_gui.structures.types import Domain
 
@@ -21,15 +21,15 @@ MAX_WINDOW_SEQUENCES = 100_000
 OUT_OF_DATE = "out of date"
 
 # With the sequence, so that an edit is never carried over to other residues under the same name.
-ChainKey = tuple[Source, str | None, str]
+ChainKey = tuple[SourceFile, str | None, str]
 
 
 def key_of(row: DomainRow) -> ChainKey:
     return row.source, row.chain, row.sequence
 
 
-def source_of(item: Item) -> Source:
-    return item if isinstance(item, Source) else item.source
+def source_of(item: Item) -> SourceFile:
+    return item if isinstance(item, SourceFile) else item.source
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class Setup:
     """The settings, and the kinds of input that their model, if any, reads."""
 
     settings: ClassifySettings = field(default_factory=ClassifySettings)
-    model_reads: tuple[Reads, ...] = ()
+    model_reads: tuple[InputKind, ...] = ()
 
     def basis(self, from_structure: bool) -> ClassifySettings:
         """The settings without those that make no difference to this kind of input."""
-        reads = Reads.STRUCTURE if from_structure else Reads.SEQUENCE
+        reads = InputKind.STRUCTURE if from_structure else InputKind.SEQUENCE
         language_model = self.settings.language_model and not from_structure
         model = self.settings.model if reads in self.model_reads and not language_model else None
         return replace(self.settings, language_model=language_model, model=model)
@@ -89,7 +89,7 @@ class ClassifyDocument:
     setup: Setup = field(default_factory=Setup)
     waiting: tuple[Item, ...] = ()
 
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[SourceFile]:
         found = [chain.first.source for chain in self.chains]
         return list(dict.fromkeys([*found, *map(source_of, self.waiting)]))
 
@@ -102,7 +102,7 @@ class ClassifyDocument:
     def structure_paths(self) -> list[str]:
         """The files that are read again, to draw, edit or export coordinates."""
         found = [chain.first.source for chain in self.chains if chain.first.from_structure]
-        found += [item for item in self.waiting if isinstance(item, Source)]
+        found += [item for item in self.waiting if isinstance(item, SourceFile)]
         return list(dict.fromkeys(source.path for source in found))
 
     def check_room_for(self, items: Sequence[Item]) -> None:
@@ -142,7 +142,7 @@ def _by_chain(rows: Iterable[DomainRow]) -> list[tuple[DomainRow, ...]]:
     return list(map(tuple, chains))
 
 
-def _titles(sources: Sequence[Source]) -> dict[Source, str]:
+def _titles(sources: Sequence[SourceFile]) -> dict[SourceFile, str]:
     """Predictors give every job's model the same name; its folder then tells them apart."""
     names = [source.name for source in sources]
     uses = Counter(names)
@@ -178,7 +178,7 @@ def catch_up(document: ClassifyDocument, progress: Progress) -> Iterator[Arrival
     old = {chain.key: chain for chain in document.chains}
     titles = _titles(document.sources())
     items = (*waiting, *_items_of(document.out_of_date()))
-    for index, rows in enumerate(classify(Inputs(items), setup.settings, progress)):
+    for index, rows in enumerate(classify(ClassifyInputs(items), setup.settings, progress)):
         chains = [
             ChainResult(
                 _with_edits(group, old, setup.settings),
@@ -204,7 +204,9 @@ def with_domains(chain: ChainResult, domains: Sequence[Domain], setup: Setup) ->
 def cut_afresh(chain: ChainResult, setup: Setup, progress: Progress) -> ChainResult:
     """The chain with the boundaries that GapFill finds itself."""
     basis = setup.basis(chain.first.from_structure)
-    [rows] = classify(Inputs(tuple(_items_of([chain]))), _settings_for(chain, basis), progress)
+    [rows] = classify(
+        ClassifyInputs(tuple(_items_of([chain]))), _settings_for(chain, basis), progress
+    )
     for group in _by_chain(rows):
         if key_of(group[0]) == chain.key:
             return replace(chain, rows=group, basis=basis)

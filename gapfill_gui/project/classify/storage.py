@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from gapfill_gui.cath.types import Reads
+from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.shipped import RESOURCES
-from gapfill_gui.formats.structures.sources import Source
+from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.inputs import Item, Refusal, Sequences
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.jobs.classify.settings import ClassifySettings
@@ -31,7 +31,7 @@ class _Settings:
 class _Waiting:
     """A structure file, unless it has `records` or a `reason` for being refused."""
 
-    source: Source
+    source: SourceFile
     records: tuple[tuple[str, str], ...] = ()
     reason: str = ""
     record: str | None = None
@@ -78,7 +78,7 @@ def _waiting(item: Item) -> _Waiting:
     return _Waiting(source_of(item))
 
 
-def _item(stored: _Waiting, source: Source) -> Item:
+def _item(stored: _Waiting, source: SourceFile) -> Item:
     if stored.records:
         return Sequences(source, stored.records)
     return Refusal(source, stored.reason, stored.record) if stored.reason else source
@@ -114,8 +114,8 @@ def to_records(document: ClassifyDocument) -> Iterator[object]:
 def from_records(records: Iterable[object], relink: Relink) -> ClassifyDocument:
     """`relink` gives each path's present place. Raises `ValueError` for anything but a document."""
 
-    def moved(source: Source) -> Source:
-        return Source(relink(source.path), source.member)
+    def moved(source: SourceFile) -> SourceFile:
+        return SourceFile(relink(source.path), source.member)
 
     remaining = iter(records)
     head = msgspec.convert(next(remaining, None), _Head)
@@ -130,6 +130,8 @@ def from_records(records: Iterable[object], relink: Relink) -> ClassifyDocument:
         chains.append(ChainResult(rows, stored.title, basis, stored.asked_language_model))
     return ClassifyDocument(
         tuple(chains),
-        Setup(_restored(head.settings, relink), tuple(Reads[name] for name in head.model_reads)),
+        Setup(
+            _restored(head.settings, relink), tuple(InputKind[name] for name in head.model_reads)
+        ),
         tuple(_item(stored, moved(stored.source)) for stored in head.waiting),
     )

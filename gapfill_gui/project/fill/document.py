@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.fillers import METHODS, FillSettings
-from gapfill_gui.jobs.fill.inputs import HomologFile, Inputs, ReadFile
+from gapfill_gui.jobs.fill.inputs import FillInputs, HomologFile, ReadFile
 from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS
 from gapfill_gui.sequences.types import Record, Scaffold
 
@@ -26,8 +26,8 @@ class ScaffoldFile:
 
 @dataclass(frozen=True)
 class FillDocument:
-    entries: tuple[Entry, ...] = ()
-    inputs: Inputs = field(default_factory=Inputs)
+    entries: tuple[ScaffoldEntry, ...] = ()
+    inputs: FillInputs = field(default_factory=FillInputs)
     scaffold_files: tuple[ScaffoldFile, ...] = ()
     reference_paths: tuple[str, ...] = ()
 
@@ -62,7 +62,7 @@ class FillDocument:
         ]
         return [Path(name) for name in names if name]
 
-    def with_entry(self, index: int, *entries: Entry) -> "FillDocument":
+    def with_entry(self, index: int, *entries: ScaffoldEntry) -> "FillDocument":
         """With one entry replaced or, if none is given, removed."""
         return replace(self, entries=(*self.entries[:index], *entries, *self.entries[index + 1 :]))
 
@@ -81,7 +81,7 @@ class FillDocument:
                 continue
             names = (f"{scaffold.name}_{n}" if n > 1 else scaffold.name for n in count(1))
             name = next(name for name in names if name not in named)
-            named[name] = Entry.of(replace(scaffold, name=name))
+            named[name] = ScaffoldEntry.of(replace(scaffold, name=name))
         files = (*_others(self.scaffold_files, file), file) if path else self.scaffold_files
         return replace(self, entries=tuple(named.values()), scaffold_files=files)
 
@@ -123,7 +123,7 @@ def to_json(document: FillDocument) -> dict[str, Any]:
     }
 
 
-def _is_sound(entry: Entry) -> bool:
+def _is_sound(entry: ScaffoldEntry) -> bool:
     scaffold, size = entry.scaffold, len(entry.scaffold.residues)
     gaps = [gap.position for gap in scaffold.gaps]
     places = [each.position for each in scaffold.modifications]

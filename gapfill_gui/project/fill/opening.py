@@ -9,7 +9,7 @@ from typing import Any
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.formats.kinds import Kind
-from gapfill_gui.formats.reads.files import parse_peptides, read_peptides
+from gapfill_gui.formats.reads.files import load_reads, parse_reads
 from gapfill_gui.formats.reads.tables import UnknownColumnsError
 from gapfill_gui.formats.sequences.files import (
     PASTED,
@@ -36,14 +36,14 @@ class Role(StrEnum):
 ROLE_OF_KIND = {
     Kind.SCAFFOLDS: Role.SCAFFOLDS,
     Kind.SEQUENCES: Role.HOMOLOGS,
-    Kind.PEPTIDES: Role.READS,
+    Kind.READS: Role.READS,
     Kind.TABLE: Role.READS,
     Kind.SPECTRA: Role.SPECTRA,
 }
 
 
 @dataclass(frozen=True)
-class Source:
+class GivenInput:
     """A file or, without a `path`, pasted text. A role that was `guessed` may be revised."""
 
     role: Role
@@ -61,7 +61,7 @@ class Source:
 class Opened:
     """`items` are scaffolds, records or a set of reads. `columns` ask which holds the peptides."""
 
-    source: Source
+    source: GivenInput
     items: Any = ()
     notes: Sequence[str] = ()
     fault: str = ""
@@ -73,7 +73,7 @@ class Opened:
 SpectraReader = Callable[[Path, Progress], int]
 
 
-def _read(source: Source, read_spectra: SpectraReader, progress: Progress) -> Opened:
+def _read(source: GivenInput, read_spectra: SpectraReader, progress: Progress) -> Opened:
     path, text = source.path, source.text
     if source.role is Role.SPECTRA:
         if not path:
@@ -82,9 +82,9 @@ def _read(source: Source, read_spectra: SpectraReader, progress: Progress) -> Op
         return Opened(source)
     if source.role is Role.READS:
         if path:
-            reads = read_peptides(path, source.column, progress)
+            reads = load_reads(path, source.column, progress)
         else:
-            reads = parse_peptides(text, column=source.column, progress=progress)
+            reads = parse_reads(text, column=source.column, progress=progress)
         skipped = f"{source.name}: left out {reads.skipped:,} rows that hold no readable peptide."
         return Opened(source, reads, [skipped] if reads.skipped else [])
     if source.role is Role.SCAFFOLDS:
@@ -95,11 +95,14 @@ def _read(source: Source, read_spectra: SpectraReader, progress: Progress) -> Op
 
 
 def open_sources(
-    sources: Sequence[Source], has_scaffold: bool, read_spectra: SpectraReader, progress: Progress
+    sources: Sequence[GivenInput],
+    has_scaffold: bool,
+    read_spectra: SpectraReader,
+    progress: Progress,
 ) -> list[Opened]:
     """One result a source: a bad one does not stop the rest."""
 
-    def attempt(source: Source) -> Opened:
+    def attempt(source: GivenInput) -> Opened:
         progress.report(0, 0, f"Reading {source.name}")
         try:
             return _read(source, read_spectra, progress)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gapfill_gui.antibodies.templates import germline_homologs
 from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, choose_spans, hide
-from gapfill_gui.filling.mosaic.features import GapInputs, GapView, Kinship, LengthInputs
+from gapfill_gui.filling.mosaic.features import GapInputs, GapView, HomologFeatures, LengthInputs
 from gapfill_gui.formats.sequences.files import read_records
 from gapfill_gui.homologs.alignment import SIMILARITY, HomologSet
 from gapfill_gui.homologs.columns import align_twice
@@ -30,7 +30,7 @@ GERMLINE_SHARE, GERMLINES_ALONE_SHARE = 0.85, 0.2
 WRONG_FAMILY_SHARE, SEARCHED_SHARE = 0.02, 0.3
 
 
-class Example(NamedTuple):
+class GapExample(NamedTuple):
     """`length_odds` is what the gap's description says of each length."""
 
     gap: GapInputs
@@ -110,7 +110,7 @@ def _compact(parts):
 
 def examples(
     family: Family, other: Family, targets: list[Record], count: int, seed: int
-) -> Iterator[Example]:
+) -> Iterator[GapExample]:
     """About `count` gaps from `targets`; `other` stands in as the wrong family now and then."""
     rng = np.random.default_rng([zlib.crc32(family.name.encode()), seed])
     chemistry = Chemistry()
@@ -125,10 +125,10 @@ def examples(
         if germlines and rng.random() < GERMLINES_ALONE_SHARE:
             homologs = []
         layout, alignment = align_twice(hidden.scaffold, HomologSet(homologs), germlines, chemistry)
-        kinship = Kinship(layout, alignment, set(germlines), chemistry)
+        kinship = HomologFeatures(layout, alignment, set(germlines), chemistry)
         for index, answer in hidden.answers.items():
             view = GapView(kinship, *layout.spans[index])
-            yield Example(
+            yield GapExample(
                 _compact(view.inputs),
                 _compact(view.at_length(len(answer))),
                 np.append(view.preceding, encode(answer)),

@@ -15,12 +15,12 @@ import numpy as np
 import torch
 
 from gapfill_gui.filling.mosaic.features import MEMORY, GapInputs, LengthInputs
-from gapfill_gui.filling.mosaic.network import WEIGHTS_FILE, Network
+from gapfill_gui.filling.mosaic.network import WEIGHTS_FILE, MosaicNetwork
 from gapfill_gui.homologs.alignment import SIMILARITY
 from gapfill_gui.homologs.segments import SYMBOLS
 from gapfill_gui.sequences.residues import UNKNOWN
 from gapfill_gui.training.descent import Descent
-from gapfill_gui.training.filler.examples import ANTIBODIES, HELD_OUT, Example, Family, examples
+from gapfill_gui.training.filler.examples import ANTIBODIES, HELD_OUT, Family, GapExample, examples
 
 HEADS, QUALITIES, KEY, WITNESS, PLACE, HIDDEN, DIGEST = 5, 6, 32, 96, 32, 256, 48
 LENGTH_KERNELS, SURPLUSES = 5, 5
@@ -28,7 +28,7 @@ GAPS_PER_SHARD, ANTIBODY_FACTOR, BATCH = 250, 6, 96
 RATE, DECAY = 3e-3, 0.1
 
 
-def shard(folder: Path, name: str, seed: int, validation: bool, cache: Path) -> list[Example]:
+def shard(folder: Path, name: str, seed: int, validation: bool, cache: Path) -> list[GapExample]:
     """Examples of one family, cut once and then read from the cache."""
     path = cache / f"{name}-{seed}-{validation}.cache"
     if not path.exists():
@@ -42,7 +42,7 @@ def shard(folder: Path, name: str, seed: int, validation: bool, cache: Path) -> 
     return pickle.loads(path.read_bytes())
 
 
-def initial_weights(example: Example) -> dict[str, torch.Tensor]:
+def initial_weights(example: GapExample) -> dict[str, torch.Tensor]:
     voters, summary = example.inputs.votes.shape[1], len(example.gap.summary)
     seen = HEADS * (SYMBOLS + QUALITIES + 3)
     layers = {
@@ -84,7 +84,7 @@ def initial_weights(example: Example) -> dict[str, torch.Tensor]:
     return {name: value.requires_grad_() for name, value in weights.items()}
 
 
-class Trainee(Network):
+class Trainee(MosaicNetwork):
     dropout = 0.0
 
     def activate(self, inputs):
@@ -103,7 +103,7 @@ def _stack(arrays) -> torch.Tensor:
     return tensor.float() if tensor.is_floating_point() else tensor.long()
 
 
-def batches(pool: list[Example], rng: np.random.Generator) -> list[list[Example]]:
+def batches(pool: list[GapExample], rng: np.random.Generator) -> list[list[GapExample]]:
     """Gaps of one length, with about as many homologs."""
     groups = defaultdict(list)
     for index in rng.permutation(len(pool)):
@@ -112,7 +112,7 @@ def batches(pool: list[Example], rng: np.random.Generator) -> list[list[Example]
     return [cut[i] for i in rng.permutation(len(cut))]
 
 
-def losses(network: Trainee, batch: list[Example]) -> torch.Tensor:
+def losses(network: Trainee, batch: list[GapExample]) -> torch.Tensor:
     """Summed over the batch: the fills', the profiles' and the lengths' losses, and exact fills."""
     gap = GapInputs(*map(_stack, zip(*(e.gap for e in batch), strict=True)))
     inputs = LengthInputs(*map(_stack, zip(*(e.inputs for e in batch), strict=True)))
@@ -141,7 +141,7 @@ def losses(network: Trainee, batch: list[Example]) -> torch.Tensor:
     )
 
 
-def fit(pool: list[Example], held_out: dict[str, list[Example]], epochs: int) -> dict:
+def fit(pool: list[GapExample], held_out: dict[str, list[GapExample]], epochs: int) -> dict:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     weights = initial_weights(pool[0])
@@ -179,7 +179,7 @@ def main() -> None:
     arguments.cache.mkdir(exist_ok=True)
     torch.set_flush_denormal(True)
 
-    def gaps(names, shards: int, validation: bool) -> list[Example]:
+    def gaps(names, shards: int, validation: bool) -> list[GapExample]:
         return [
             example
             for seed in range(shards)

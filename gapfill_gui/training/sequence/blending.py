@@ -9,18 +9,22 @@ from gapfill_gui.cath.names import level
 from gapfill_gui.cath.sequence.blend import blend
 from gapfill_gui.cath.sequence.classifier import SequenceClassifier
 from gapfill_gui.cath.sequence.reading import read
-from gapfill_gui.training.sequence.examples import Example, mutate
+from gapfill_gui.training.sequence.examples import SequenceExample, mutate
 
 _STEPS, _BATCH = 500, 96
 
 
-def _terms(classifier: SequenceClassifier, examples: list[Example], language: bool) -> tuple:
+def _terms(
+    classifier: SequenceClassifier, examples: list[SequenceExample], language: bool
+) -> tuple:
     readings = read(classifier.weights, [example.codes for example in examples])
     embeddings = np.array([e.embedding for e in examples], np.float32) if language else None
     return classifier.terms(readings, embeddings)
 
 
-def _shuffled(examples: list[Example], random: np.random.Generator) -> list[Example]:
+def _shuffled(
+    examples: list[SequenceExample], random: np.random.Generator
+) -> list[SequenceExample]:
     """Of no superfamily, and labelled with the architecture of another domain."""
     return [
         replace(example, codes=random.permutation(example.codes), cath=level(other.cath, 2))
@@ -28,7 +32,7 @@ def _shuffled(examples: list[Example], random: np.random.Generator) -> list[Exam
     ]
 
 
-def near_copies(examples: list[Example], count: int = 250) -> list[Example]:
+def near_copies(examples: list[SequenceExample], count: int = 250) -> list[SequenceExample]:
     """Of fitted domains, one a superfamily: users also bring proteins that CATH has."""
     random = np.random.default_rng(0)
     usable = (examples[i] for i in random.permutation(len(examples)))
@@ -40,7 +44,7 @@ def near_copies(examples: list[Example], count: int = 250) -> list[Example]:
 
 
 def fit_blend(
-    classifier: SequenceClassifier, held: dict[str, list[Example]], language: bool
+    classifier: SequenceClassifier, held: dict[str, list[SequenceExample]], language: bool
 ) -> np.ndarray:
     random = np.random.default_rng(0)
     groups = dict(held)

@@ -20,7 +20,12 @@ from gapfill_gui.cath.sequence.windows import (
 )
 from gapfill_gui.formats.cath_folder import parse_domains, read_rows
 from gapfill_gui.sequences.residues import ALPHABET, encode
-from gapfill_gui.training.sequence.examples import BACKGROUND, Example, mutate, sampling_odds
+from gapfill_gui.training.sequence.examples import (
+    BACKGROUND,
+    SequenceExample,
+    mutate,
+    sampling_odds,
+)
 
 # Residues, and for each the number of its domain from 1, or 0.
 Labelled = tuple[np.ndarray, np.ndarray]
@@ -43,7 +48,7 @@ def real_chains(folder: Path, splits: set[str], barred: set[str]) -> list[Labell
     return chains
 
 
-def joined_chains(examples: list[Example], count: int) -> list[Labelled]:
+def joined_chains(examples: list[SequenceExample], count: int) -> list[Labelled]:
     """Whole proteins are longer than crystallised chains, and have disordered tails and linkers."""
     random = np.random.default_rng(0)
     domains = iter(random.choice(len(examples), 5 * count, p=sampling_odds(examples)))

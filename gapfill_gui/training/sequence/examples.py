@@ -18,7 +18,7 @@ _SIGNIFICANT_SCORE = 85
 
 
 @dataclass
-class Example:
+class SequenceExample:
     id: str
     cath: str
     split: str
@@ -56,12 +56,14 @@ def local_geometry(trace: np.ndarray) -> np.ndarray:
     return np.stack(columns, 1).astype(np.float16)
 
 
-def load_examples(folder: Path) -> list[Example]:
+def load_examples(folder: Path) -> list[SequenceExample]:
     """A row for each domain of either table; where both have it, the structure's residues."""
     with np.load(folder / "esm2_35m.npz") as stored:
         embeddings = (stored["codes"] * stored["scale"] + stored["offset"]).astype(np.float16)
     examples = {
-        row["id"]: Example(row["id"], row["cath"], row["split"], encode(row["sequence"]), embedding)
+        row["id"]: SequenceExample(
+            row["id"], row["cath"], row["split"], encode(row["sequence"]), embedding
+        )
         for row, embedding in zip(read_rows(folder, "sequences"), embeddings, strict=True)
     }
     for row, chain in read_chains(folder, "structures"):
@@ -69,13 +71,13 @@ def load_examples(folder: Path) -> list[Example]:
         known = examples.get(name)
         if row["split"] != "train" and known:
             continue
-        example = examples.setdefault(name, Example(name, row["cath"], row["split"], codes))
+        example = examples.setdefault(name, SequenceExample(name, row["cath"], row["split"], codes))
         if example.split == row["split"]:
             example.codes, example.geometry = codes, local_geometry(chain.alpha_carbons)
     return list(examples.values())
 
 
-def weigh_by_redundancy(examples: list[Example]) -> None:
+def weigh_by_redundancy(examples: list[SequenceExample]) -> None:
     """Let near copies share one unit of weight, judged by how often their 7-mers recur."""
     line = np.concatenate([example.codes for example in examples]).astype(np.int64)
     words = sum(np.roll(line, -offset) * 21**offset for offset in range(7))
@@ -86,7 +88,7 @@ def weigh_by_redundancy(examples: list[Example]) -> None:
         example.weight = float(share)
 
 
-def sampling_odds(examples: list[Example]) -> np.ndarray:
+def sampling_odds(examples: list[SequenceExample]) -> np.ndarray:
     """Chances that draw each superfamily by the square root of its non-redundant size."""
     weights = np.array([example.weight for example in examples])
     _, family = np.unique([example.cath for example in examples], return_inverse=True)
@@ -94,7 +96,7 @@ def sampling_odds(examples: list[Example]) -> np.ndarray:
     return odds / odds.sum()
 
 
-def _relatives(query: Example, family: list[Example]) -> set[str]:
+def _relatives(query: SequenceExample, family: list[SequenceExample]) -> set[str]:
     """Those with a significant local alignment of 30% identity or more, the query included."""
     aligner = pyopal.Aligner("BLOSUM62", gap_open=12, gap_extend=1)
     text = spell(query.codes)
@@ -109,17 +111,19 @@ def _relatives(query: Example, family: list[Example]) -> set[str]:
     }
 
 
-def carve(train: list[Example], size: int = 1000) -> tuple[list[Example], dict[str, list[Example]]]:
+def carve(
+    train: list[SequenceExample], size: int = 1000
+) -> tuple[list[SequenceExample], dict[str, list[SequenceExample]]]:
     """What is left to fit on, and the held-out `novel`, `remote` and `close` sets."""
     random = np.random.default_rng(0)
     families = defaultdict(list)
     for example in train:
         families[example.cath].append(example)
-    held: dict[str, list[Example]] = {"novel": [], "remote": [], "close": []}
+    held: dict[str, list[SequenceExample]] = {"novel": [], "remote": [], "close": []}
     gone: set[str] = set()
     anchors: set[str] = set()
 
-    def usable(example: Example) -> bool:
+    def usable(example: SequenceExample) -> bool:
         return example.embedding is not None and len(example.codes) >= 40
 
     for cath in random.permutation(sorted(families)):
@@ -170,7 +174,7 @@ def mutate(codes: np.ndarray, rate: float, random: np.random.Generator) -> np.nd
     return np.where(random.random(len(codes)) < rate, replaced, codes)
 
 
-def training_examples(folder: Path, examples: list[Example]) -> list[Example]:
+def training_examples(folder: Path, examples: list[SequenceExample]) -> list[SequenceExample]:
     """The `train` rows, less the domains of the chains that cutting is scored on."""
     scored = {row["id"] for row in read_rows(folder, "chains") if row["split"] == "test"}
     return [e for e in examples if e.split == "train" and e.id[:5] not in scored]

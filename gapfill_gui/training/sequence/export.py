@@ -6,15 +6,15 @@ import torch
 from gapfill_gui.cath.sequence.classifier import SequenceClassifier
 from gapfill_gui.cath.sequence.network import lay_out
 from gapfill_gui.cath.sequence.votes import FAMILY_BITS, PATTERNS, WORDS, words
-from gapfill_gui.training.sequence.examples import BACKGROUND, Example, sampling_odds
+from gapfill_gui.training.sequence.examples import BACKGROUND, SequenceExample, sampling_odds
 from gapfill_gui.training.sequence.language_head import LanguageHead
-from gapfill_gui.training.sequence.network import Labels, Network
+from gapfill_gui.training.sequence.network import ConvolutionalNetwork, Labels
 
 _AS_BYTES = ("superfamily", "language_superfamily")
 _AS_THEY_ARE = ("language_centre", "vote_chance", "prior", "blend", "language_blend")
 
 
-def fit_votes(examples: list[Example], labels: Labels) -> dict[str, np.ndarray]:
+def fit_votes(examples: list[SequenceExample], labels: Labels) -> dict[str, np.ndarray]:
     """Give each word to the superfamily that holds it most, as strongly as it is enriched there."""
     family, count = labels.number(examples), len(labels.superfamilies)
     assert count <= 2**FAMILY_BITS
@@ -57,7 +57,7 @@ def _scale_and_shift(norm: torch.nn.BatchNorm1d) -> tuple[torch.Tensor, torch.Te
 
 
 @torch.no_grad()
-def _tensors(network: Network, head: LanguageHead) -> dict[str, np.ndarray]:
+def _tensors(network: ConvolutionalNetwork, head: LanguageHead) -> dict[str, np.ndarray]:
     """Normalisation and whitening are folded into the neighbouring matrices."""
     layers = {
         "summary": network.summary,
@@ -86,7 +86,9 @@ def _tensors(network: Network, head: LanguageHead) -> dict[str, np.ndarray]:
     return {name: tensor.detach().numpy() for name, tensor in found.items()}
 
 
-def assemble(network: Network, head: LanguageHead, examples: list[Example]) -> SequenceClassifier:
+def assemble(
+    network: ConvolutionalNetwork, head: LanguageHead, examples: list[SequenceExample]
+) -> SequenceClassifier:
     """A classifier of the superfamilies among `examples`, as yet without blend or windows."""
     everything, labels = head.labels, Labels(examples)
     families = np.isin(everything.superfamilies, labels.superfamilies)

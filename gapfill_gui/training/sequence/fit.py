@@ -20,7 +20,7 @@ from gapfill_gui.common.model_files import save_model
 from gapfill_gui.training.sequence.blending import fit_blend, near_copies
 from gapfill_gui.training.sequence.cutting import fit_windows, joined_chains, real_chains
 from gapfill_gui.training.sequence.examples import (
-    Example,
+    SequenceExample,
     carve,
     load_examples,
     training_examples,
@@ -28,7 +28,12 @@ from gapfill_gui.training.sequence.examples import (
 )
 from gapfill_gui.training.sequence.export import assemble, compact
 from gapfill_gui.training.sequence.language_head import LanguageHead, fit_language_head
-from gapfill_gui.training.sequence.network import Labels, Network, fit_network, whitening
+from gapfill_gui.training.sequence.network import (
+    ConvolutionalNetwork,
+    Labels,
+    fit_network,
+    whitening,
+)
 
 # Steps of the network and of the language head, and the learning rate relative to the first.
 STAGES = {"validation": (14000, 900, 1.0), "train": (500, 200, 0.15), "shipped": (500, 200, 0.15)}
@@ -62,10 +67,14 @@ def main() -> None:
     weigh_by_redundancy(train)
     rest, held = carve(train)
     labels = Labels(everything)
-    network, head, axes = Network(labels), LanguageHead(rest, labels), whitening(rest, 128, 0.7)
+    network, head, axes = (
+        ConvolutionalNetwork(labels),
+        LanguageHead(rest, labels),
+        whitening(rest, 128, 0.7),
+    )
     seen = np.zeros(len(labels.superfamilies), bool)
 
-    def advance(stage: str, examples: list[Example]) -> SequenceClassifier:
+    def advance(stage: str, examples: list[SequenceExample]) -> SequenceClassifier:
         steps, head_steps, rate = STAGES[stage]
         fit = partial(fit_network, network, examples, labels, axes, steps, rate)
         _resume(network, work / f"{stage}_network.pt", fit)

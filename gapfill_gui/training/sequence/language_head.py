@@ -7,7 +7,7 @@ from torch import nn
 from torch.nn import functional
 
 from gapfill_gui.cath.sequence.network import length_features
-from gapfill_gui.training.sequence.examples import Example, sampling_odds
+from gapfill_gui.training.sequence.examples import SequenceExample, sampling_odds
 from gapfill_gui.training.sequence.network import Labels, whitening
 
 _INPUTS, _HIDDEN, _SUMMARY, _BROAD = 496, 512, 224, 512
@@ -19,7 +19,7 @@ _BATCH = 256
 class LanguageHead(nn.Module):
     """One branch for the architecture; one whose direction is compared with each superfamily's."""
 
-    def __init__(self, examples: list[Example], labels: Labels) -> None:
+    def __init__(self, examples: list[SequenceExample], labels: Labels) -> None:
         super().__init__()
         self.labels = labels
         centre, axes = whitening(_embedded(examples), 480, 0.6)
@@ -34,7 +34,7 @@ class LanguageHead(nn.Module):
         self.superfamily = nn.Parameter(torch.zeros(len(labels.superfamilies), _SUMMARY))
         self._start_from_discriminants(_embedded(examples))
 
-    def inputs(self, examples: list[Example]) -> torch.Tensor:
+    def inputs(self, examples: list[SequenceExample]) -> torch.Tensor:
         embeddings = torch.from_numpy(np.array([e.embedding for e in examples])) - self.centre
         lengths = length_features(np.array([len(example.codes) for example in examples]))
         return torch.cat([embeddings, torch.from_numpy(lengths)], 1) @ self.axes
@@ -46,7 +46,7 @@ class LanguageHead(nn.Module):
     def directions(self) -> torch.Tensor:
         return _COSINE_GAIN * functional.normalize(self.superfamily)
 
-    def _family_means(self, rows: torch.Tensor, examples: list[Example]) -> torch.Tensor:
+    def _family_means(self, rows: torch.Tensor, examples: list[SequenceExample]) -> torch.Tensor:
         family = torch.from_numpy(self.labels.number(examples))
         weights = torch.tensor([[example.weight] for example in examples])
         sums = torch.zeros(len(self.superfamily), rows.shape[1] + 1)
@@ -54,7 +54,7 @@ class LanguageHead(nn.Module):
         return sums[:, :-1] / sums[:, -1:].clip(1e-9)
 
     @torch.no_grad()
-    def _start_from_discriminants(self, examples: list[Example]) -> None:
+    def _start_from_discriminants(self, examples: list[SequenceExample]) -> None:
         """Most superfamilies have too few members to be learnt from a random start."""
         rows = self.inputs(examples)
         within = (rows - self._family_means(rows, examples)[self.labels.number(examples)]).T.cov()
@@ -63,17 +63,21 @@ class LanguageHead(nn.Module):
         self.summary.weight[:, :_INPUTS] = torch.from_numpy(axes[:, -_SUMMARY:].T) / 2
 
     @torch.no_grad()
-    def meet_new_superfamilies(self, examples: list[Example], seen: np.ndarray) -> None:
+    def meet_new_superfamilies(self, examples: list[SequenceExample], seen: np.ndarray) -> None:
         means = self._family_means(self.eval().direction(self.inputs(examples)), examples)
         self.superfamily[~seen] = functional.normalize(means[~seen]) + 1e-3
 
 
-def _embedded(examples: list[Example]) -> list[Example]:
+def _embedded(examples: list[SequenceExample]) -> list[SequenceExample]:
     return [example for example in examples if example.embedding is not None]
 
 
 def fit_language_head(
-    head: LanguageHead, examples: list[Example], steps: int, seen: np.ndarray, rate: float = 1.0
+    head: LanguageHead,
+    examples: list[SequenceExample],
+    steps: int,
+    seen: np.ndarray,
+    rate: float = 1.0,
 ) -> None:
     """`seen` marks the superfamilies that earlier fits of this head had examples of."""
     examples = _embedded(examples)

@@ -15,7 +15,7 @@ from gapfill_gui.cath.sequence.network import (
     neighbourhoods,
 )
 from gapfill_gui.training.descent import Descent
-from gapfill_gui.training.sequence.examples import BLOSUM, Example, mutate, sampling_odds
+from gapfill_gui.training.sequence.examples import BLOSUM, SequenceExample, mutate, sampling_odds
 
 _EMBEDDING, _HIDDEN, _SUMMARY, _GEOMETRY, _DISTILLED = 16, 384, 160, 9, 128
 _WIDTHS = (80, 96, 96, 128, 128, 128, 128, 320)
@@ -27,13 +27,13 @@ _BATCH = 96
 class Labels:
     """Superfamilies and architectures, numbered, and which belongs to which."""
 
-    def __init__(self, examples: list[Example]) -> None:
+    def __init__(self, examples: list[SequenceExample]) -> None:
         self.superfamilies = sorted({example.cath for example in examples})
         self.index = {cath: i for i, cath in enumerate(self.superfamilies)}
         codes = [level(cath, 2) for cath in self.superfamilies]
         self.architectures, self.architecture_of = np.unique(codes, return_inverse=True)
 
-    def number(self, examples: list[Example]) -> np.ndarray:
+    def number(self, examples: list[SequenceExample]) -> np.ndarray:
         return np.array([self.index[example.cath] for example in examples])
 
 
@@ -57,7 +57,7 @@ class _Convolution(torch.autograd.Function):
         return torch.from_numpy(by_state), torch.from_numpy(slope.numpy().T @ context.rows)
 
 
-class Network(nn.Module):
+class ConvolutionalNetwork(nn.Module):
     def __init__(self, labels: Labels) -> None:
         super().__init__()
         values, vectors = np.linalg.eigh(BLOSUM - BLOSUM.mean())
@@ -103,7 +103,9 @@ class Network(nn.Module):
         return self.hidden(pooled).relu(), geometry
 
 
-def whitening(examples: list[Example], size: int, power: float) -> tuple[np.ndarray, np.ndarray]:
+def whitening(
+    examples: list[SequenceExample], size: int, power: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Centre and matrix that take ESM-2 embeddings to their leading axes, evened out by `power`."""
     sample = np.array([e.embedding for e in examples[::3] if e.embedding is not None], np.float32)
     variances, axes = np.linalg.eigh(np.cov(sample.T))
@@ -112,7 +114,9 @@ def whitening(examples: list[Example], size: int, power: float) -> tuple[np.ndar
     return sample.mean(0), (axes[:, -size:] * scales).astype(np.float32)
 
 
-def _perturb(example: Example, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _perturb(
+    example: SequenceExample, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """A mutated copy with ragged ends and a few indels, and where each residue came from."""
     count = len(example.codes)
     trim = (random.random(2) ** 3 * 0.15 * count).astype(int)
@@ -125,8 +129,8 @@ def _perturb(example: Example, random: np.random.Generator) -> tuple[np.ndarray,
 
 
 def fit_network(
-    network: Network,
-    examples: list[Example],
+    network: ConvolutionalNetwork,
+    examples: list[SequenceExample],
     labels: Labels,
     axes: tuple[np.ndarray, np.ndarray],
     steps: int,
@@ -152,8 +156,8 @@ def fit_network(
 
 
 def _losses(
-    network: Network,
-    batch: list[Example],
+    network: ConvolutionalNetwork,
+    batch: list[SequenceExample],
     labels: Labels,
     axes: tuple[np.ndarray, np.ndarray],
     random: np.random.Generator,

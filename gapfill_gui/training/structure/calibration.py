@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from gapfill_gui.cath.structure.classifier import SURE, Votes, head_parents, pooled
-from gapfill_gui.training.structure.learning import Learner
+from gapfill_gui.training.structure.learning import TorchLayers
 from gapfill_gui.training.structure.members import Corpus
 
 # New superfamilies count for half, so that a sure answer can be trusted on them too.
@@ -14,7 +14,7 @@ _SHARES = {"close": 0.15, "remote": 0.35, "novel": 0.5}
 
 
 def calibrate(
-    corpus: Corpus, members: dict[str, Learner], held_out: dict[str, NDArray]
+    corpus: Corpus, members: dict[str, TorchLayers], held_out: dict[str, NDArray]
 ) -> dict[str, NDArray]:
     rows = np.concatenate([held_out[name] for name in _SHARES])
     sets = np.concatenate([[name] * len(held_out[name]) for name in _SHARES])

@@ -12,7 +12,7 @@ from gapfill_gui.cath.structure.part_features import part_features
 from gapfill_gui.cath.structure.splits import SplitTree
 from gapfill_gui.formats.cath_folder import parse_domains, read_chains, read_rows
 from gapfill_gui.structures.types import Chain
-from gapfill_gui.training.structure.learning import Learner, fit, prefixed
+from gapfill_gui.training.structure.learning import TorchLayers, fit, prefixed
 from gapfill_gui.training.structure.members import Corpus
 from gapfill_gui.training.structure.samples import domains_of_chains
 
@@ -24,7 +24,7 @@ def fit_families(corpus: Corpus) -> Arrays:
     scored on: it would recognise those better than it will a user's."""
     seen = domains_of_chains(corpus.rows, read_rows(corpus.folder, "chains"))
     rows = np.setdiff1d(corpus.train, [row for found in seen for row in found])
-    learner = Learner()
+    learner = TorchLayers()
     corpus.fit("histogram", learner, rows, np.sqrt(corpus.weights(rows)), steps=900, rate=3e-3)
     families, classes = corpus.labels[2, rows], len(corpus.codes[2])
     sizes = np.log([len(corpus.rows[row]["sequence"]) for row in rows])
@@ -34,7 +34,7 @@ def fit_families(corpus: Corpus) -> Arrays:
     return learner.arrays() | facts | {"centre": corpus.centre, "scale": corpus.scale}
 
 
-class Example:
+class ChainExample:
     """A chain, its candidate parts, and how well each matches a true domain."""
 
     def __init__(self, row: dict[str, str], chain: Chain) -> None:
@@ -63,19 +63,23 @@ class Example:
         return total / self.truth.sum()
 
 
-def read_examples(corpus: Corpus) -> list[Example]:
+def read_examples(corpus: Corpus) -> list[ChainExample]:
     """The `train` chains, less those that hold a domain of another split."""
     chains = [pair for pair in read_chains(corpus.folder, "chains") if pair[0]["split"] == "train"]
     inside = domains_of_chains(corpus.rows, [row for row, _ in chains])
     return [
-        Example(*pair)
+        ChainExample(*pair)
         for pair, rows in zip(chains, inside, strict=True)
         if all(corpus.rows[row]["split"] == "train" for row in rows)
     ]
 
 
 def _fit_stage(
-    stage: str, examples: list[Example], parts: list[NDArray], features: list[NDArray], steps: int
+    stage: str,
+    examples: list[ChainExample],
+    parts: list[NDArray],
+    features: list[NDArray],
+    steps: int,
 ) -> tuple[Arrays, list[NDArray]]:
     """Each network leaves out some families, so that every chain gets logits as a new one would."""
     families = np.unique([example.family for example in examples], return_inverse=True)[1]
@@ -94,9 +98,9 @@ def _fit_stage(
         draws = np.random.default_rng(fold).choice(
             len(rows), (steps, 512), p=chances / chances.sum()
         )
-        learner = Learner()
+        learner = TorchLayers()
 
-        def loss(batch: NDArray, learner: Learner = learner) -> torch.Tensor:
+        def loss(batch: NDArray, learner: TorchLayers = learner) -> torch.Tensor:
             scores = cutting.part_scores(learner, scaled[batch])
             return functional.binary_cross_entropy_with_logits(scores, quality[batch])
 
@@ -118,7 +122,7 @@ def _fit_stage(
     return prefixed(stage, arrays), held_out
 
 
-def fit_cutter(examples: list[Example], families: Mapping[str, NDArray]) -> Arrays:
+def fit_cutter(examples: list[ChainExample], families: Mapping[str, NDArray]) -> Arrays:
     weights = prefixed("families", {n: array.astype(np.float32) for n, array in families.items()})
     every = [np.arange(len(example.shares)) for example in examples]
     features = [part_features(example.tree) for example in examples]

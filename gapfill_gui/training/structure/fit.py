@@ -24,7 +24,7 @@ from gapfill_gui.cath.structure import classifier, cutting
 from gapfill_gui.common.model_files import save_model
 from gapfill_gui.training.structure.calibration import calibrate
 from gapfill_gui.training.structure.cutter import Arrays, fit_cutter, fit_families, read_examples
-from gapfill_gui.training.structure.learning import Learner, prefixed
+from gapfill_gui.training.structure.learning import TorchLayers, prefixed
 from gapfill_gui.training.structure.members import Corpus
 from gapfill_gui.training.structure.samples import held_out
 
@@ -63,7 +63,7 @@ def write_cutter(corpus: Corpus, work: Path) -> None:
 
 def write_classifier(corpus: Corpus, work: Path) -> None:
     sets = kept(work, "held_out", partial(held_out, corpus.folder, corpus.rows))
-    members = {name: Learner() for name in SCHEDULES}
+    members = {name: TorchLayers() for name in SCHEDULES}
 
     def advance(stage: int, rows: np.ndarray) -> Arrays:
         def fitted(name: str) -> Arrays:
@@ -72,7 +72,7 @@ def write_classifier(corpus: Corpus, work: Path) -> None:
 
         arrays = {"centre": corpus.centre, "scale": corpus.scale}
         for name in SCHEDULES:
-            members[name] = Learner(kept(work, f"{name}_{stage}", partial(fitted, name)))
+            members[name] = TorchLayers(kept(work, f"{name}_{stage}", partial(fitted, name)))
             arrays |= halved(prefixed(name, members[name].arrays()))
         return arrays
 

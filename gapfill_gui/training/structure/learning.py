@@ -9,11 +9,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from gapfill_gui.cath.structure.elements import Graph
-from gapfill_gui.cath.structure.network import ABSENT, Network
+from gapfill_gui.cath.structure.network import ABSENT, StructureLayers
 from gapfill_gui.training.descent import Descent
 
 
-class Learner(Network):
+class TorchLayers(StructureLayers):
     """Makes each layer's weights when the layer is first used."""
 
     def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
@@ -85,7 +85,7 @@ def stacked(graphs: Sequence[Graph], hidden: float = 0) -> tuple[Tensor, Tensor,
 
 
 def fit(
-    learner: Learner,
+    learner: TorchLayers,
     loss: Callable[[np.ndarray], Tensor],
     batches: np.ndarray,
     rate: float,

@@ -10,8 +10,8 @@ from torch.nn import functional
 from gapfill_gui.cath.names import level
 from gapfill_gui.cath.structure.embeddings import graph_embedding, heads, histogram_embedding
 from gapfill_gui.formats.cath_folder import read_rows
-from gapfill_gui.training.structure.learning import Learner, fit, stacked
-from gapfill_gui.training.structure.samples import Samples, sampling_weights
+from gapfill_gui.training.structure.learning import TorchLayers, fit, stacked
+from gapfill_gui.training.structure.samples import DomainSamples, sampling_weights
 
 BATCH = {"graph": 128, "histogram": 256}
 _COMPOSITION = 20
@@ -23,7 +23,7 @@ class Corpus:
     def __init__(self, folder: Path, cache: Path) -> None:
         self.folder = folder
         self.rows = read_rows(folder, "structures")
-        self.samples = Samples.cached(folder, cache)
+        self.samples = DomainSamples.cached(folder, cache)
         levels = ([level(row["cath"], depth) for row in self.rows] for depth in (2, 3, 4))
         self.codes, labels = zip(*(np.unique(c, return_inverse=True) for c in levels), strict=True)
         self.labels = np.stack(labels)
@@ -35,7 +35,7 @@ class Corpus:
     def weights(self, rows: np.ndarray) -> np.ndarray:
         return sampling_weights(self.folder, [self.rows[row]["cath"] for row in rows])
 
-    def logits(self, kind: str, learner: Learner, samples: np.ndarray) -> list[Tensor]:
+    def logits(self, kind: str, learner: TorchLayers, samples: np.ndarray) -> list[Tensor]:
         if kind.startswith("histogram"):
             counts = torch.from_numpy(self.samples.histograms[samples]).float()
             scaled = (counts - torch.from_numpy(self.centre)) * torch.from_numpy(self.scale)
@@ -49,14 +49,14 @@ class Corpus:
         return heads(learner, embedding, [len(codes) for codes in self.codes])
 
     @torch.no_grad()
-    def outputs(self, kind: str, learner: Learner, rows: np.ndarray) -> list[np.ndarray]:
+    def outputs(self, kind: str, learner: TorchLayers, rows: np.ndarray) -> list[np.ndarray]:
         batches = [self.logits(kind, learner, rows[i : i + 128]) for i in range(0, len(rows), 128)]
         return [torch.cat(parts).numpy() for parts in zip(*batches, strict=True)]
 
     def fit(
         self,
         kind: str,
-        learner: Learner,
+        learner: TorchLayers,
         rows: np.ndarray,
         weights: np.ndarray,
         steps: int,

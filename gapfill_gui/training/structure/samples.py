@@ -49,7 +49,7 @@ def sampling_weights(folder: Path, codes: list[str]) -> np.ndarray:
 
 
 @dataclass
-class Samples:
+class DomainSamples:
     """Features of every row of the structures table, then of the copies; `source` is the row."""
 
     source: np.ndarray
@@ -60,7 +60,7 @@ class Samples:
     neighbours: np.ndarray
 
     @classmethod
-    def cached(cls, folder: Path, cache: Path) -> "Samples":
+    def cached(cls, folder: Path, cache: Path) -> "DomainSamples":
         paths = {name: cache / f"{name}.npy" for name in cls.__annotations__}
         if not all(path.exists() for path in paths.values()):
             for name, values in vars(cls._computed(folder)).items():
@@ -68,7 +68,7 @@ class Samples:
         return cls(**{name: np.asarray(np.load(p, mmap_mode="r")) for name, p in paths.items()})
 
     @classmethod
-    def _computed(cls, folder: Path) -> "Samples":
+    def _computed(cls, folder: Path) -> "DomainSamples":
         rows, chains = zip(*read_chains(folder, "structures"), strict=True)
         rng = np.random.default_rng(0)
         weights = sampling_weights(folder, [row["cath"] for row in rows])

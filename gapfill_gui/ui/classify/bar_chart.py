@@ -25,7 +25,7 @@ class Bar:
     tip: str = ""
 
 
-class BarChart(QWidget):
+class LabelledBars(QWidget):
     clicked = Signal(str)
 
     def __init__(self, name: str) -> None:

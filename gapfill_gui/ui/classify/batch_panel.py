@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from gapfill_gui.common.tables import Table
 from gapfill_gui.jobs.classify.rows import COLUMNS, OK, UNCERTAIN
 from gapfill_gui.project.classify.document import ChainKey
-from gapfill_gui.ui.classify.bar_chart import Bar, BarChart
+from gapfill_gui.ui.classify.bar_chart import Bar, LabelledBars
 from gapfill_gui.ui.classify.results import ARCHITECTURE, METHOD, STATUS, Results
 from gapfill_gui.ui.widgets.controls import card, column, scrolling, splitter
 from gapfill_gui.ui.widgets.table_view import TableView
@@ -40,7 +40,7 @@ class BatchPanel(QWidget):
         # Whether an answer comes from the sequence alone must be in sight.
         self.table.horizontalHeader().moveSection(METHOD, STATUS + 1)
         self.filter = self.table.filter_box()
-        self.chart = BarChart("Architectures in the batch")
+        self.chart = LabelledBars("Architectures in the batch")
         self.chart.setCursor(Qt.CursorShape.PointingHandCursor)
         chart_card = card(label("Architectures in this batch", "section"), scrolling(self.chart))
         chart_card.setMinimumWidth(230)

@@ -19,7 +19,7 @@ from gapfill_gui.structures.edits import move_boundary
 from gapfill_gui.structures.types import Domain
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection
-from gapfill_gui.ui.classify.tracks import Grid, TrackPainter, tracks_of
+from gapfill_gui.ui.classify.tracks import TrackGrid, TrackPainter, tracks_of
 from gapfill_gui.ui.widgets.text import tooltip
 
 _GRIP_PIXELS = 6
@@ -145,7 +145,7 @@ class ChainView(QAbstractScrollArea):
             return True
         return super().viewportEvent(event)
 
-    def _measure(self) -> Grid:
+    def _measure(self) -> TrackGrid:
         length, metrics = len(self._selection.chain), QFontMetricsF(self.font())
         left = metrics.horizontalAdvance("Sequence") + 6
         room = self.viewport().width() - left - _RIGHT_MARGIN
@@ -157,7 +157,7 @@ class ChainView(QAbstractScrollArea):
             per_line = max(length, 1)
             cell = max(room, 1) / per_line
         tracks = tracks_of(self._selection, self._letters, metrics.height())
-        return Grid(length, per_line, left, cell, tracks)
+        return TrackGrid(length, per_line, left, cell, tracks)
 
     def _lay_out(self) -> None:
         grid = self.grid = self._measure()

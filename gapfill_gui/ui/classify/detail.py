@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from gapfill_gui.cath.names import label as cath_label
 from gapfill_gui.jobs.classify.rows import DISORDERED, TOO_SHORT, UNCERTAIN, DomainRow
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES
-from gapfill_gui.ui.classify.bar_chart import Bar, BarChart
+from gapfill_gui.ui.classify.bar_chart import Bar, LabelledBars
 from gapfill_gui.ui.classify.chain_view import ChainView
 from gapfill_gui.ui.classify.selection import ChainSelection
 from gapfill_gui.ui.classify.trace_view import TraceView
@@ -59,7 +59,7 @@ class Detail(QStackedWidget):
         self._trace_card = card(self.trace, margin=4)
 
         self._domain_title = ElidedLabel(role="section")
-        self.probabilities = BarChart("Probabilities")
+        self.probabilities = LabelledBars("Probabilities")
         self.verdict = label(role="warning", wrap=True)
         self._facts = label(role="muted", wrap=True)
         self.offer = button(

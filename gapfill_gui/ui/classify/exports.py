@@ -28,7 +28,7 @@ _FILES: dict[str, tuple[Writer, dict[str, str]]] = {
 }
 
 
-class Exports(QObject):
+class DomainExports(QObject):
     everything_exported = Signal()
 
     def __init__(self, workspace: Workspace, results: Results, table: TableView) -> None:

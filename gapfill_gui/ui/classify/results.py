@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
-from gapfill_gui.formats.structures.sources import Source
+from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.inputs import Item, Sequences
 from gapfill_gui.jobs.classify.rows import COLUMNS, DomainRow
 from gapfill_gui.project.classify.document import (
@@ -49,7 +49,7 @@ class Results(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._slots: dict[ChainKey, _Slot] = {}
-        self._keys: dict[Source, list[ChainKey]] = defaultdict(list)
+        self._keys: dict[SourceFile, list[ChainKey]] = defaultdict(list)
         self.load(ClassifyDocument())
 
     def load(self, document: ClassifyDocument) -> None:
@@ -112,7 +112,7 @@ class Results(QObject):
                 changes |= {chain.key: chain for chain in stale}
                 continue
             self.waiting.pop(item, None)
-            if isinstance(item, Source):
+            if isinstance(item, SourceFile):
                 changes |= dict.fromkeys(self._keys.get(item, ()))
             for chain in chains:
                 old = self.chain(chain.key)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from gapfill_gui.cath.kmers.shipped import CHOICES
 from gapfill_gui.cath.loading import load_classifier
-from gapfill_gui.cath.types import Reads
+from gapfill_gui.cath.types import InputKind
 from gapfill_gui.formats.kinds import MODEL_SUFFIX
 from gapfill_gui.jobs.classify.settings import ClassifySettings
 from gapfill_gui.project.classify.document import Setup
@@ -61,7 +61,7 @@ class SettingsBar(QWidget):
         self.model.setCurrentIndex(own if settings.model else int(settings.language_model))
 
     def choose_file(self, path: Path) -> None:
-        def finish(reads: Reads) -> None:
+        def finish(reads: InputKind) -> None:
             self._announce_model(path, tuple(reads))
             kinds = " and ".join(f"{each.name}s".lower() for each in reads)
             text = f"“{self.model.currentText()}” now classifies {kinds}."
@@ -85,7 +85,7 @@ class SettingsBar(QWidget):
             self._announce_model()
 
     def _announce_model(
-        self, model: Path | None = None, reads: tuple[Reads, ...] = (), esm: bool = False
+        self, model: Path | None = None, reads: tuple[InputKind, ...] = (), esm: bool = False
     ) -> None:
         self._announce(Setup(ClassifySettings(self._setup.settings.whole, esm, model), reads))
 

@@ -44,7 +44,7 @@ def tracks_of(selection: ChainSelection, letters: bool, text_height: float) -> d
 
 
 @dataclass(frozen=True)
-class Grid:
+class TrackGrid:
     """`length` residues in lines of `per_line`, each `cell` pixels wide, from x = `left`."""
 
     length: int
@@ -81,7 +81,7 @@ class Grid:
 
 class TrackPainter:
     def __init__(
-        self, painter: QPainter, grid: Grid, selection: ChainSelection, focused: bool
+        self, painter: QPainter, grid: TrackGrid, selection: ChainSelection, focused: bool
     ) -> None:
         self._painter, self._grid, self._selection = painter, grid, selection
         self._focused, self._colors = focused, theme.colors()

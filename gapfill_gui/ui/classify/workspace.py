@@ -13,10 +13,10 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.formats.sequences.files import parse_records
-from gapfill_gui.jobs.classify.job import Inputs, list_inputs
+from gapfill_gui.jobs.classify.job import ClassifyInputs, list_inputs
 from gapfill_gui.project.classify.document import Arrival, ClassifyDocument, Setup, catch_up, key_of
 from gapfill_gui.ui.classify.batch_panel import BatchPanel
-from gapfill_gui.ui.classify.exports import Exports
+from gapfill_gui.ui.classify.exports import DomainExports
 from gapfill_gui.ui.classify.inspector import Inspector
 from gapfill_gui.ui.classify.results import ChangeChains, Results
 from gapfill_gui.ui.classify.settings_bar import SettingsBar
@@ -43,7 +43,7 @@ class ClassifyWorkspace(Workspace):
         self.batch = BatchPanel(self.results)
         self.inspector = Inspector(self, self.results)
         self.settings = SettingsBar(self)
-        self.exports = Exports(self, self.results, self.batch.table)
+        self.exports = DomainExports(self, self.results, self.batch.table)
         self._lay_out()
 
         self.results.rebuilt.connect(self._show_rebuilt)
@@ -72,15 +72,17 @@ class ClassifyWorkspace(Workspace):
             return
         label = self._unused_label("pasted")
 
-        def read(_: Progress) -> Inputs:
+        def read(_: Progress) -> ClassifyInputs:
             parsed = parse_records(text, "The pasted text")
             records = [(record.name, record.residues) for record in parsed.items]
-            return Inputs(Inputs.of_sequences(records, label).items, tuple(parsed.notes))
+            return ClassifyInputs(
+                ClassifyInputs.of_sequences(records, label).items, tuple(parsed.notes)
+            )
 
         self._add(read)
 
     def add_sequences(self, sequences: Sequence[tuple[str, str]]) -> None:
-        self._add(lambda _: Inputs.of_sequences(sequences, "from Fill gaps"))
+        self._add(lambda _: ClassifyInputs.of_sequences(sequences, "from Fill gaps"))
 
     def use_model(self, path: Path) -> None:
         self.settings.choose_file(path)
@@ -167,10 +169,10 @@ class ClassifyWorkspace(Workspace):
         used = {source.path for source in self.results.document().sources()}
         return next(label for n in count(1) if (label := f"{word} {n}") not in used)
 
-    def _add(self, read: Callable[[Progress], Inputs]) -> None:
+    def _add(self, read: Callable[[Progress], ClassifyInputs]) -> None:
         document = self.results.document()
 
-        def job(progress: Progress) -> Inputs:
+        def job(progress: Progress) -> ClassifyInputs:
             inputs = read(progress)
             document.check_room_for(inputs.items)
             return inputs
@@ -184,7 +186,7 @@ class ClassifyWorkspace(Workspace):
             on_error=lambda message: self.messages.error(message, "open"),
         )
 
-    def _queue(self, inputs: Inputs) -> None:
+    def _queue(self, inputs: ClassifyInputs) -> None:
         if inputs.notes:
             more = len(inputs.notes[_NOTES_SHOWN:])
             rest = [f"({counted(more, 'more note')}.)"] * bool(more)

@@ -7,8 +7,8 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Table
 from gapfill_gui.filling.results import Correction, ScaffoldResult
 from gapfill_gui.jobs.fill.bench import Bench
-from gapfill_gui.jobs.fill.entry import Entry
-from gapfill_gui.jobs.fill.inputs import Inputs
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.jobs.fill.review import Review, unlisted
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.lookup import Lookup, Reply
@@ -43,7 +43,7 @@ class Answers:
         self.combinations = lookup("Ranking combinations", bench.combine)
         self.comparisons = lookup("Comparing with the reference", _compare)
 
-    def result(self, inputs: Inputs, scaffold: Scaffold) -> Reply[ScaffoldResult]:
+    def result(self, inputs: FillInputs, scaffold: Scaffold) -> Reply[ScaffoldResult]:
         if known := self._results.known(inputs, scaffold):
             return known
         ready = self._ready.ask(inputs)
@@ -51,7 +51,7 @@ class Answers:
             return Reply(failure=ready.failure, pending=ready.pending)
         return self._results.ask(inputs, scaffold)
 
-    def review(self, inputs: Inputs, entry: Entry) -> Review:
+    def review(self, inputs: FillInputs, entry: ScaffoldEntry) -> Review:
         """The same object for as long as nothing in it changes."""
         result = self.result(inputs, entry.scaffold).answer
         chemistry, last = inputs.settings.chemistry, self._review
@@ -67,12 +67,12 @@ class Answers:
         self._review = Review(entry, chemistry, result, rated or ())
         return self._review
 
-    def corrections(self, inputs: Inputs, review: Review) -> Reply[tuple[Correction, ...]]:
+    def corrections(self, inputs: FillInputs, review: Review) -> Reply[tuple[Correction, ...]]:
         return (
             self._corrections.ask(inputs, review.result) if review.result else Reply(pending=True)
         )
 
-    def tracks(self, inputs: Inputs, review: Review) -> Tracks:
+    def tracks(self, inputs: FillInputs, review: Review) -> Tracks:
         """As many of them as are known so far."""
         if not review.result:
             return Tracks.of(review)
@@ -87,7 +87,10 @@ class Answers:
         return not self._numberings.known(review.entry.scaffold, review.fills())
 
     def review_all(
-        self, inputs: Inputs, entries: Sequence[Entry], then: Callable[[list[Review]], object]
+        self,
+        inputs: FillInputs,
+        entries: Sequence[ScaffoldEntry],
+        then: Callable[[list[Review]], object],
     ) -> None:
         """Fill whichever entries have no results yet, and hand them all to `then`."""
         known = [result for (asked, _), result in self._results.answered() if asked == inputs]

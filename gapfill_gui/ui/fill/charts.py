@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from gapfill_gui.filling.results import Candidate
-from gapfill_gui.jobs.fill.cells import Footing
+from gapfill_gui.jobs.fill.cells import ResidueConfidence
 from gapfill_gui.jobs.fill.words import LONG_FILL, SOMETHING_ELSE, differences, percent, spell_fill
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 
@@ -117,7 +117,7 @@ class ResidueChart:
     """A column a residue: how probable it is, and under it what it came from."""
 
     fill: Candidate
-    footings: Sequence[Footing]
+    footings: Sequence[ResidueConfidence]
     look: Look
 
     @property

@@ -13,7 +13,7 @@ from gapfill_gui.project.fill.opening import Role
 from gapfill_gui.sequences.notation import parse_scaffold, write_scaffold
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.edits import Edits
-from gapfill_gui.ui.fill.exports import Exports
+from gapfill_gui.ui.fill.exports import FillExports
 from gapfill_gui.ui.fill.opening import Opening
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets.controls import Slot
@@ -25,7 +25,11 @@ class Commands:
     def __init__(self, session: Session, type_gap: Slot, copy: Slot) -> None:
         """`type_gap` hands the focus to the selection's length or mass."""
         self._session = session
-        self.edits, self.opening, self.exports = Edits(session), Opening(session), Exports(session)
+        self.edits, self.opening, self.exports = (
+            Edits(session),
+            Opening(session),
+            FillExports(session),
+        )
         self._conditions: dict[QAction, Callable[[], object]] = {}
         self._add_file_actions()
         self._add_edit_actions(type_gap, copy)

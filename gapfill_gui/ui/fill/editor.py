@@ -15,10 +15,10 @@ from gapfill_gui.ui.fill.tabs.chain_pages import CorrectionsPage, NotesPage, Ref
 from gapfill_gui.ui.fill.tabs.evidence_pages import HomologsPage, ReadsPage, ScoresPage, SpectraPage
 from gapfill_gui.ui.fill.tabs.fills_page import FillsPage
 from gapfill_gui.ui.fill.tabs.intact_page import IntactPage
-from gapfill_gui.ui.fill.tabs.page import Page
+from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.widgets.controls import card, row, splitter
 
-AnyPage = TypeVar("AnyPage", bound=Page)
+AnyPage = TypeVar("AnyPage", bound=TabPage)
 
 
 def _tab(tabs: QTabWidget, title: str, page: AnyPage) -> AnyPage:
@@ -89,5 +89,5 @@ class Editor(QWidget):
         self._evidence_card.setVisible(about_gap)
         for tabs in (self.tabs, self.evidence) if about_gap else (self.tabs,):
             page = tabs.currentWidget()
-            assert isinstance(page, Page)
+            assert isinstance(page, TabPage)
             page.refresh(review)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.filling.results import Candidate, Correction, Hint
 from gapfill_gui.jobs.fill import entry as fill_entry
-from gapfill_gui.jobs.fill.entry import Accepted, Entry
+from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import basis
 from gapfill_gui.sequences.gap_text import check_gap
@@ -140,13 +140,13 @@ class Edits:
         except InputError as error:
             messages.error(str(error), "edit")
 
-    def _accepting(self, review: Review, fills: dict[int, Candidate]) -> Entry:
+    def _accepting(self, review: Review, fills: dict[int, Candidate]) -> ScaffoldEntry:
         assert review.result
         gaps, rests_on = review.result.gaps, basis(self._session.document.inputs)
         accepted = {i: Accepted(fill, gaps[i].guess, rests_on) for i, fill in fills.items()}
         return fill_entry.accept(review.entry, accepted)
 
-    def _accepting_open(self, review: Review, fills: Sequence[Candidate | None]) -> Entry:
+    def _accepting_open(self, review: Review, fills: Sequence[Candidate | None]) -> ScaffoldEntry:
         mine = review.entry.fills
         chosen = {index: fill for index, fill in enumerate(fills) if fill and not mine[index]}
         return self._accepting(review, chosen) if chosen else review.entry

@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from gapfill_gui.common.files import replacing
 from gapfill_gui.jobs.exports import fills as fill_tables
 from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW
-from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.review import Review, doubts, reviews_table
 from gapfill_gui.jobs.fill.words import settings_sheet
 from gapfill_gui.project.fill import replay as fill_replay
@@ -35,7 +35,7 @@ def _write_text(text: Callable[[], str], path: Path) -> None:
         scratch.write_text(text(), encoding="utf-8")
 
 
-class Exports:
+class FillExports:
     def __init__(self, session: Session) -> None:
         self._session, self._workspace = session, session.workspace
         # The last document that went out whole, or that needs no saving.
@@ -143,7 +143,9 @@ class Exports:
 
         self._complete(document.entries, export)
 
-    def _complete(self, entries: Sequence[Entry], then: Callable[[list[Scaffold]], None]) -> None:
+    def _complete(
+        self, entries: Sequence[ScaffoldEntry], then: Callable[[list[Scaffold]], None]
+    ) -> None:
         def ask(reviews: list[Review]) -> None:
             if answer := self._warn(reviews):
                 then([review.completed(best=answer == USE_BEST) for review in reviews])
@@ -172,5 +174,5 @@ class Exports:
         )
 
 
-def _file_name(entries: Sequence[Entry], what: str) -> str:
+def _file_name(entries: Sequence[ScaffoldEntry], what: str) -> str:
     return f"{entries[0].scaffold.name if len(entries) == 1 else 'scaffolds'}_{what}"

@@ -6,7 +6,7 @@ from typing import ClassVar
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontInfo, QFontMetricsF, QGuiApplication, QPainter
 
-from gapfill_gui.jobs.fill.cells import Footing, spelled
+from gapfill_gui.jobs.fill.cells import ResidueConfidence, spelled
 from gapfill_gui.ui import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -58,9 +58,9 @@ class Look:
         self.inks = {
             footing: Ink(color, font, colors.tint(color, 0.17), pattern)
             for footing, color, font, pattern in (
-                (Footing.MEASURED, colors.success, self.bold_letters, None),
-                (Footing.INFERRED, colors.inferred, self.letters, None),
-                (Footing.GUESSED, colors.guess, slanted, hatch),
+                (ResidueConfidence.MEASURED, colors.success, self.bold_letters, None),
+                (ResidueConfidence.INFERRED, colors.inferred, self.letters, None),
+                (ResidueConfidence.GUESSED, colors.guess, slanted, hatch),
             )
         }
 
@@ -83,7 +83,12 @@ class Look:
         painter.drawText(self.letter_origin(cell), letter)
 
     def draw_residue(
-        self, painter: QPainter, cell: QRectF, residue: str, footing: Footing, washed: bool = True
+        self,
+        painter: QPainter,
+        cell: QRectF,
+        residue: str,
+        footing: ResidueConfidence,
+        washed: bool = True,
     ) -> None:
         ink = self.inks[footing]
         if washed:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox
 
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.project.fill.document import FillDocument
-from gapfill_gui.project.fill.opening import Opened, Role, Source, add, open_sources
+from gapfill_gui.project.fill.opening import GivenInput, Opened, Role, add, open_sources
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
@@ -18,8 +18,8 @@ from gapfill_gui.ui.widgets.forms import Prompt
 from gapfill_gui.ui.widgets.text import counted
 
 EXAMPLE = (
-    Source(Role.SCAFFOLDS, RESOURCES / "examples" / "haemoglobin_beta.fasta"),
-    Source(Role.HOMOLOGS, RESOURCES / "examples" / "globins.fasta"),
+    GivenInput(Role.SCAFFOLDS, RESOURCES / "examples" / "haemoglobin_beta.fasta"),
+    GivenInput(Role.HOMOLOGS, RESOURCES / "examples" / "globins.fasta"),
 )
 _MOST_NOTES = 3
 
@@ -29,7 +29,7 @@ class Opening:
         self._session, self._workspace = session, session.workspace
         self._jobs = count()
 
-    def open(self, sources: Sequence[Source], then: Slot | None = None) -> None:
+    def open(self, sources: Sequence[GivenInput], then: Slot | None = None) -> None:
         session = self._session
         has_scaffold = bool(session.document.entries)
         job = partial(open_sources, sources, has_scaffold, session.answers.bench.read_spectra)
@@ -39,10 +39,10 @@ class Opening:
 
     def ask(self, role: Role) -> None:
         if paths := dialogs.ask_open_paths(self._workspace, f"Open {role}"):
-            self.open([Source(role, path.absolute()) for path in paths])
+            self.open([GivenInput(role, path.absolute()) for path in paths])
 
     def paste(self, role: Role) -> None:
-        self.open([Source(role, text=QGuiApplication.clipboard().text())])
+        self.open([GivenInput(role, text=QGuiApplication.clipboard().text())])
 
     def ask_reference(self) -> None:
         self.ask(Role.REFERENCE)
@@ -88,7 +88,7 @@ class Opening:
             self._workspace.messages.info(words, "example", {"Close the example": close})
 
     def _offer_other_roles(
-        self, opened: Opened, sources: Sequence[Source], before: FillDocument
+        self, opened: Opened, sources: Sequence[GivenInput], before: FillDocument
     ) -> None:
         session, source = self._session, opened.source
         after = session.document

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
 from gapfill_gui.filling.results import Candidate, GapResult
-from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.review import Review, same_fill
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.ui.fill.answers import Answers
@@ -68,7 +68,7 @@ class Session(QObject):
         self.answers = Answers(workspace, self.changed.emit)
 
     @property
-    def entry(self) -> Entry | None:
+    def entry(self) -> ScaffoldEntry | None:
         return self.document.entries[self.selection.entry] if self.document.entries else None
 
     @property
@@ -141,7 +141,11 @@ class Session(QObject):
             self.workspace.undo_stack.push(step)
 
     def edit_entry(
-        self, text: str, entry: Entry, selection: Selection | None = None, merges: bool = False
+        self,
+        text: str,
+        entry: ScaffoldEntry,
+        selection: Selection | None = None,
+        merges: bool = False,
     ) -> None:
         self.edit(text, self.document.with_entry(self.selection.entry, entry), selection, merges)
 

@@ -25,7 +25,7 @@ from gapfill_gui.sequences.modifications import (
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets.controls import column, row
 from gapfill_gui.ui.widgets.forms import (
-    Field,
+    LineField,
     MenuBox,
     Prompt,
     choice,
@@ -74,10 +74,10 @@ class SettingsPanel(QWidget):
             "Sets the tolerance that is usual for a kind of experiment",
         )
         self.preset.setPlaceholderText("Custom")
-        self.tolerance = Field(self._type_tolerance, "Tolerance")
+        self.tolerance = LineField(self._type_tolerance, "Tolerance")
         self.unit = choice(["Da", "ppm"], self._choose_unit, "ppm are of the parent fragment")
         self.unit.setAccessibleName("Unit of the tolerance")
-        self.parent_mass = Field(self._type_tolerance, "Mass of the parent fragment in Da")
+        self.parent_mass = LineField(self._type_tolerance, "Mass of the parent fragment in Da")
         self.parent_mass.setToolTip(tooltip("The fragment whose measurement gave the gap's mass"))
         self.modifications = MenuBox("Variable modifications")
         self.modifications.menu.aboutToShow.connect(self._list_modifications)

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gapfill_gui.jobs.fill.entry import Entry
-from gapfill_gui.jobs.fill.inputs import Inputs
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.ui.fill.look import Look, write
 from gapfill_gui.ui.fill.sequence.card import progress_words
 from gapfill_gui.ui.fill.session import Selection, Session
@@ -101,7 +101,7 @@ class _List(QListView):
 
 
 class _File(NamedTuple):
-    """`field` names the part of `Inputs` that holds it, at `place`."""
+    """`field` names the part of `FillInputs` that holds it, at `place`."""
 
     name: str
     detail: str
@@ -109,7 +109,7 @@ class _File(NamedTuple):
     place: int
 
 
-def _files(inputs: Inputs) -> Iterator[_File]:
+def _files(inputs: FillInputs) -> Iterator[_File]:
     for place, homologs in enumerate(inputs.homologs):
         yield _File(homologs.name, counted(len(homologs.records), "homolog"), "homologs", place)
     for place, file in enumerate(inputs.reads):
@@ -121,7 +121,7 @@ def _files(inputs: Inputs) -> Iterator[_File]:
         yield _File(Path(path).name, "Spectra", "spectra", place)
 
 
-def _describe_entry(entry: Entry) -> tuple[str, str]:
+def _describe_entry(entry: ScaffoldEntry) -> tuple[str, str]:
     done = "✓ " if entry.states and all(entry.fills) else ""
     return entry.scaffold.name, done + progress_words(entry)
 
@@ -145,7 +145,7 @@ class Sidebar(QWidget):
     ) -> None:
         super().__init__()
         self._session = session
-        self._inputs: Inputs | None = None
+        self._inputs: FillInputs | None = None
         self._following = False
         self.scaffolds = _List("Scaffolds", _describe_entry)
         self.scaffolds.addActions(scaffold_actions)

@@ -11,7 +11,7 @@ from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import evidence, mass_check
 from gapfill_gui.project.fill.document import FillDocument
-from gapfill_gui.project.fill.opening import ROLE_OF_KIND, Source
+from gapfill_gui.project.fill.opening import ROLE_OF_KIND, GivenInput
 from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.opening import EXAMPLE
 from gapfill_gui.ui.fill.session import Selection, Session
@@ -58,14 +58,14 @@ class FillWorkspace(Workspace):
     def open_files(self, files: Mapping[Kind, list[Path]]) -> None:
         self.commands.opening.open(
             [
-                Source(ROLE_OF_KIND[kind], path, guessed=True)
+                GivenInput(ROLE_OF_KIND[kind], path, guessed=True)
                 for kind in files
                 for path in files[kind]
             ]
         )
 
     def open_text(self, text: str, kind: Kind) -> None:
-        self.commands.opening.open([Source(ROLE_OF_KIND[kind], text=text, guessed=True)])
+        self.commands.opening.open([GivenInput(ROLE_OF_KIND[kind], text=text, guessed=True)])
 
     def open_example(self) -> None:
         alone = self.session.document.is_empty

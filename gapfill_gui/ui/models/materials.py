@@ -20,7 +20,7 @@ from gapfill_gui.formats.sequences.files import (
 )
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.types import Record, Scaffold
-from gapfill_gui.ui.models.page import Page
+from gapfill_gui.ui.models.page import ModelsPage
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import button, row
 from gapfill_gui.ui.widgets.text import counted
@@ -131,7 +131,7 @@ class HomologPicker(QWidget):
         self.box.setCurrentIndex(int(materials.uses_own))
 
 
-class HomologPage(Page):
+class HomologPage(ModelsPage):
     """A page on which dropped or pasted sequences become the homologs."""
 
     def __init__(self, materials: Materials) -> None:

@@ -21,7 +21,7 @@ _SIDEBAR_WIDTH, _STAGE_WIDTH = 330, 595
 _INVITATION, _WORKING, _RESULTS = range(3)
 
 
-class Page(QWidget):
+class ModelsPage(QWidget):
     """While it is in view, the workspace passes these calls of the window on to it."""
 
     help_page = "models.md"

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.filling.ensemble.reports import Standing, notes_of
+from gapfill_gui.filling.ensemble.reports import ModelScore, notes_of
 from gapfill_gui.filling.ensemble.settings import (
     EXPLANATIONS,
     TITLES,
     WINNERS,
-    Classifier,
-    Features,
+    Learner,
     SearchSettings,
-    Split,
     TrainingSettings,
+    ValidationSplit,
+    WindowEncoding,
 )
 from gapfill_gui.formats.kinds import MODEL_SUFFIX
 from gapfill_gui.sequences.types import Record
@@ -59,13 +59,13 @@ def _ticks(choices: Iterable, ticked: tuple) -> Ticks:
 class TrainingPage(HomologPage):
     def __init__(self, materials: Materials) -> None:
         super().__init__(materials)
-        self._standings: dict[object, Standing] = {}
+        self._standings: dict[object, ModelScore] = {}
         # What the results in view were made from.
         self._asked: tuple[tuple[Record, ...], TrainingSettings] | None = None
         default = TrainingSettings()
-        self.classifiers = _ticks(Classifier, default.classifiers)
-        self.features = _ticks(Features, default.features)
-        self.splits = _ticks(Split, tuple(Split))
+        self.classifiers = _ticks(Learner, default.classifiers)
+        self.features = _ticks(WindowEncoding, default.features)
+        self.splits = _ticks(ValidationSplit, tuple(ValidationSplit))
         self.knobs, self.search = KnobForm(default), KnobForm(SearchSettings())
         self.train_button = button("Train", self.train_or_cancel, primary=True)
         self.save_button = button("Save model…", self.save)
@@ -91,8 +91,8 @@ class TrainingPage(HomologPage):
             label("Features", "section"),
             self.features,
             row(
-                button("Three winners", partial(self._preset, WINNERS, [Features.RAW])),
-                button("All 24", partial(self._preset, list(Classifier), list(Features))),
+                button("Three winners", partial(self._preset, WINNERS, [WindowEncoding.RAW])),
+                button("All 24", partial(self._preset, list(Learner), list(WindowEncoding))),
             ),
             label("Protocols", "section"),
             self.splits,
@@ -190,7 +190,7 @@ class TrainingPage(HomologPage):
         else:
             self.save(then=self.workspace.shell.fill_with)
 
-    def _preset(self, classifiers: Iterable[Classifier], features: list[Features]) -> None:
+    def _preset(self, classifiers: Iterable[Learner], features: list[WindowEncoding]) -> None:
         self.classifiers.set_value(list(classifiers))
         self.features.set_value(features)
 
@@ -200,7 +200,7 @@ class TrainingPage(HomologPage):
                 replace(model, search=SearchSettings(**self.search.values()))
             )
 
-    def _hear(self, standings: Iterable[Standing]) -> None:
+    def _hear(self, standings: Iterable[ModelScore]) -> None:
         self._standings.update((standing.key, standing) for standing in standings)
         if self._standings:
             self.stage.results().show_standings(list(self._standings.values()))

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gapfill_gui.common.tables import Table
 from gapfill_gui.filling.ensemble import reports
-from gapfill_gui.filling.ensemble.reports import Standing
-from gapfill_gui.filling.ensemble.settings import TITLES, ModelName, Split
+from gapfill_gui.filling.ensemble.reports import ModelScore
+from gapfill_gui.filling.ensemble.settings import TITLES, ModelName, ValidationSplit
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.ui.models.confusion import ConfusionPlot
 from gapfill_gui.ui.models.page import Figure, side_by_side
@@ -31,17 +31,19 @@ def _by_residue(table: Table) -> Table:
 class TrainingResults(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._standings: Sequence[Standing] = ()
+        self._standings: Sequence[ModelScore] = ()
         self._names: list[ModelName | None] = []
         # The rows whose results are shown, and those whose curves are.
-        self.shown: list[Standing] = []
-        self._curved: list[Standing] = []
+        self.shown: list[ModelScore] = []
+        self._curved: list[ModelScore] = []
         self._picked: list[ModelName | None] = []
         self._filling = False
 
         self.leaderboard = TableView("leaderboard")
         self.leaderboard.current_row_changed.connect(self._pick)
-        self.matrices = {split: ConfusionPlot(f"confusion matrix, {split}") for split in Split}
+        self.matrices = {
+            split: ConfusionPlot(f"confusion matrix, {split}") for split in ValidationSplit
+        }
         self.classes = TableView("class report")
         self.errors = BarChart("class error rates", "", "Error rate")
         self.errors.item.getAxis("bottom").setTicks([list(enumerate(ALPHABET))])
@@ -75,7 +77,7 @@ class TrainingResults(QWidget):
         }
         self.setLayout(column(splitter("training", Qt.Orientation.Vertical, panes)))
 
-    def show_standings(self, standings: Sequence[Standing]) -> None:
+    def show_standings(self, standings: Sequence[ModelScore]) -> None:
         """The row that the user chose stays chosen; until then it is the first with results."""
         same_columns = reports.splits_of(standings) == reports.splits_of(self._standings)
         self._standings, self._names = standings, reports.names_of(standings)
@@ -110,7 +112,7 @@ class TrainingResults(QWidget):
         self.classes.set_table(_by_residue(reports.class_table(shown)))
         errors, top_k = [], []
         for split, each in scores.items():
-            group, found = list(Split).index(split), each.confusion
+            group, found = list(ValidationSplit).index(split), each.confusion
             rates = ((1 - found.recall) * (found.support > 0)).tolist()
             errors.append(Series(TITLES[split], range(len(rates)), rates, group))
             most = reports.TOP_K[-1]
@@ -137,7 +139,7 @@ class TrainingResults(QWidget):
                         f"{TITLES[each.split]}, {side}",
                         [point.step for point in each.scores.curve],
                         [getattr(point, f"{side}_{measure}") for point in each.scores.curve],
-                        list(Split).index(each.split),
+                        list(ValidationSplit).index(each.split),
                         style,
                     )
                     for each in self._curved

@@ -12,7 +12,7 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.ui.models.kmers.page import KmerPage
 from gapfill_gui.ui.models.materials import Materials
-from gapfill_gui.ui.models.page import Page, export_table_of
+from gapfill_gui.ui.models.page import ModelsPage, export_table_of
 from gapfill_gui.ui.models.self_test_page import SelfTestPage
 from gapfill_gui.ui.models.training_page import TrainingPage
 from gapfill_gui.ui.workspace import Menu, Shell, Workspace
@@ -37,7 +37,7 @@ class ModelsWorkspace(Workspace):
         super().__init__(shell)
         self.materials = Materials(self)
         self.training, self.self_test = TrainingPage(self.materials), SelfTestPage(self.materials)
-        self.pages: dict[str, Page] = {
+        self.pages: dict[str, ModelsPage] = {
             "Gap-filling models": self.training,
             "Test on my protein": self.self_test,
             "Architecture from k-mers": KmerPage(self),
@@ -56,7 +56,7 @@ class ModelsWorkspace(Workspace):
         self.materials.changed.emit()
 
     @property
-    def page(self) -> Page:
+    def page(self) -> ModelsPage:
         return list(self.pages.values())[self.tabs.currentIndex()]
 
     def showEvent(self, event: QShowEvent) -> None:

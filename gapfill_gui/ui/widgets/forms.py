@@ -91,7 +91,7 @@ class MenuBox(QComboBox):
         self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
 
-class Field(QLineEdit):
+class LineField(QLineEdit):
     """Calls `on_edited` once the user has changed it and moved on, or pressed Enter."""
 
     def __init__(self, on_edited: Slot, name: str, placeholder: str = "") -> None:

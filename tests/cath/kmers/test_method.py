@@ -12,9 +12,9 @@ from gapfill_gui.cath.kmers.protocols import number_labels, splits
 from gapfill_gui.cath.kmers.settings import (
     MAIN_ARCHITECTURES,
     Algorithm,
-    Features,
-    Protocol,
-    Selection,
+    DomainFilter,
+    KmerProtocol,
+    KmerSizes,
     Study,
 )
 from gapfill_gui.cath.kmers.shipped import SHIPPED
@@ -48,16 +48,16 @@ def in_this_process(monkeypatch):
 
 
 def test_the_svm_scores_as_plain_scikit_learn_does():
-    (fit, held), _ = splits(DOMAINS, Protocol.RANDOM)
+    (fit, held), _ = splits(DOMAINS, KmerProtocol.RANDOM)
     counts = CountVectorizer(analyzer="char", ngram_range=(5, 5)).fit_transform(
         [text.residues for text in TEXTS]
     )
     expected = LinearSVC().fit(counts[fit], LABELS[fit]).decision_function(counts[held])
-    scores = study.score_split(TEXTS, LABELS, (fit, held), Features(5), Algorithm.SVM, UNWATCHED)
+    scores = study.score_split(TEXTS, LABELS, (fit, held), KmerSizes(5), Algorithm.SVM, UNWATCHED)
     np.testing.assert_allclose(scores, expected, atol=0.01)
 
 
-@pytest.mark.parametrize("protocol", Protocol)
+@pytest.mark.parametrize("protocol", KmerProtocol)
 def test_splits_are_stratified_and_keep_the_holdout_out_of_every_fold(protocol):
     domains = invent(families=10)
     labels = number_labels(domains)[1]
@@ -68,21 +68,21 @@ def test_splits_are_stratified_and_keep_the_holdout_out_of_every_fold(protocol):
     for fit, scored in [(rest, held), *folds]:
         assert not set(fit) & {*scored, *held}
         shared = {domains[i].cath for i in fit} & {domains[i].cath for i in scored}
-        assert bool(shared) == (protocol is Protocol.RANDOM)
+        assert bool(shared) == (protocol is KmerProtocol.RANDOM)
 
 
 def test_residues_recognise_families_but_only_blocks_predict_new_ones():
-    points = (Features(5), Features(0, 3))
+    points = (KmerSizes(5), KmerSizes(0, 3))
     found = {(o.features, o.protocol): o for o in study.run_study(DOMAINS, Study(points))}
-    assert found[points[0], Protocol.RANDOM].f1 > 0.95
-    assert found[points[0], Protocol.SUPERFAMILIES].f1 < 0.6
-    assert found[points[1], Protocol.SUPERFAMILIES].f1 > 0.95
-    assert len(found[points[0], Protocol.RANDOM].fold_f1) == 5
+    assert found[points[0], KmerProtocol.RANDOM].f1 > 0.95
+    assert found[points[0], KmerProtocol.SUPERFAMILIES].f1 < 0.6
+    assert found[points[1], KmerProtocol.SUPERFAMILIES].f1 > 0.95
+    assert len(found[points[0], KmerProtocol.RANDOM].fold_f1) == 5
 
 
 def test_what_cannot_be_measured_says_why_and_leaves_the_rest():
     shallow = [Labelled(Text(d.text.residues[:12]), d.architecture) for d in DOMAINS]
-    plan = Study((Features(3), Features(16)), cross_validate=False)
+    plan = Study((KmerSizes(3), KmerSizes(16)), cross_validate=False)
     superfamilies, short, long = study.run_study(shallow, plan)
     assert "four CATH levels" in superfamilies.failure
     assert short.holdout.accuracy > 0.9
@@ -92,21 +92,21 @@ def test_what_cannot_be_measured_says_why_and_leaves_the_rest():
 def test_selection():
     broken = [Labelled(Text("ACDEFG", "ZZmZZZ"), "1.10"), Labelled(Text("ACXEFG"), "2.60")]
     domains = [*DOMAINS, *broken, Labelled(TEXTS[0], "1.40")]
-    assert select(domains, Selection(), False) == [*DOMAINS, *broken]
-    assert select(domains, Selection(), True) == [*DOMAINS, broken[0]]
-    assert select(domains, Selection(gapless=True), False) == DOMAINS
-    assert select(DOMAINS, Selection(main_only=True), False) == DOMAINS[:50]
+    assert select(domains, DomainFilter(), False) == [*DOMAINS, *broken]
+    assert select(domains, DomainFilter(), True) == [*DOMAINS, broken[0]]
+    assert select(domains, DomainFilter(gapless=True), False) == DOMAINS
+    assert select(DOMAINS, DomainFilter(main_only=True), False) == DOMAINS[:50]
     with pytest.raises(InputError, match=r"only 1\.10"):
-        select(DOMAINS[:5], Selection(), False)
+        select(DOMAINS[:5], DomainFilter(), False)
     with pytest.raises(InputError, match="need structures"):
-        select(broken[1:], Selection(), True)
+        select(broken[1:], DomainFilter(), True)
 
 
 @pytest.mark.parametrize("algorithm", Algorithm)
 def test_a_saved_model_scores_as_the_fit_did(algorithm, tmp_path, monkeypatch):
-    features, fit, held = Features(4, 6), np.arange(0, 75, 2), np.arange(1, 75, 2)
+    features, fit, held = KmerSizes(4, 6), np.arange(0, 75, 2), np.arange(1, 75, 2)
     monkeypatch.setattr(training, "mixed_split", lambda _: (fit, ()))
-    model = training.train_model(DOMAINS[::2], features, algorithm, Selection(), workers=2)
+    model = training.train_model(DOMAINS[::2], features, algorithm, DomainFilter(), workers=2)
     save_model(tmp_path / "model", model.kind, model.arrays, model.details)
     scores = load_classifier(tmp_path / "model").scores([TEXTS[i] for i in held])
     expected = study.score_split(TEXTS, LABELS, (fit, held), features, algorithm, UNWATCHED)
@@ -114,7 +114,7 @@ def test_a_saved_model_scores_as_the_fit_did(algorithm, tmp_path, monkeypatch):
 
 
 def test_pruning_keeps_the_weights_that_matter(monkeypatch):
-    train = partial(training.train_model, DOMAINS, Features(5), Algorithm.SVM, Selection())
+    train = partial(training.train_model, DOMAINS, KmerSizes(5), Algorithm.SVM, DomainFilter())
     full = len(train().arrays["weights"])
     monkeypatch.setattr(training, "MOST_WEIGHTS", full // 5)
     pruned = train()
@@ -123,7 +123,7 @@ def test_pruning_keeps_the_weights_that_matter(monkeypatch):
 
 
 def test_a_tree_with_a_loop_is_refused_as_damaged(tmp_path):
-    model = training.train_model(DOMAINS[::5], Features(2), Algorithm.FOREST, Selection())
+    model = training.train_model(DOMAINS[::5], KmerSizes(2), Algorithm.FOREST, DomainFilter())
     model.arrays["right"][0] = 0
     save_model(tmp_path / "model", model.kind, model.arrays, model.details)
     with pytest.raises(InputError, match="damaged"):

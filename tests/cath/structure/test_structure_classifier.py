@@ -8,7 +8,7 @@ from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.cath.structure.classifier import MODEL_FILE, shipped_classifier
 from gapfill_gui.cath.structure.embeddings import graph_embedding
 from gapfill_gui.cath.structure.features import describe
-from gapfill_gui.cath.structure.network import Network
+from gapfill_gui.cath.structure.network import StructureLayers
 from gapfill_gui.common import model_files
 from gapfill_gui.common.errors import InputError
 from tests.structures.entries import CAPSID, RECEPTOR_COMPLEX, example_chain
@@ -47,12 +47,12 @@ def test_a_random_coil_is_not_given_a_sure_answer():
 
 def test_numpy_runs_the_network_as_torch_fitted_it():
     pytest.importorskip("torch")
-    from gapfill_gui.training.structure.learning import Learner, stacked
+    from gapfill_gui.training.structure.learning import TorchLayers, stacked
 
     graphs = [describe(chain)[1] for chain in (NANOBODY, example_chain(CAPSID, "A"))]
-    learner = Learner()
+    learner = TorchLayers()
     expected = graph_embedding(learner, *stacked(graphs)).detach().numpy()
-    network = Network(learner.arrays())
+    network = StructureLayers(learner.arrays())
     found = [graph_embedding(network, g.nodes, g.edges, g.neighbours, [0])[0] for g in graphs]
     np.testing.assert_allclose(found, expected, atol=1e-4)
 

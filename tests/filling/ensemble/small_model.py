@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from gapfill_gui.filling.ensemble.settings import Split, TrainingSettings
+from gapfill_gui.filling.ensemble.settings import TrainingSettings, ValidationSplit
 from gapfill_gui.filling.ensemble.training import train
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Record
 
-QUICK = TrainingSettings(splits=tuple(Split), trees=8, boosting_rounds=4, epochs=3)
+QUICK = TrainingSettings(splits=tuple(ValidationSplit), trees=8, boosting_rounds=4, epochs=3)
 QUICK_FLAGS = ["--trees", "8", "--boosting-rounds", "4", "--epochs", "3"]
 
 

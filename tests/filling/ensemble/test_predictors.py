@@ -14,16 +14,21 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from gapfill_gui.common.progress import UNWATCHED
-from gapfill_gui.filling.ensemble.classifiers import FITS, Lesson
+from gapfill_gui.filling.ensemble.classifiers import FITS, TrainingSet
 from gapfill_gui.filling.ensemble.fitting import fit_model
 from gapfill_gui.filling.ensemble.model import project, projection_for
-from gapfill_gui.filling.ensemble.predictors import BoostedTrees, Network, Trees
+from gapfill_gui.filling.ensemble.predictors import BoostedTrees, DensePredictor, Trees
 from gapfill_gui.filling.ensemble.samples import CLASSES, split_samples
-from gapfill_gui.filling.ensemble.settings import Classifier, Features, ModelName, Split
+from gapfill_gui.filling.ensemble.settings import (
+    Learner,
+    ModelName,
+    ValidationSplit,
+    WindowEncoding,
+)
 from gapfill_gui.sequences.types import Record
 from tests.filling.ensemble.small_model import HOMOLOGS, QUICK
 
-TRAINING, VALIDATION = split_samples(HOMOLOGS, Split.RANDOM, QUICK)
+TRAINING, VALIDATION = split_samples(HOMOLOGS, ValidationSplit.RANDOM, QUICK)
 
 
 def repeated(features, classes=CLASSES):
@@ -40,11 +45,11 @@ def widened(model, x):
 
 
 def fitted(classifier, features):
-    lesson = Lesson(TRAINING, projection_for(features, TRAINING, 5), QUICK, UNWATCHED)
+    lesson = TrainingSet(TRAINING, projection_for(features, TRAINING, 5), QUICK, UNWATCHED)
     return FITS[classifier](lesson)[-1][1]
 
 
-@pytest.mark.parametrize("features", Features)
+@pytest.mark.parametrize("features", WindowEncoding)
 @pytest.mark.parametrize("classes", [2, 7])
 def test_trees_boosting_and_networks_predict_as_scikit_learn(features, classes):
     x, labels, unseen = repeated(features, classes)
@@ -63,37 +68,37 @@ def test_trees_boosting_and_networks_predict_as_scikit_learn(features, classes):
     mlp = MLPClassifier((6, 5), activation="tanh", random_state=0)
     mlp.partial_fit(x, labels, classes=np.unique(labels))
     layers = [np.vstack(pair) for pair in zip(mlp.coefs_, mlp.intercepts_, strict=True)]
-    assert Network.from_fitted(layers, mlp.classes_).predict(unseen) == widened(mlp, unseen)
+    assert DensePredictor.from_fitted(layers, mlp.classes_).predict(unseen) == widened(mlp, unseen)
 
 
 @pytest.mark.parametrize(
     ("classifier", "plain"),
     [
-        (Classifier.LOGISTIC, make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))),
-        (Classifier.SVC, make_pipeline(StandardScaler(), LinearSVC())),
-        (Classifier.KNN, KNeighborsClassifier(5)),
+        (Learner.LOGISTIC, make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))),
+        (Learner.SVC, make_pipeline(StandardScaler(), LinearSVC())),
+        (Learner.KNN, KNeighborsClassifier(5)),
     ],
 )
 def test_weighted_rows_teach_what_repeated_ones_do(classifier, plain):
-    x, labels, unseen = repeated(Features.SVD)
-    ours = fitted(classifier, Features.SVD).predict(unseen).argmax(axis=1)
+    x, labels, unseen = repeated(WindowEncoding.SVD)
+    ours = fitted(classifier, WindowEncoding.SVD).predict(unseen).argmax(axis=1)
     assert np.mean(ours == plain.fit(x.astype(float), labels).predict(unseen)) > 0.98
 
 
 def test_features_are_the_papers():
-    raw, _, _ = repeated(Features.RAW)
-    assert repeated(Features.AVERAGE)[0][:, 0] == pytest.approx(raw.mean(axis=1))
+    raw, _, _ = repeated(WindowEncoding.RAW)
+    assert repeated(WindowEncoding.AVERAGE)[0][:, 0] == pytest.approx(raw.mean(axis=1))
     reduced = TruncatedSVD(5, random_state=0).fit_transform(raw.astype(float))
-    assert np.abs(repeated(Features.SVD)[0]) == pytest.approx(np.abs(reduced), abs=1e-3)
+    assert np.abs(repeated(WindowEncoding.SVD)[0]) == pytest.approx(np.abs(reduced), abs=1e-3)
 
 
-@pytest.mark.parametrize("classifier", Classifier)
+@pytest.mark.parametrize("classifier", Learner)
 @pytest.mark.parametrize("residues", ["ACDEFGHIKLM", "AAAAAAAAAAAAAAAAAAAAAW"])
 def test_every_classifier_copes_with_residues_seen_once(classifier, residues):
     settings = replace(QUICK, balance_classes=True)
     homologs = [Record("a", residues), Record("b", "AAAAAGAAAAG")]
-    sides = split_samples(homologs, Split.RANDOM, settings)
-    name = ModelName(Features.SVD, classifier)
+    sides = split_samples(homologs, ValidationSplit.RANDOM, settings)
+    name = ModelName(WindowEncoding.SVD, classifier)
     result = fit_model(name, *sides, settings, 1, True, UNWATCHED)
     assert result.on_validation.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert not result.on_validation[:, np.setdiff1d(range(CLASSES), sides[0].labels)].any()

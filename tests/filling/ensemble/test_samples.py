@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.filling.ensemble.samples import Samples, masked_windows, split_samples
-from gapfill_gui.filling.ensemble.settings import Split, TrainingSettings
+from gapfill_gui.filling.ensemble.samples import MaskedWindows, masked_windows, split_samples
+from gapfill_gui.filling.ensemble.settings import TrainingSettings, ValidationSplit
 from gapfill_gui.formats.sequences.files import read_records
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Record
@@ -40,7 +40,7 @@ def test_the_default_sample_is_seeded_and_not_the_first_windows():
 
 def test_merging_repeats_loses_no_sample():
     windows, labels = masked_windows(HOMOLOGS, 10_000)
-    merged = Samples.counted(windows, labels)
+    merged = MaskedWindows.counted(windows, labels)
     restored = (each.repeat(merged.repeats, axis=0) for each in (merged.windows, merged.labels))
     assert len(merged.labels) < len(labels)
     assert sorted(spelt(*restored)) == sorted(spelt(windows, labels))
@@ -49,13 +49,15 @@ def test_merging_repeats_loses_no_sample():
 @pytest.mark.parametrize("residues", ["ACDEF", "X" * 40, "A" * 40])
 def test_homologs_with_nothing_to_learn_are_refused(residues):
     with pytest.raises(InputError, match="homologs"):
-        split_samples([Record("a", residues)], Split.RANDOM, TrainingSettings())
+        split_samples([Record("a", residues)], ValidationSplit.RANDOM, TrainingSettings())
 
 
 def test_the_split_has_the_supports_of_the_papers_table_10(data):
     records = read_records(data / "gaps/published/mabcampath_homologs.txt").items
     clean = [record for record in records if set(record.residues) <= set(ALPHABET)]
-    training, validation = split_samples(clean, Split.RANDOM, TrainingSettings(first_windows=True))
+    training, validation = split_samples(
+        clean, ValidationSplit.RANDOM, TrainingSettings(first_windows=True)
+    )
     support = dict(zip(ALPHABET, np.bincount(validation.labels, validation.repeats), strict=True))
     assert (len(clean), training.total, validation.total) == (992, 120_000, 30_000)
     assert [support[residue] for residue in "ACMSY"] == [1906, 637, 80, 4530, 1429]

@@ -11,16 +11,16 @@ from gapfill_gui.filling.ensemble.model import Ensemble
 from gapfill_gui.filling.ensemble.reports import report_tables
 from gapfill_gui.filling.ensemble.samples import split_samples
 from gapfill_gui.filling.ensemble.settings import (
-    Classifier,
-    Features,
+    Learner,
     ModelName,
     SearchSettings,
-    Split,
+    ValidationSplit,
+    WindowEncoding,
 )
 from gapfill_gui.filling.ensemble.storage import NotAnEnsembleError, from_stored, save_ensemble
 from tests.filling.ensemble.small_model import HOMOLOGS, QUICK, small_model
 
-SIDES = split_samples(HOMOLOGS, Split.RANDOM, QUICK)
+SIDES = split_samples(HOMOLOGS, ValidationSplit.RANDOM, QUICK)
 
 
 def stored(model, folder):
@@ -30,8 +30,8 @@ def stored(model, folder):
 
 def test_a_model_comes_back_with_its_predictions_results_and_settings(tmp_path):
     others = tuple(
-        fit_model(ModelName(Features.SVD, each), *SIDES, QUICK, 1, False, UNWATCHED).member
-        for each in (Classifier.KNN, Classifier.MLP)
+        fit_model(ModelName(WindowEncoding.SVD, each), *SIDES, QUICK, 1, False, UNWATCHED).member
+        for each in (Learner.KNN, Learner.MLP)
     )
     ensemble = Ensemble(small_model().ensemble.members + others, (0.2,) * 5)
     model = replace(small_model(), ensemble=ensemble, search=SearchSettings(beam_width=9))

@@ -10,24 +10,29 @@ from gapfill_gui.filling.ensemble import training
 from gapfill_gui.filling.ensemble.fitting import fit_model
 from gapfill_gui.filling.ensemble.reports import leaderboard, notes_of
 from gapfill_gui.filling.ensemble.samples import split_samples
-from gapfill_gui.filling.ensemble.settings import Classifier, Features, Split, TrainingSettings
+from gapfill_gui.filling.ensemble.settings import (
+    Learner,
+    TrainingSettings,
+    ValidationSplit,
+    WindowEncoding,
+)
 from gapfill_gui.filling.ensemble.training import train
 from tests.filling.ensemble.small_model import HOMOLOGS, QUICK, small_model
 
 
 def fit_but_for_the_tree(name, *rest):
-    if name.classifier == Classifier.TREE:
+    if name.classifier == Learner.TREE:
         raise MemoryError
     return fit_model(name, *rest)
 
 
 def test_the_ensemble_is_weighted_by_accuracy_and_scored_as_it_predicts():
     model = small_model()
-    random = {each.name: each for each in model.standings if each.split == Split.RANDOM}
+    random = {each.name: each for each in model.standings if each.split == ValidationSplit.RANDOM}
     accuracies = [random[each.name].scores.confusion.accuracy for each in model.ensemble.members]
     assert model.ensemble.weights == pytest.approx(np.array(accuracies) / sum(accuracies))
 
-    _, validation = split_samples(HOMOLOGS, Split.RANDOM, QUICK)
+    _, validation = split_samples(HOMOLOGS, ValidationSplit.RANDOM, QUICK)
     right = model.ensemble.predict(validation.windows).argmax(axis=1) == validation.labels
     accuracy = np.average(right, weights=validation.repeats)
     assert random[None].scores.confusion.accuracy == pytest.approx(accuracy)
@@ -45,8 +50,8 @@ def test_a_failed_model_and_a_failed_protocol_leave_the_best_of_the_rest(monkeyp
     monkeypatch.setattr(training, "fit_model", fit_but_for_the_tree)
     settings = replace(
         QUICK,
-        classifiers=(Classifier.KNN, Classifier.TREE, Classifier.SVC),
-        features=(Features.RAW, Features.SVD),
+        classifiers=(Learner.KNN, Learner.TREE, Learner.SVC),
+        features=(WindowEncoding.RAW, WindowEncoding.SVD),
     )
     heard = []
     model = train([HOMOLOGS[0]] * 5, settings, on_standing=heard.append, cores=1)
@@ -66,7 +71,7 @@ def test_a_failed_model_and_a_failed_protocol_leave_the_best_of_the_rest(monkeyp
 
 def test_a_cancel_ends_a_fit_that_would_take_minutes():
     progress = Progress()
-    settings = TrainingSettings((Classifier.BOOSTING,), boosting_rounds=1000)
+    settings = TrainingSettings((Learner.BOOSTING,), boosting_rounds=1000)
 
     def cancel_once_fitting(standing):
         if standing.status.startswith("Training"):

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-from gapfill_gui.filling.results import Source
+from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import GapSite
-from gapfill_gui.formats.reads.files import read_peptides
+from gapfill_gui.formats.reads.files import load_reads
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.views import Agreement
@@ -34,7 +34,7 @@ def test_a_gap_longer_than_any_read_is_filled_without_homologs(kind):
     (gap,) = fill(cut(SPAN, kind=kind), reads(tiled())).gaps
     best, probability = first(gap)
     assert best == ANSWER and probability > 0.6
-    assert set(gap.candidates[0].sources) == {Source.READS} and gap.candidates[0].reads >= 5
+    assert set(gap.candidates[0].sources) == {ResidueSource.READS} and gap.candidates[0].reads >= 5
 
 
 @pytest.mark.parametrize("lengths", [None, (10, 30)])
@@ -67,7 +67,7 @@ def test_half_a_gap_is_not_mistaken_for_all_of_it():
     (gap,) = fill(cut(SPAN, kind=GapKind.LENGTH), reads(tiled(PROTEIN[:24]))).gaps
     best = gap.candidates[0]
     assert merge_isoleucine(best.sequence[:10]) == ANSWER[:10] and gap.remainder > 0.95
-    assert best.sources[0] == Source.READS != best.sources[-1]
+    assert best.sources[0] == ResidueSource.READS != best.sources[-1]
 
 
 def test_copies_of_one_error_lose_to_a_few_distinct_reads():
@@ -174,13 +174,13 @@ def test_evidence_travels_to_a_worker():
 
 def test_real_reads_suggest_no_change_to_their_true_sequences(data):
     for case in (data / "gaps/peptide_cases").iterdir():
-        evidence = ReadEvidence([read_peptides(case / "peptides.csv")])
+        evidence = ReadEvidence([load_reads(case / "peptides.csv")])
         for record in read_records(case / "targets.fasta").items:
             assert evidence.corrections(Scaffold(record.name, record.residues), []) == []
 
 
 def test_real_reads_of_another_antibody_make_nothing_sure(data):
     cases = data / "gaps/peptide_cases"
-    evidence = ReadEvidence([read_peptides(cases / "trastuzumab/peptides.csv")])
+    evidence = ReadEvidence([load_reads(cases / "trastuzumab/peptides.csv")])
     (scaffold,) = read_scaffolds(cases / "nanobody_nb6/length.fasta").items
     assert all(first(gap)[1] < 0.1 for gap in fill(scaffold, evidence).gaps)

@@ -9,7 +9,7 @@ from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.filling.evidence.spectra.cleavages import C_AND_Z
 from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
-from gapfill_gui.filling.results import Source
+from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import VARIABLE_MODIFICATIONS, PlacedModification
 from gapfill_gui.sequences.residues import ALPHABET, MONOISOTOPIC_MASS
@@ -27,7 +27,9 @@ def spectra(*peptides, **options):
 def test_a_spanning_spectrum_fills_a_gap_without_homologs(kind):
     (gap,) = fill(cut(SPAN, kind=kind), spectra(PEPTIDE, "LIFAGK")).gaps
     assert first(gap)[0] == ANSWER and first(gap)[1] > 0.6
-    assert gap.candidates[0].spectra == 1 and set(gap.candidates[0].sources) == {Source.SPECTRA}
+    assert gap.candidates[0].spectra == 1 and set(gap.candidates[0].sources) == {
+        ResidueSource.SPECTRA
+    }
 
 
 def test_a_spectrum_tells_an_unknown_length():

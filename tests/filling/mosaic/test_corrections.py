@@ -3,7 +3,7 @@ import pytest
 from gapfill_gui.filling.mosaic.corrections import from_homologs
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
-from gapfill_gui.jobs.fill.entry import Entry, apply_corrections
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry, apply_corrections
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.notation import parse_scaffold
 from tests.filling.globins import BETA, GLOBINS, beta_with
@@ -11,7 +11,7 @@ from tests.filling.globins import BETA, GLOBINS, beta_with
 
 def corrected(scaffold, homologs=GLOBINS):
     changes = from_homologs(MosaicFiller(homologs, Chemistry()), scaffold)
-    return apply_corrections(Entry.of(scaffold), changes).scaffold.residues, changes
+    return apply_corrections(ScaffoldEntry.of(scaffold), changes).scaffold.residues, changes
 
 
 def test_a_right_sequence_is_left_alone():

@@ -3,7 +3,7 @@ import pytest
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind, cut_gaps
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
-from gapfill_gui.filling.results import Source
+from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.notation import parse_scaffold
@@ -62,7 +62,7 @@ def test_without_a_covering_homolog_fills_are_guesses(homologs):
     assert gap.guess
     assert "No homolog covers" in gap.note
     assert gap.candidates[0].probability < 0.01
-    assert set(gap.candidates[0].sources) == {Source.GUESS}
+    assert set(gap.candidates[0].sources) == {ResidueSource.GUESS}
 
 
 def test_a_fragment_covers_only_its_own_part():

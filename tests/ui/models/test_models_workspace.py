@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 
-from gapfill_gui.filling.ensemble.reports import Standing
+from gapfill_gui.filling.ensemble.reports import ModelScore
 from gapfill_gui.filling.ensemble.storage import save_ensemble
 from gapfill_gui.jobs.train import ensemble as models
 from gapfill_gui.ui.models.page import Figure
@@ -54,7 +54,7 @@ def test_cancelling_keeps_the_finished_rows(workspace, drop, qtbot, monkeypatch)
 
     def train(homologs, settings, progress, on_standing):
         on_standing(finished)
-        on_standing(Standing(waiting.split, waiting.name, status="Waiting"))
+        on_standing(ModelScore(waiting.split, waiting.name, status="Waiting"))
         while True:
             progress.check()
             time.sleep(0.02)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gapfill_gui.filling.evidence.reads.ownership import mutations_near
 from gapfill_gui.filling.results import SUGGESTED_FROM, Correction
-from gapfill_gui.reads.survey import Dispute, Survey
+from gapfill_gui.reads.survey import ReadConflict, Survey
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 
@@ -49,16 +49,16 @@ def suggest(
     return sorted(corrections, key=lambda change: change.start)
 
 
-def _with_a_residue(one: Dispute, sequence: str) -> Dispute:
+def _with_a_residue(one: ReadConflict, sequence: str) -> ReadConflict:
     """An insertion or deletion takes in a neighbour, so that there is something to underline."""
     if one.replacement and one.stop > one.start:
         return one
     start, stop = (one.start - 1, one.stop) if one.start else (0, one.stop + 1)
     text = sequence[start : one.start] + one.replacement + sequence[one.stop : stop]
-    return Dispute(start, stop, merge_isoleucine(text), one.shift, one.log_ratio)
+    return ReadConflict(start, stop, merge_isoleucine(text), one.shift, one.log_ratio)
 
 
-def _odds(one: Dispute, sequence: str) -> float:
+def _odds(one: ReadConflict, sequence: str) -> float:
     """The reads' likelihood ratio, times the share of a scaffold's errors that are this one."""
     written = merge_isoleucine(sequence[one.start : one.stop])
     size = max(len(written), len(one.replacement))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.filling.mass_target import Doubles
-from gapfill_gui.reads.walk import Walk, gains_along
+from gapfill_gui.reads.walk import ReadWalk, gains_along
 from gapfill_gui.sequences.alphabet import BACKGROUND, padded_codes
 
 _HOPELESS = 18.0
@@ -27,7 +27,7 @@ class Crossing:
     anchored: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, walk: Walk, goal: str, fills: Sequence[str]) -> "Crossing":
+    def of(cls, walk: ReadWalk, goal: str, fills: Sequence[str]) -> "Crossing":
         texts = [(fill[::-1] if walk.backward else fill) + goal for fill in fills]
         along = gains_along(walk, texts, _HOPELESS)
         # The far flank earns something whatever the fill: X shows how much.

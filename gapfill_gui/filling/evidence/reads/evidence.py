@@ -16,13 +16,13 @@ from gapfill_gui.filling.evidence.remainder import (
     log_unlisted_prior,
     log_unlisted_weight,
 )
-from gapfill_gui.filling.results import Correction, Source
-from gapfill_gui.filling.site import GapSite, Verdict
+from gapfill_gui.filling.results import Correction, ResidueSource
+from gapfill_gui.filling.site import EvidenceWeights, GapSite
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.stack import align_reads
 from gapfill_gui.reads.survey import CLOSURE, Survey, survey
 from gapfill_gui.reads.views import ReadStack
-from gapfill_gui.reads.walk import CONTEXT, Walk
+from gapfill_gui.reads.walk import CONTEXT, ReadWalk
 from gapfill_gui.sequences.reads import MAX_READS, ReadSet
 from gapfill_gui.sequences.types import Scaffold
 
@@ -38,7 +38,7 @@ _REMEMBERED = 8
 class ReadEvidence:
     """Built once for a sample's reads, whatever the scaffold and the chemistry."""
 
-    source = Source.READS
+    source = ResidueSource.READS
 
     def __init__(self, read_sets: Sequence[ReadSet]) -> None:
         if sum(map(len, read_sets)) > MAX_READS:
@@ -63,11 +63,11 @@ class ReadEvidence:
     def _trust(self, site: GapSite) -> Trust:
         return judge(self._survey(site.scaffold), site, len(self._index.codes))
 
-    def _sides(self, site: GapSite) -> list[tuple[Walk, str]]:
+    def _sides(self, site: GapSite) -> list[tuple[ReadWalk, str]]:
         """From each flank in turn: a walk into the gap, and the known residues it must meet."""
         left, right = site.left[-CONTEXT:], site.right[:CONTEXT]
         return [
-            (Walk.after(self._index, [start], backward), _known(goal)[:CLOSURE])
+            (ReadWalk.after(self._index, [start], backward), _known(goal)[:CLOSURE])
             for start, goal, backward in ((left, right, False), (right[::-1], left[::-1], True))
         ]
 
@@ -84,10 +84,10 @@ class ReadEvidence:
             fills += proposer.join([start], [ends[0], ""]) + proposer.join([starts[0], ""], [end])
         return fills + proposer.join(starts, ends)
 
-    def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict:
+    def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights:
         trust, note = self._trust(site)
         if trust < _LEAST_TRUST:
-            return Verdict.silent(fills, note)
+            return EvidenceWeights.silent(fills, note)
         forward, backward = (Crossing.of(*side, fills) for side in self._sides(site))
         totals, priors = (forward.totals + backward.totals) / 2, site.log_prior(fills)
         best = int(np.argmax(priors + totals))
@@ -112,7 +112,7 @@ class ReadEvidence:
             & (trust > 0.5)
             for row in range(len(fills))
         ]
-        return Verdict(ratios, self._witnesses(site, fills, covered), covered, note)
+        return EvidenceWeights(ratios, self._witnesses(site, fills, covered), covered, note)
 
     def _witnesses(self, site: GapSite, fills: Sequence[str], covered: Sequence) -> list[int]:
         """The fewest reads that hold any one residue of each fill, of those that reads cover."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gapfill_gui.filling.site import GapSite
-from gapfill_gui.reads.survey import Dispute, Survey
+from gapfill_gui.reads.survey import ReadConflict, Survey
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Gap
 
@@ -70,7 +70,7 @@ def mutations_near(found: Survey, place: int) -> float:
     return sum(min(one.log_ratio / _TELLING_RATIO, 1) * _as_mutation(one) for one in near)
 
 
-def _as_mutation(dispute: Dispute) -> float:
+def _as_mutation(dispute: ReadConflict) -> float:
     if dispute.same_mass:
         # K, Q and E, or N and D, are taken for one another by instruments and by evolution alike.
         return _NEAR_MASS_MUTATION * (dispute.stop - dispute.start == len(dispute.replacement) == 1)

@@ -11,7 +11,7 @@ from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.filling.site import GapSite
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.stack import align_reads
-from gapfill_gui.reads.walk import Walk
+from gapfill_gui.reads.walk import ReadWalk
 from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, VISIBLE
 from gapfill_gui.sequences.limits import MAX_GAP_RESIDUES
 from gapfill_gui.sequences.residues import ALPHABET, encode, merge_isoleucine, spell
@@ -49,7 +49,7 @@ class Proposer:
         assert self._target
         return self._target.value - self._target.pieces.masses[encode(residues)].sum()
 
-    def grow(self, walk: Walk, goal: str) -> Growth:
+    def grow(self, walk: ReadWalk, goal: str) -> Growth:
         """A beam through the reads, towards the flank `goal`, all in the walk's direction."""
         growth, goal = Growth(), merge_isoleucine(goal[:_ARRIVAL])
         spelled, gains = np.empty((1, 0), np.uint8), np.zeros((1, 0))

@@ -58,7 +58,7 @@ def precursor_tolerance(mass: Doubles | float, coarse: bool) -> Doubles:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ChargedSpectrum:
     """A spectrum at one charge and kind of activation. `coarse` is an ion trap's accuracy."""
 
     spectrum: Spectrum

@@ -13,8 +13,12 @@ from gapfill_gui.filling.evidence.remainder import (
 )
 from gapfill_gui.filling.evidence.spectra.cleavages import precursor_tolerance
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
-from gapfill_gui.filling.evidence.spectra.matching import Chains, Match, Weigher
-from gapfill_gui.filling.evidence.spectra.placements import Flanks, Placement, find_placements
+from gapfill_gui.filling.evidence.spectra.matching import Chains, SpectrumMatch, Weigher
+from gapfill_gui.filling.evidence.spectra.placements import (
+    Flanks,
+    PeptidePlacement,
+    find_placements,
+)
 from gapfill_gui.filling.evidence.spectra.proposals import (
     PEPTIDE_END,
     UNSEEN_BOND,
@@ -23,8 +27,8 @@ from gapfill_gui.filling.evidence.spectra.proposals import (
 )
 from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
-from gapfill_gui.filling.results import Source
-from gapfill_gui.filling.site import GapSite, Verdict, surroundings
+from gapfill_gui.filling.results import ResidueSource
+from gapfill_gui.filling.site import EvidenceWeights, GapSite, surroundings
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.spectra import MAX_SPECTRA, Spectrum
@@ -41,14 +45,16 @@ _LOG_SAME_MASS = -5.0
 class SpectrumEvidence:
     """Built once for a sample's spectra, whatever the scaffold and the chemistry."""
 
-    source = Source.SPECTRA
+    source = ResidueSource.SPECTRA
 
     def __init__(self, spectra: Sequence[Spectrum]) -> None:
         if len(spectra) > MAX_SPECTRA:
             raise LimitError("The number of spectra in all files", MAX_SPECTRA, "spectra")
         self._index = SpectrumIndex(spectra)
 
-    def _place(self, weigher: Weigher, flanks: Flanks, fills: Sequence[str]) -> list[Placement]:
+    def _place(
+        self, weigher: Weigher, flanks: Flanks, fills: Sequence[str]
+    ) -> list[PeptidePlacement]:
         """The gap's own mass is searched if it is exact, or else those of the first fills."""
         chemistry = weigher.chemistry
         coarse = not chemistry.ppm and chemistry.tolerance >= _COARSE_FROM
@@ -83,12 +89,12 @@ class SpectrumEvidence:
 
     def _matches(
         self, weigher: Weigher, left: str, right: str, fills: Sequence[str]
-    ) -> tuple[Chains, list[Match]]:
+    ) -> tuple[Chains, list[SpectrumMatch]]:
         """The spectra that some fill explains better than chance, best first."""
         flanks = weigher.flanks(left, right)
         chains = Chains(flanks, fills, weigher.fills(fills))
         matches = map(chains.match, self._place(weigher, flanks, fills))
-        best: dict[Spectrum, Match] = {}
+        best: dict[Spectrum, SpectrumMatch] = {}
         for match in sorted(matches, key=_weakness):
             reading = match.placement.reading
             if match.scores.max() > 0 and reading.spectrum not in best:
@@ -96,11 +102,11 @@ class SpectrumEvidence:
                 best[reading.spectrum] = match._replace(scores=match.scores - chance)
         return chains, sorted((m for m in best.values() if m.scores.max() > 0), key=_weakness)
 
-    def weigh(self, site: GapSite, fills: Sequence[str]) -> Verdict:
+    def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights:
         weigher = Weigher(site.scaffold, site.gap_index, site.chemistry)
         chains, matches = self._matches(weigher, site.left, site.right, fills)
         if not matches:
-            return Verdict.silent(fills)
+            return EvidenceWeights.silent(fills)
         # Spectra of one stretch miss the same bonds, so each further one counts for less.
         weights = np.arange(1, len(matches) + 1) ** -0.75
         scores = np.array([match.scores for match in matches])
@@ -124,7 +130,7 @@ class SpectrumEvidence:
             # The flanks fix the fill's own ends.
             edges = np.array([count, *row[1 : len(fill)], count], bool)
             covered.append((edges[:-1] & edges[1:]).tolist())
-        return Verdict(log_ratios(totals, priors, unlisted, _TRUST), witnesses, covered)
+        return EvidenceWeights(log_ratios(totals, priors, unlisted, _TRUST), witnesses, covered)
 
     def annotate(
         self, scaffold: Scaffold, fills: Sequence[str], gap_index: int, chemistry: Chemistry
@@ -166,17 +172,17 @@ def _exact_target(weigher: Weigher) -> MassTarget | None:
     return None
 
 
-def _weakness(match: Match) -> float:
+def _weakness(match: SpectrumMatch) -> float:
     return -match.scores.max()
 
 
-def _guides(placements: Sequence[Placement], mass: float) -> list[Placement]:
+def _guides(placements: Sequence[PeptidePlacement], mass: float) -> list[PeptidePlacement]:
     """The placements that suit a gap of that mass, leaving out those far worse than the best."""
     suited = [one for one in placements if abs((one.gap_mass or mass) - mass) < 1.2]
     return [one for one in suited if one.score > min(suited[0].score - 4, _BELIEVED)][:_GUIDES]
 
 
-def _bond_gains(match: Match) -> Doubles:
+def _bond_gains(match: SpectrumMatch) -> Doubles:
     """A peptide that ends inside the fill shows that bond too."""
     gains, rows = match.gains.copy(), np.arange(len(match.scores))
     for ends in (match.starts, match.stops):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.ranges import within
 from gapfill_gui.filling.evidence.spectra.cleavages import (
-    Reading,
+    ChargedSpectrum,
     fragment_tolerance,
     precursor_tolerance,
 )
@@ -42,10 +42,10 @@ class SpectrumIndex:
         order = np.argsort(fragments)
         self._fragments, self._owners = fragments[order], np.tile(owners, 2)[order]
 
-    def reading(self, precursor: int, electrons: bool, coarse: bool) -> Reading:
+    def reading(self, precursor: int, electrons: bool, coarse: bool) -> ChargedSpectrum:
         _, charge, spectrum = self._precursors[precursor]
         activation = spectrum.activation or ("ETD" if electrons else "HCD")
-        return Reading(spectrum, charge, activation, coarse)
+        return ChargedSpectrum(spectrum, charge, activation, coarse)
 
     def weighing(self, masses: Doubles, slack: float, coarse: bool) -> tuple[NDArray, NDArray]:
         """Pairs of an index into `masses` and a precursor of that mass."""

@@ -8,7 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.filling.evidence.spectra.cleavages import precursor_tolerance
-from gapfill_gui.filling.evidence.spectra.placements import FLANK, Flanks, Placement, flank_gains
+from gapfill_gui.filling.evidence.spectra.placements import (
+    FLANK,
+    Flanks,
+    PeptidePlacement,
+    flank_gains,
+)
 from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.sequences.alphabet import padded_codes
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
@@ -17,14 +22,14 @@ from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Scaffold
 
 
-class Match(NamedTuple):
+class SpectrumMatch(NamedTuple):
     """One placement against many fills. Places count residues from the start of the left flank.
 
     `scores` are log-odds against chance, minus infinity where no peptide has the precursor's mass.
     `gains[fill, place]` belongs to the bond before that place.
     """
 
-    placement: Placement
+    placement: PeptidePlacement
     scores: Doubles
     starts: NDArray[np.int_]
     stops: NDArray[np.int_]
@@ -96,7 +101,7 @@ class Chains:
         np.put_along_axis(self.masses, beyond, flanks.masses[1][None], axis=1)
         self._edges = np.pad(np.cumsum(self.masses, axis=1), ((0, 0), (1, 0)))
 
-    def match(self, placement: Placement) -> Match:
+    def match(self, placement: PeptidePlacement) -> SpectrumMatch:
         reading, edges, rows = placement.reading, self._edges, np.arange(len(self.texts))
         if placement.side:
             anchor, direction = self.first + self._sizes + placement.held, -1
@@ -125,4 +130,4 @@ class Chains:
         outside = (places < self.first) | (places > self.first + self._sizes[:, None])
         gains = np.where(outside, flank_gains(gains), gains)
         scores = np.where(fits, placement.prior + gains.sum(axis=1), -np.inf)
-        return Match(placement, scores, starts, stops, gains)
+        return SpectrumMatch(placement, scores, starts, stops, gains)

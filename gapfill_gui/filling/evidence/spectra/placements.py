@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gapfill_gui.filling.evidence.spectra.cleavages import (
     B_AND_Y,
     C_AND_Z,
-    Reading,
+    ChargedSpectrum,
     precursor_tolerance,
 )
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
@@ -52,7 +52,7 @@ class Flanks:
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class PeptidePlacement:
     """A peptide that holds `held` residues of the flank on `side` (0: left), and goes on inward.
 
     Its other end is wherever the precursor's mass runs out, which depends on the fill. If it seems
@@ -60,7 +60,7 @@ class Placement:
     spectrum of the right mass is that peptide's, and `score` adds the flanks' ions.
     """
 
-    reading: Reading
+    reading: ChargedSpectrum
     side: int
     held: int
     gap_mass: float | None
@@ -75,7 +75,7 @@ def flank_gains(gains: Doubles) -> Doubles:
 
 def find_placements(
     index: SpectrumIndex, flanks: Flanks, gap_masses: Doubles, slack: float, coarse: bool
-) -> list[Placement]:
+) -> list[PeptidePlacement]:
     """The likeliest placements, best first. `slack` is the doubt in each of `gap_masses`."""
     sifted = {}
     for electrons, skipped in ((False, "ETD"), (True, "HCD")):
@@ -143,8 +143,8 @@ def _best(scores: NDArray, least: float) -> NDArray[np.int_]:
 
 
 def _place(
-    index: SpectrumIndex, flanks: Flanks, reading: Reading, held: tuple[int, int]
-) -> Placement:
+    index: SpectrumIndex, flanks: Flanks, reading: ChargedSpectrum, held: tuple[int, int]
+) -> PeptidePlacement:
     rivals = np.diff(np.searchsorted(index.masses, reading.mass + np.array([-25, 25])))[0]
     # Peptide masses bunch into about a quarter of each dalton.
     window = min(2 * float(precursor_tolerance(reading.mass, reading.coarse)) / 0.25, 1.5)
@@ -166,12 +166,12 @@ def _place(
             remaining -= reach[-1]
     side = int(held[0] < 0)
     gap_mass = remaining if min(held) >= 0 else None
-    return Placement(reading, side, int(held[side]), gap_mass, prior, score)
+    return PeptidePlacement(reading, side, int(held[side]), gap_mass, prior, score)
 
 
-def _varied(placements: Sequence[Placement]) -> list[Placement]:
+def _varied(placements: Sequence[PeptidePlacement]) -> list[PeptidePlacement]:
     """One placement a spectrum, and few spectra a peptide: repeats share their blind spots."""
-    kept: list[Placement] = []
+    kept: list[PeptidePlacement] = []
     for one in placements:
         alike = sum(abs(other.reading.mass - one.reading.mass) < 0.5 for other in kept)
         seen = [o.score for o in kept if o.reading.spectrum is one.reading.spectrum]

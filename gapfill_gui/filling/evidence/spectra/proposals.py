@@ -6,11 +6,11 @@ import numpy as np
 
 from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.spectra.cleavages import (
-    Reading,
+    ChargedSpectrum,
     fragment_tolerance,
     precursor_tolerance,
 )
-from gapfill_gui.filling.evidence.spectra.placements import Flanks, Placement
+from gapfill_gui.filling.evidence.spectra.placements import Flanks, PeptidePlacement
 from gapfill_gui.filling.mass_target import Doubles
 from gapfill_gui.sequences.residues import UNKNOWN
 
@@ -20,7 +20,11 @@ _MOST_GAIN, _NULL_WINDOW = 7.0, 0.04
 
 
 def spell_peaks(
-    lattice: Lattice, mass: float, flanks: Flanks, placements: Sequence[Placement], count: int
+    lattice: Lattice,
+    mass: float,
+    flanks: Flanks,
+    placements: Sequence[PeptidePlacement],
+    count: int,
 ) -> list[str]:
     for rank, placement in enumerate(placements, 1):
         reading, flank = placement.reading, flanks.reach(placement.side)[placement.held]
@@ -35,7 +39,7 @@ def spell_peaks(
     return lattice.likeliest(mass, count)
 
 
-def chance_score(reading: Reading, masses: Doubles) -> float:
+def chance_score(reading: ChargedSpectrum, masses: Doubles) -> float:
     """What a spectrum scores anyway, as that of some other peptide: the mean over all of its mass.
 
     Any real spectrum has a ladder, and some fill out of thousands will climb it.
@@ -46,7 +50,7 @@ def chance_score(reading: Reading, masses: Doubles) -> float:
     return float(np.logaddexp(0, lattice.log_mean_gain(reading.mass)))
 
 
-def _painted(lattice: Lattice, mass: float, reading: Reading, origin: float) -> Doubles:
+def _painted(lattice: Lattice, mass: float, reading: ChargedSpectrum, origin: float) -> Doubles:
     """A bond's gain at each point. `origin` is what remains of `mass` where the peptide starts."""
     painted = np.zeros_like(lattice.gains)
     painted[lattice.between(max(origin - reading.mass, 0) + 30, min(origin, mass) - 30)] = (

@@ -15,7 +15,7 @@ from gapfill_gui.filling.intact import chain_mass
 from gapfill_gui.filling.results import Candidate, Correction
 from gapfill_gui.jobs.fill import words as fill_words
 from gapfill_gui.jobs.fill.bench import Bench
-from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW, GUESS_BELOW, Footing, Slot
+from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW, GUESS_BELOW, ResidueConfidence, Slot
 from gapfill_gui.jobs.fill.review import Review, doubts
 from gapfill_gui.jobs.fill.words import LONG_FILL, percent, spell_fill
 from gapfill_gui.project.fill.document import FillDocument
@@ -140,7 +140,7 @@ def _paint_row(drawing: SequencePainter, row: int, painter: QPainter) -> None:
 def _verdict(paper: Paper, review: Review) -> None:
     entry, found, colors = review.entry, doubts([review]), paper.look.colors
     footings = [footing for shown in review.shown if shown for footing in shown.footings]
-    filled = (f"{footings.count(each):,} {each}" for each in Footing if each in footings)
+    filled = (f"{footings.count(each):,} {each}" for each in ResidueConfidence if each in footings)
     known = f"{len(entry.scaffold.residues):,} known"
     if entry.corrected:
         known += f" ({len(entry.corrected):,} of them corrected)"

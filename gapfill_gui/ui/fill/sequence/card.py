@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
-from gapfill_gui.jobs.fill.entry import Entry
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.sequence.legend import Legend
@@ -16,7 +16,7 @@ from gapfill_gui.ui.widgets.controls import action_button, card, column, row
 from gapfill_gui.ui.widgets.text import ElidedLabel, counted
 
 
-def progress_words(entry: Entry) -> str:
+def progress_words(entry: ScaffoldEntry) -> str:
     gaps, accepted = len(entry.states), sum(map(bool, entry.fills))
     return f"{counted(gaps, 'gap')}, {accepted} accepted" if gaps else "no gaps"
 

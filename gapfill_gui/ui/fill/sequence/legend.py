@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gapfill_gui.jobs.fill.cells import GUESS_BELOW, Footing
+from gapfill_gui.jobs.fill.cells import GUESS_BELOW, ResidueConfidence
 from gapfill_gui.ui.fill.look import Look, width_of, write
 from gapfill_gui.ui.fill.sequence.painter import wave
 from gapfill_gui.ui.widgets.text import tooltip
@@ -22,14 +22,19 @@ _MEANINGS = (
 
 def paint_legend(painter: QPainter, look: Look, width: float) -> None:
     colors, left = look.colors, 4.0
-    names = ("Known", *(footing.capitalize() for footing in Footing), "Not accepted", "Suspect")
+    names = (
+        "Known",
+        *(footing.capitalize() for footing in ResidueConfidence),
+        "Not accepted",
+        "Suspect",
+    )
     for name in (*names, "Conservation, or probability in a gap"):
         cell = QRectF(left, 1, look.cell + 2, look.line - 3)
         words = QRectF(cell.right() + 5, cell.top(), width_of(name, look.small), cell.height())
         if words.right() > width:
             return
-        if name.lower() in tuple(Footing):
-            look.draw_residue(painter, cell, "A", Footing(name.lower()))
+        if name.lower() in tuple(ResidueConfidence):
+            look.draw_residue(painter, cell, "A", ResidueConfidence(name.lower()))
         elif name == "Not accepted":
             painter.setPen(QPen(colors.gap, 1, Qt.PenStyle.DashLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from gapfill_gui.jobs.fill.cells import Footing, Layout, Slot
+from gapfill_gui.jobs.fill.cells import ChainCells, ResidueConfidence, Slot
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 from gapfill_gui.ui.fill.sequence.tracks import Tracks
@@ -25,7 +25,7 @@ class Rows:
 
 class SequencePainter:
     def __init__(
-        self, layout: Layout, tracks: Tracks, rows: Rows, look: Look, width: float
+        self, layout: ChainCells, tracks: Tracks, rows: Rows, look: Look, width: float
     ) -> None:
         self.layout, self.tracks, self.look = layout, tracks, look
         self._space = round(look.cell * 0.6)
@@ -128,7 +128,7 @@ class SequencePainter:
                 painter.drawText(QPointF(left + inset, baseline), layout.letters[cell])
         for cell in self._corrected.intersection(range(start, stop)):
             look.draw_residue(
-                painter, self.box(cell, cell + 1), layout.letters[cell], Footing.INFERRED
+                painter, self.box(cell, cell + 1), layout.letters[cell], ResidueConfidence.INFERRED
             )
         first = layout.position(start)
         shares = self.tracks.conservation[first : first + stop - start]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.results import Candidate, Correction
 from gapfill_gui.jobs.exports.fills import complete
-from gapfill_gui.jobs.fill.cells import Layout, Slot
+from gapfill_gui.jobs.fill.cells import ChainCells, Slot
 from gapfill_gui.jobs.fill.entry import Corrected
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent
@@ -44,7 +44,7 @@ def number_antibody(
     known = annotate(scaffold)
     if not known or not (antibody := annotate(completed)):
         return Numbering()
-    layout = Layout(completed, [None] * len(completed.gaps))
+    layout = ChainCells(completed, [None] * len(completed.gaps))
     numbers = [""] * len(layout)
     for position, number in antibody.numbers.items():
         numbers[layout.cell(position)] = number
@@ -92,7 +92,7 @@ def suggestion(scaffold: Scaffold, change: Correction) -> str:
     return f"{written} → {change.replacement} ({percent(change.probability)}). {change.reason}"
 
 
-def describe_cell(layout: Layout, tracks: Tracks, cell: int) -> str:
+def describe_cell(layout: ChainCells, tracks: Tracks, cell: int) -> str:
     slot, numbering = layout.slot_at(cell), tracks.numbering
     place = [f"{layout.letters[cell]}{cell + 1}"]
     if numbering.numbers and numbering.numbers[cell]:
@@ -128,7 +128,7 @@ def _of_gap(slot: Slot, offset: int) -> list[str]:
     return list(filter(None, facts))
 
 
-def _of_known(layout: Layout, tracks: Tracks, cell: int) -> list[str]:
+def _of_known(layout: ChainCells, tracks: Tracks, cell: int) -> list[str]:
     position, scaffold = layout.position(cell), layout.scaffold
     facts = _modified(scaffold.modifications, position)
     if any(start <= position < stop for start, stop in scaffold.unordered):

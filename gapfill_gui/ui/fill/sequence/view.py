@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from gapfill_gui.jobs.exports.fills import complete
-from gapfill_gui.jobs.fill.cells import Layout
+from gapfill_gui.jobs.fill.cells import ChainCells
 from gapfill_gui.jobs.fill.entry import around_residues, piece
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.ui import theme
@@ -38,7 +38,7 @@ class SequenceView(QAbstractScrollArea):
         self.setAccessibleName("Sequence")
         self._session = session
         self.drawing: SequencePainter | None = None
-        self._content: tuple[Layout, Tracks, Rows] | None = None
+        self._content: tuple[ChainCells, Tracks, Rows] | None = None
         self._selection = Selection()
         # Where the mouse went down, on the whole drawing, and the cell there.
         self._press: tuple[QPointF, int] | None = None
@@ -52,7 +52,7 @@ class SequenceView(QAbstractScrollArea):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         theme.changed.connect(self._lay_out)
 
-    def show_sequence(self, layout: Layout, tracks: Tracks, rows: Rows) -> None:
+    def show_sequence(self, layout: ChainCells, tracks: Tracks, rows: Rows) -> None:
         if (layout, tracks, rows) != self._content:
             self._content = layout, tracks, rows
             self._lay_out()

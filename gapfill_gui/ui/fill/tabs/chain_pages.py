@@ -11,7 +11,7 @@ from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import Chance
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Session
-from gapfill_gui.ui.fill.tabs.page import Page
+from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.widgets.controls import Slot, button, column, row
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel
@@ -25,7 +25,7 @@ _CORRECTION_COLUMNS = (
 )
 
 
-class CorrectionsPage(Page):
+class CorrectionsPage(TabPage):
     def __init__(self, session: Session, edits: Edits) -> None:
         self._suspects: Sequence[Correction] = ()
         self._shown: Table | None = None
@@ -89,13 +89,13 @@ class CorrectionsPage(Page):
             self.session.select_stretch(self._suspects[row].start, self._suspects[row].stop)
 
 
-class ReferencePage(Page):
+class ReferencePage(TabPage):
     def __init__(self, session: Session, choose: Slot, paste: Slot) -> None:
         self._shown: Table | None = None
         self.table = TableView("comparison with the reference")
         self.words = ElidedLabel(role="muted")
         self.remove_button = button("Remove", self._remove)
-        self._result = Page(session, column(self.table))
+        self._result = TabPage(session, column(self.table))
         heading = row(
             self.words, button("Open…", choose), button("Paste", paste), self.remove_button
         )
@@ -124,7 +124,7 @@ class ReferencePage(Page):
             self.session.edit_entry("remove the reference", replace(entry, reference=None))
 
 
-class NotesPage(Page):
+class NotesPage(TabPage):
     def __init__(self, session: Session) -> None:
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setAccessibleName("Notes")

@@ -20,7 +20,7 @@ from gapfill_gui.ui.fill.charts import RankingChart, ResidueChart
 from gapfill_gui.ui.fill.look import Look
 from gapfill_gui.ui.fill.lookup import Lookup
 from gapfill_gui.ui.fill.session import Session
-from gapfill_gui.ui.fill.tabs.page import Page
+from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.fill.tabs.pileup import PileupView, homolog_pileup, read_pileup
 from gapfill_gui.ui.widgets.controls import column
 from gapfill_gui.ui.widgets.forms import choice
@@ -30,7 +30,7 @@ from gapfill_gui.ui.widgets.text import ElidedLabel, counted, label, tooltip
 _KEY = "Red differs; blue weighs the same."
 
 
-class EvidencePage(Page):
+class EvidencePage(TabPage):
     def refresh(self, review: Review) -> None:
         session = self.session
         found, fill = session.gap_result, session.fill()
@@ -136,7 +136,7 @@ class ScoresPage(EvidencePage):
         self.show_content()
 
 
-class HomologsPage(Page):
+class HomologsPage(TabPage):
     def __init__(self, session: Session) -> None:
         self.view = PileupView("homologs")
         self.words = ElidedLabel(role="muted")

@@ -12,7 +12,7 @@ from gapfill_gui.jobs.fill.words import SOMETHING_ELSE, misfit, percent
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.tabs.fills_table import FillsTable
-from gapfill_gui.ui.fill.tabs.page import Page
+from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.messages import MessageArea
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
@@ -20,7 +20,7 @@ from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
 _MOST_HINTS = 2
 
 
-class FillsPage(Page):
+class FillsPage(TabPage):
     def __init__(self, session: Session, edits: Edits) -> None:
         self._edits = edits
         self._shown: object = None

@@ -15,10 +15,10 @@ from gapfill_gui.jobs.fill.words import Chance, mass_check, spell_fill
 from gapfill_gui.sequences.gap_text import read_mass
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Selection, Session
-from gapfill_gui.ui.fill.tabs.page import Page
+from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.forms import (
-    Field,
+    LineField,
     choice,
     complaining,
     counter,
@@ -63,19 +63,19 @@ def _combinations_table(review: Review, combinations: Sequence[Combination]) -> 
     return Table(columns, rows)
 
 
-class IntactPage(Page):
+class IntactPage(TabPage):
     def __init__(self, session: Session, edits: Edits) -> None:
         self._edits = edits
         self._shown: object = None
         self._review: Review | None = None
         self._combinations: Sequence[Combination] = ()
-        self.mass = Field(self._store, "Intact mass in Da", "Neutral mass")
+        self.mass = LineField(self._store, "Intact mass in Da", "Neutral mass")
         self.scale = choice(["Average", "Monoisotopic"], lambda _: self._store())
-        self.tolerance = Field(self._store, "Tolerance of the intact mass in Da")
+        self.tolerance = LineField(self._store, "Tolerance of the intact mass in Da")
         self.disulfides = counter(
             0, _MOST_DISULFIDES, self._store, "Within the chain, when weighed"
         )
-        self.glycans = Field(self._store, "N-glycans", "Such as G0F, G1F")
+        self.glycans = LineField(self._store, "N-glycans", "Such as G0F, G1F")
         self.glycans.setToolTip(tooltip(f"One name for each glycan: {', '.join(GLYCANS)}"))
         self.lysine_loss = QCheckBox("C-terminal lysine lost")
         self.lysine_loss.clicked.connect(lambda: self._store())
@@ -97,7 +97,7 @@ class IntactPage(Page):
         words = ElidedLabel("Fills of the open gaps that together meet the mass.", "muted")
         footer = row(words, self.accept_button)
         footer.setStretchFactor(words, 1)
-        self.ranking = Page(session, column(self.table, footer, spacing=6))
+        self.ranking = TabPage(session, column(self.table, footer, spacing=6))
         layout = row(
             column(fields, self.error, None), column(self.verdict, self.ranking), spacing=16
         )

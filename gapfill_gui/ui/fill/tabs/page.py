@@ -10,7 +10,7 @@ from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.text import label
 
 
-class Page(QStackedWidget):
+class TabPage(QStackedWidget):
     """While an answer is awaited the content is hidden, so that an old one is never in view."""
 
     def __init__(self, session: Session, content: QLayout) -> None:

@@ -8,9 +8,9 @@ from gapfill_gui.cath.kmers.settings import (
     BLOCK_KS,
     RESIDUE_KS,
     Algorithm,
-    Features,
-    Protocol,
-    Selection,
+    DomainFilter,
+    KmerProtocol,
+    KmerSizes,
     Study,
 )
 from gapfill_gui.common.errors import InputError
@@ -21,8 +21,8 @@ from gapfill_gui.ui.widgets.text import label, tooltip
 # Whether each choice varies the k of residues, and that of blocks.
 _SWEEPS = {"Residue k": (True, False), "Block k": (False, True), "Both alike": (True, True)}
 _PROTOCOL_TIPS = {
-    Protocol.RANDOM: "The paper's protocol. Close relatives sit on both sides of the split.",
-    Protocol.SUPERFAMILIES: "What to expect for a protein unlike any in the training data.",
+    KmerProtocol.RANDOM: "The paper's protocol. Close relatives sit on both sides of the split.",
+    KmerProtocol.SUPERFAMILIES: "What to expect for a protein unlike any in the training data.",
 }
 
 
@@ -51,8 +51,8 @@ class KmerForm(QWidget):
         self.architectures = choice_box("Architectures", ["40 architectures", "12 architectures"])
         self.gapless = QCheckBox("Gapless domains only")
         self.gapless.setToolTip(tooltip("No unknown residue, chain break or missing atom"))
-        titles = {each: each.label for each in Protocol}
-        self.protocols = Ticks(titles, tuple(Protocol), _PROTOCOL_TIPS, columns=1)
+        titles = {each: each.label for each in KmerProtocol}
+        self.protocols = Ticks(titles, tuple(KmerProtocol), _PROTOCOL_TIPS, columns=1)
         self.folds = QCheckBox("Five-fold cross-validation too")
         self.folds.setChecked(True)
         self.folds.setToolTip(tooltip("Beside the 20% holdout; it takes about five times as long."))
@@ -77,8 +77,8 @@ class KmerForm(QWidget):
         )
         self.swept.currentIndexChanged.connect(self._follow_sweep)
 
-    def selection(self) -> Selection:
-        return Selection(self.architectures.currentIndex() == 1, self.gapless.isChecked())
+    def selection(self) -> DomainFilter:
+        return DomainFilter(self.architectures.currentIndex() == 1, self.gapless.isChecked())
 
     def study(self, sweep: bool = False) -> Study:
         """Raises `InputError` if the controls leave nothing to do."""
@@ -88,11 +88,11 @@ class KmerForm(QWidget):
             residues, blocks = _SWEEPS[self.swept.currentText()]
             first, last = sorted((self.first.value(), self.last.value()))
             points = tuple(
-                Features(k if residues else residue_k, k if blocks else block_k)
+                KmerSizes(k if residues else residue_k, k if blocks else block_k)
                 for k in range(first, last + 1)
             )
         else:
-            points = (Features(residue_k, block_k),)
+            points = (KmerSizes(residue_k, block_k),)
         if not self.protocols.value():
             raise InputError("Choose what to measure: recognition, prediction or both.")
         algorithm = list(Algorithm)[self.algorithm.currentIndex()]

@@ -12,7 +12,7 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Table
 from gapfill_gui.formats.kinds import MODEL_SUFFIX, Kind
 from gapfill_gui.ui.models.kmers.form import KmerForm, choice_box
-from gapfill_gui.ui.models.page import Page, Stage, sidebar
+from gapfill_gui.ui.models.page import ModelsPage, Stage, sidebar
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import button, column, row
@@ -22,7 +22,7 @@ from gapfill_gui.ui.widgets.text import counted, label
 from gapfill_gui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from gapfill_gui.cath.kmers.study import Outcome
+    from gapfill_gui.cath.kmers.study import StudyScore
     from gapfill_gui.jobs.train.kmer_data import TrainingData
 
 _READING, _SCORING, _TRAINING = "k-mer data", "k-mer scores", "k-mer model"
@@ -67,7 +67,7 @@ def _results() -> QWidget:
     return KmerResults()
 
 
-class KmerPage(Page):
+class KmerPage(ModelsPage):
     help_page = "kmer-method.md"
 
     def __init__(self, workspace: Workspace) -> None:
@@ -223,7 +223,7 @@ class KmerPage(Page):
                 self.workspace.messages.warning("\n".join(self.data.notes), _READING)
         self._refresh()
 
-    def _hear(self, outcomes: "list[Outcome]") -> None:
+    def _hear(self, outcomes: "list[StudyScore]") -> None:
         self.stage.results().add(outcomes)
         for outcome in outcomes:
             if outcome.failure:

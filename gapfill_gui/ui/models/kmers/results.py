@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gapfill_gui.cath.kmers import tables
-from gapfill_gui.cath.kmers.settings import Protocol, Study
-from gapfill_gui.cath.kmers.study import Outcome
+from gapfill_gui.cath.kmers.settings import KmerProtocol, Study
+from gapfill_gui.cath.kmers.study import StudyScore
 from gapfill_gui.cath.names import label
 from gapfill_gui.common.metrics import Confusion
 from gapfill_gui.common.tables import Table
@@ -22,7 +22,7 @@ from gapfill_gui.ui.widgets.table_view import TableView
 _NOTHING = Table((), ())
 
 
-def _scored(outcome: Outcome) -> Confusion | None:
+def _scored(outcome: StudyScore) -> Confusion | None:
     """As in the paper, curves and reports are of the cross-validation, where there is one."""
     return outcome.validation or outcome.holdout
 
@@ -49,7 +49,7 @@ class SweepChart(Chart):
 class KmerResults(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[StudyScore] = []
         self._sweeps_blocks = False
         self.summary, self.sizes = TableView("k-mer scores"), TableView("class sizes")
         self.report, self.confusion = TableView("scores by architecture"), ConfusionPlot()
@@ -94,7 +94,7 @@ class KmerResults(QWidget):
             chart.span(ks)
         self.tabs.setCurrentWidget(self._pages["Sweep over k" if ks[1:] else "By architecture"])
 
-    def add(self, outcomes: Sequence[Outcome]) -> None:
+    def add(self, outcomes: Sequence[StudyScore]) -> None:
         self.outcomes += outcomes
         self.summary.append_rows(tables.summary_table(outcomes).rows)
         self.summary.fit_columns()
@@ -112,7 +112,7 @@ class KmerResults(QWidget):
         self.architecture.clear()
         self._show_detail()
 
-    def _selected(self) -> Outcome | None:
+    def _selected(self) -> StudyScore | None:
         row = self.summary.current_row()
         return self.outcomes[row] if 0 <= row < len(self.outcomes) else None
 
@@ -131,7 +131,7 @@ class KmerResults(QWidget):
         self._report.title.setText(title)
         self._draw()
 
-    def _curve(self, protocol: Protocol, place: int | None = None) -> Series:
+    def _curve(self, protocol: KmerProtocol, place: int | None = None) -> Series:
         """F1 against k: of the architecture at `place`, or else the macro average."""
         points = []
         for outcome in self.outcomes:
@@ -144,13 +144,13 @@ class KmerResults(QWidget):
                     points.append((k, float(scored.f1[place])))
         ks, values = zip(*sorted(points), strict=True) if points else ((), ())
         name = protocol.label.split()[0]
-        return Series(name, ks, values, list(Protocol).index(protocol))
+        return Series(name, ks, values, list(KmerProtocol).index(protocol))
 
     def _draw(self) -> None:
         outcome, place = self._selected(), self.architecture.currentIndex()
-        protocol = outcome.protocol if outcome else Protocol.RANDOM
-        self.overall.show_series([curve for p in Protocol if (curve := self._curve(p)).x])
+        protocol = outcome.protocol if outcome else KmerProtocol.RANDOM
+        self.overall.show_series([curve for p in KmerProtocol if (curve := self._curve(p)).x])
         self.each.others = [self._curve(protocol, i) for i in range(self.architecture.count())]
-        picked = [self._curve(each, place) for each in Protocol] if place >= 0 else []
+        picked = [self._curve(each, place) for each in KmerProtocol] if place >= 0 else []
         self.each.show_series([curve for curve in picked if curve.x])
         self._each.title.setText(f"Each one (grey: {protocol.label.split()[0].lower()})")
