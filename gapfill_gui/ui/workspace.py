@@ -13,12 +13,12 @@ from gapfill_gui.common.table_files import refuse_overwriting, separator_for_loc
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.ui.runner import Job, Runner, Task
+from gapfill_gui.ui.topics import ShellTopic, TopicKey
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot, column
 from gapfill_gui.ui.widgets.messages import MessageArea
 from gapfill_gui.ui.widgets.text import tooltip
 
-_EXPORT = "export to "
 _CSV_FORMATS = {"CSV with commas": ",", "CSV with semicolons and decimal commas": ";"}
 
 
@@ -73,6 +73,10 @@ def make_action(
     return action
 
 
+def _is_writing(key: TopicKey) -> bool:
+    return isinstance(key, tuple) and key[0] is ShellTopic.WRITING
+
+
 class Workspace(QWidget):
     # The work that a project saves has changed. Every step of `undo_stack` emits it.
     changed = Signal()
@@ -100,7 +104,9 @@ class Workspace(QWidget):
         raise NotImplementedError
 
     def open_text(self, text: str, kind: Kind) -> None:
-        self.messages.error("This cannot be pasted here. Save it as a file and drop that.", "open")
+        self.messages.error(
+            "This cannot be pasted here. Save it as a file and drop that.", ShellTopic.OPEN
+        )
 
     def open_example(self) -> None:
         raise NotImplementedError
@@ -128,7 +134,7 @@ class Workspace(QWidget):
         # First, since what listens to the history may start a task.
         self.undo_stack.clear()
         for key in self._running():
-            if not key.startswith(_EXPORT):
+            if not _is_writing(key):
                 self.shell.runner.discard((self, key))
         self.messages.clear()
         self.set_document(document)
@@ -156,7 +162,7 @@ class Workspace(QWidget):
 
     def run(
         self,
-        key: str,
+        key: TopicKey,
         title: str,
         job: Job,
         on_done: Callable[[Any], object],
@@ -174,16 +180,16 @@ class Workspace(QWidget):
             (self, key), Task(title, job, on_done, on_error, on_partial, on_cancel)
         )
 
-    def cancel(self, key: str) -> None:
+    def cancel(self, key: TopicKey) -> None:
         self.shell.runner.cancel((self, key))
 
-    def is_running(self, key: str) -> bool:
+    def is_running(self, key: TopicKey) -> bool:
         return key in self._running()
 
     def is_exporting(self) -> bool:
-        return any(key.startswith(_EXPORT) for key in self._running())
+        return any(map(_is_writing, self._running()))
 
-    def _running(self) -> list[str]:
+    def _running(self) -> list[TopicKey]:
         keys = self.shell.runner.tasks
         return [key[1] for key in keys if isinstance(key, tuple) and key[0] is self]
 
@@ -226,18 +232,18 @@ class Workspace(QWidget):
             job(progress)
 
         def finish(_: None) -> None:
-            self.messages.success(f"Saved {path}", "export")
+            self.messages.success(f"Saved {path}", ShellTopic.EXPORT)
             if on_done:
                 on_done()
 
-        self.messages.clear("export")
-        self.messages.clear("export failure")
+        self.messages.clear(ShellTopic.EXPORT)
+        self.messages.clear(ShellTopic.EXPORT_FAILURE)
         self.run(
-            f"{_EXPORT}{path}",
+            (ShellTopic.WRITING, path),
             f"Writing {path.name}",
             write,
             finish,
-            on_error=lambda message: self.messages.error(message, "export failure"),
+            on_error=lambda message: self.messages.error(message, ShellTopic.EXPORT_FAILURE),
         )
 
 

@@ -12,6 +12,7 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.jobs.classify.rows import DomainRow, domain_table
 from gapfill_gui.jobs.exports import domains as domain_exports
 from gapfill_gui.ui.classify.results import Results
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted
@@ -74,7 +75,7 @@ class DomainExports(QObject):
         if self._results.count_out_of_date():
             # Unlike the table, these files have no column in which to say so.
             message = "Some rows are out of date. Let them be classified again before this export."
-            self._workspace.messages.warning(message, "export")
+            self._workspace.messages.warning(message, ShellTopic.EXPORT)
             return
         rows = self._rows()
         if rows is not None and (
@@ -97,4 +98,4 @@ class DomainExports(QObject):
         note = "Copied the command."
         if any(chain.first.edited or chain.asked_language_model for chain in document.chains):
             note += " It classifies afresh, without your changes to single chains."
-        self._workspace.messages.success(note, "export")
+        self._workspace.messages.success(note, ShellTopic.EXPORT)

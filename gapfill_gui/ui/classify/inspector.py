@@ -24,6 +24,7 @@ from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.detail import Detail
 from gapfill_gui.ui.classify.results import ARCHITECTURE, STATUS, ChangeChains, Results
 from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection, Depiction
+from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.workspace import Menu, Workspace, make_action
 
 # The last chain stays in view this long while the next is read, so that the panel does not blink.
@@ -85,7 +86,7 @@ class Inspector(QObject):
         key = key_of(row) if row else None
         self.index = (row.number or 1) - 1 if row else 0
         if key != self.key or row is None:
-            self._workspace.cancel("chain")
+            self._workspace.cancel(ClassifyTopic.CHAIN)
             self._patience.stop()
             self.key, self._shown = key, None
         if row is None:
@@ -96,9 +97,9 @@ class Inspector(QObject):
             )
         elif key == self._depicted:
             self._refresh()
-        elif not self._workspace.is_running("chain"):
+        elif not self._workspace.is_running(ClassifyTopic.CHAIN):
             self._patience.start()
-            self._workspace.run("chain", "", partial(_depict, row), self._receive)
+            self._workspace.run(ClassifyTopic.CHAIN, "", partial(_depict, row), self._receive)
         self._enable_actions()
 
     def forget_chain(self) -> None:
@@ -235,12 +236,12 @@ class Inspector(QObject):
             redraw()
 
         def fail(message: str) -> None:
-            self._workspace.messages.error(message, "edit")
+            self._workspace.messages.error(message, ClassifyTopic.EDIT)
             redraw()
 
-        self._workspace.messages.clear("edit")
+        self._workspace.messages.clear(ClassifyTopic.EDIT)
         self._workspace.run(
-            f"edit {hash(chain.key)}",
+            (ClassifyTopic.EDIT, chain.key),
             "Classifying again",
             partial(job, chain),
             apply,

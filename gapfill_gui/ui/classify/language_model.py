@@ -2,12 +2,12 @@
 
 from gapfill_gui.cath.sequence import domains as sequence_domains
 from gapfill_gui.cath.sequence import esm_files
+from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.runner import Job
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.workspace import Workspace
 
-KEY = "language model"
 DOWNLOAD = f"Download ({esm_files.SIZE_MB} MB)"
 FOLDER = "Choose a folder…"
 _OFFER = (
@@ -22,11 +22,13 @@ def once_ready(workspace: Workspace, then: Slot) -> None:
 
     def obtain(title: str, job: Job) -> None:
         workspace.run(
-            KEY,
+            ClassifyTopic.LANGUAGE_MODEL,
             title,
             job,
             lambda _: then(),
-            on_error=lambda message: workspace.messages.error(message, KEY, ways),
+            on_error=lambda message: workspace.messages.error(
+                message, ClassifyTopic.LANGUAGE_MODEL, ways
+            ),
         )
 
     def download() -> None:
@@ -40,8 +42,10 @@ def once_ready(workspace: Workspace, then: Slot) -> None:
         if available:
             then()
         else:
-            workspace.messages.info(_OFFER, KEY, ways)
+            workspace.messages.info(_OFFER, ClassifyTopic.LANGUAGE_MODEL, ways)
 
     ways = {DOWNLOAD: download, FOLDER: choose_folder}
-    if not workspace.is_running(KEY):
-        workspace.run(KEY, "", lambda _: esm_files.is_available(), offer_unless)
+    if not workspace.is_running(ClassifyTopic.LANGUAGE_MODEL):
+        workspace.run(
+            ClassifyTopic.LANGUAGE_MODEL, "", lambda _: esm_files.is_available(), offer_unless
+        )

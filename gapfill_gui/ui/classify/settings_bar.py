@@ -13,6 +13,7 @@ from gapfill_gui.formats.kinds import MODEL_SUFFIX
 from gapfill_gui.jobs.classify.settings import ClassifySettings
 from gapfill_gui.project.classify.document import Setup
 from gapfill_gui.ui.classify import language_model
+from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import row
 from gapfill_gui.ui.widgets.text import label, tooltip
@@ -65,16 +66,18 @@ class SettingsBar(QWidget):
             self._announce_model(path, tuple(reads))
             kinds = " and ".join(f"{each.name}s".lower() for each in reads)
             text = f"“{self.model.currentText()}” now classifies {kinds}."
-            self._workspace.messages.success(text, "model")
+            self._workspace.messages.success(text, ClassifyTopic.MODEL)
 
         title = f"Reading {path.name}"
-        self._workspace.run("model", title, lambda _: load_classifier(path).reads, finish)
+        self._workspace.run(
+            ClassifyTopic.MODEL, title, lambda _: load_classifier(path).reads, finish
+        )
 
     def _choose(self, index: int) -> None:
         text, path = self.model.itemText(index), self.model.itemData(index)
         # The box goes on naming the model in use until the new one is ready.
         self.show_setup(self._setup)
-        self._workspace.cancel("model")
+        self._workspace.cancel(ClassifyTopic.MODEL)
         if not path and text == SAVED:
             path = dialogs.ask_open_path(self, "Choose a model", f"Models (*{MODEL_SUFFIX})")
         if path:

@@ -20,7 +20,9 @@ from gapfill_gui.ui.classify.exports import DomainExports
 from gapfill_gui.ui.classify.inspector import Inspector
 from gapfill_gui.ui.classify.results import ChangeChains, Results
 from gapfill_gui.ui.classify.settings_bar import SettingsBar
+from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.runner import TaskProgress
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import action_button, column, row, splitter
 from gapfill_gui.ui.widgets.empty_state import EmptyState
@@ -177,21 +179,21 @@ class ClassifyWorkspace(Workspace):
             document.check_room_for(inputs.items)
             return inputs
 
-        self.messages.clear("open")
+        self.messages.clear(ShellTopic.OPEN)
         self.run(
-            f"open {next(self._additions)}",
+            (ShellTopic.OPEN, next(self._additions)),
             "Listing files",
             job,
             self._queue,
-            on_error=lambda message: self.messages.error(message, "open"),
+            on_error=lambda message: self.messages.error(message, ShellTopic.OPEN),
         )
 
     def _queue(self, inputs: ClassifyInputs) -> None:
         if inputs.notes:
             more = len(inputs.notes[_NOTES_SHOWN:])
             rest = [f"({counted(more, 'more note')}.)"] * bool(more)
-            self.messages.info(" ".join([*inputs.notes[:_NOTES_SHOWN], *rest]), "open")
-        self.cancel("batch")
+            self.messages.info(" ".join([*inputs.notes[:_NOTES_SHOWN], *rest]), ShellTopic.OPEN)
+        self.cancel(ClassifyTopic.BATCH)
         self.results.enqueue(inputs.items)
         self.inspector.forget_chain()
         self.batch.filter.clear()
@@ -202,13 +204,13 @@ class ClassifyWorkspace(Workspace):
         self._resume()
 
     def _use_setup(self, setup: Setup) -> None:
-        self.cancel("batch")
+        self.cancel(ClassifyTopic.BATCH)
         self.results.set_setup(setup)
         self.changed.emit()
         self._resume()
 
     def _resume(self) -> None:
-        self.messages.clear("unfinished")
+        self.messages.clear(ClassifyTopic.UNFINISHED)
         if not self.results.waiting and not self.results.count_out_of_date():
             return
         document = self.results.document()
@@ -218,7 +220,7 @@ class ClassifyWorkspace(Workspace):
                 progress.publish(arrival)
 
         self.run(
-            "batch",
+            ClassifyTopic.BATCH,
             "Classifying",
             job,
             lambda _: self._offer_resume("Their files have changed or cannot be read."),
@@ -241,11 +243,13 @@ class ClassifyWorkspace(Workspace):
             actions = {"Continue": self._resume} | (
                 {"Leave out": self._leave_out} if waiting else {}
             )
-            self.messages.warning(" ".join([*left, reason]).strip(), "unfinished", actions)
+            self.messages.warning(
+                " ".join([*left, reason]).strip(), ClassifyTopic.UNFINISHED, actions
+            )
 
     def _leave_out(self) -> None:
         self.results.waiting.clear()
-        self.messages.clear("unfinished")
+        self.messages.clear(ClassifyTopic.UNFINISHED)
         self._offer_resume()
         self._refresh()
         self.changed.emit()
@@ -259,7 +263,10 @@ class ClassifyWorkspace(Workspace):
 
     def _after_undo_step(self) -> None:
         # Undo may bring back rows from before the settings changed.
-        if not self.is_running("batch") and "unfinished" not in self.messages.banners:
+        if (
+            not self.is_running(ClassifyTopic.BATCH)
+            and ClassifyTopic.UNFINISHED not in self.messages.banners
+        ):
             self._resume()
 
     def _show_rebuilt(self) -> None:

@@ -13,6 +13,7 @@ from gapfill_gui.jobs.fill.review import Review, unlisted
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.lookup import Lookup, Reply
 from gapfill_gui.ui.fill.sequence.tracks import Tracks, number_antibody
+from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.workspace import Workspace
 
 
@@ -95,7 +96,7 @@ class Answers:
         """Fill whichever entries have no results yet, and hand them all to `then`."""
         known = [result for (asked, _), result in self._results.answered() if asked == inputs]
         job = partial(self.bench.review, inputs, entries, known)
-        self._workspace.run("review", "Filling", job, then)
+        self._workspace.run(FillTopic.REVIEW, "Filling", job, then)
 
     def forget_failures(self) -> None:
         for lookup in vars(self).values():

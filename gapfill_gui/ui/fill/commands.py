@@ -16,6 +16,7 @@ from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.exports import FillExports
 from gapfill_gui.ui.fill.opening import Opening
 from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.widgets.forms import Prompt
 from gapfill_gui.ui.workspace import Menu, make_action
@@ -165,7 +166,7 @@ class Commands:
                 "edit a scaffold", rewrite(entry, new), Selection(session.selection.entry)
             )
             if notes:
-                session.workspace.messages.warning(" ".join(notes), "open notes")
+                session.workspace.messages.warning(" ".join(notes), FillTopic.OPEN_NOTES)
 
         words = (
             "XXX is a gap of three residues, X[+420.18] one of that mass, X{?} one of any length."

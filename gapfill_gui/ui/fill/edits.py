@@ -13,6 +13,7 @@ from gapfill_gui.sequences.gap_text import check_gap
 from gapfill_gui.sequences.limits import MAX_GAPS
 from gapfill_gui.sequences.types import Gap
 from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.fill.topics import FillTopic
 
 
 class Edits:
@@ -134,11 +135,11 @@ class Edits:
 
     def attempt(self, edit: Callable[[], object]) -> None:
         messages = self._session.workspace.messages
-        messages.clear("edit")
+        messages.clear(FillTopic.EDIT)
         try:
             edit()
         except InputError as error:
-            messages.error(str(error), "edit")
+            messages.error(str(error), FillTopic.EDIT)
 
     def _accepting(self, review: Review, fills: dict[int, Candidate]) -> ScaffoldEntry:
         assert review.result

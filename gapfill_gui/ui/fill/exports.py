@@ -16,6 +16,8 @@ from gapfill_gui.project.fill import replay as fill_replay
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.session import Session
+from gapfill_gui.ui.fill.topics import FillTopic
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.text import counted
 
@@ -111,7 +113,7 @@ class FillExports:
 
         def copy(command: str) -> None:
             QGuiApplication.clipboard().setText(command)
-            workspace.messages.success(f"Copied: {command}", "export")
+            workspace.messages.success(f"Copied: {command}", ShellTopic.EXPORT)
 
         unsaved = fill_replay.unsaved(document)
         if not unsaved:
@@ -123,7 +125,10 @@ class FillExports:
             [SAVE_COPIES],
         ) and (folder := dialogs.ask_folder(workspace, "Where to make the folder")):
             workspace.run(
-                "command", "Saving copies", lambda _: fill_replay.command(document, folder), copy
+                FillTopic.COMMAND,
+                "Saving copies",
+                lambda _: fill_replay.command(document, folder),
+                copy,
             )
 
     def _note_exported(self, document: FillDocument) -> None:

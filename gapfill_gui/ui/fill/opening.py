@@ -12,6 +12,8 @@ from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.fill.opening import GivenInput, Opened, Role, add, open_sources
 from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.fill.topics import FillTopic
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.widgets.forms import Prompt
@@ -33,9 +35,11 @@ class Opening:
         session = self._session
         has_scaffold = bool(session.document.entries)
         job = partial(open_sources, sources, has_scaffold, session.answers.bench.read_spectra)
-        for key in ("open", "open notes", "role"):
+        for key in (ShellTopic.OPEN, FillTopic.OPEN_NOTES, FillTopic.ROLE):
             self._workspace.messages.clear(key)
-        self._workspace.run(f"open {next(self._jobs)}", "Reading", job, partial(self._take, then))
+        self._workspace.run(
+            (ShellTopic.OPEN, next(self._jobs)), "Reading", job, partial(self._take, then)
+        )
 
     def ask(self, role: Role) -> None:
         if paths := dialogs.ask_open_paths(self._workspace, f"Open {role}"):
@@ -60,10 +64,11 @@ class Opening:
         roles = " and ".join(dict.fromkeys(each.source.role for each in read))
         session.edit(f"open {roles}", document, Selection(len(before.entries)) if grown else None)
         if faults := [each.fault for each in results if each.fault and not each.columns]:
-            messages.error(_brief(faults), "open")
+            messages.error(_brief(faults), ShellTopic.OPEN)
         if notes := [note for each in read for note in each.notes]:
             messages.warning(
-                "\n".join(notes) if len(notes) <= _MOST_NOTES else " ".join(notes), "open notes"
+                "\n".join(notes) if len(notes) <= _MOST_NOTES else " ".join(notes),
+                FillTopic.OPEN_NOTES,
             )
         for each in results:
             if each.columns:
@@ -85,7 +90,7 @@ class Opening:
 
         if 0 < len(rest) < len(session.document.entries):
             words = "The example's scaffold and homologs are open beside yours."
-            self._workspace.messages.info(words, "example", {"Close the example": close})
+            self._workspace.messages.info(words, FillTopic.EXAMPLE, {"Close the example": close})
 
     def _offer_other_roles(
         self, opened: Opened, sources: Sequence[GivenInput], before: FillDocument
@@ -107,7 +112,7 @@ class Opening:
         what = f"{counted(len(opened.items), 'sequence')} from {source.name}"
         words = f"Opened {what} as {named(source.role)}."
         actions = {f"Use as {named(role)}": partial(reopen, role) for role in opened.other_roles}
-        self._workspace.messages.info(words, "role", actions)
+        self._workspace.messages.info(words, FillTopic.ROLE, actions)
 
     def _ask_column(self, opened: Opened) -> None:
         columns = QComboBox()

@@ -15,6 +15,7 @@ from gapfill_gui.project.fill.opening import ROLE_OF_KIND, GivenInput
 from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.opening import EXAMPLE
 from gapfill_gui.ui.fill.session import Selection, Session
+from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.widgets.empty_state import EmptyState
 from gapfill_gui.ui.workspace import Shell, Workspace
 
@@ -100,7 +101,7 @@ class FillWorkspace(Workspace):
         self.session.show(document or FillDocument(), Selection())
 
     def _withdraw_offers(self) -> None:
-        for key in ("role", "example"):
+        for key in (FillTopic.ROLE, FillTopic.EXAMPLE):
             self.messages.clear(key)
 
     def _type_gap(self) -> None:
@@ -123,19 +124,21 @@ class FillWorkspace(Workspace):
             next(self._building, None)
             self._refresh()
 
-        if not self.is_running("build"):
-            self.run("build", "", lambda _: None, build)
+        if not self.is_running(FillTopic.BUILD):
+            self.run(FillTopic.BUILD, "", lambda _: None, build)
 
     def _refresh(self) -> None:
         review = self.session.review
         self.commands.refresh()
-        self.messages.clear("waiting")
+        self.messages.clear(FillTopic.WAITING)
         if not review:
             self._pages.setCurrentWidget(self.empty)
             self._reviewed = None
             self.set_status("")
             if held := evidence(self.session.document.inputs):
-                self.messages.info(f"Holding {held}. Now drop or paste a scaffold.", "waiting")
+                self.messages.info(
+                    f"Holding {held}. Now drop or paste a scaffold.", FillTopic.WAITING
+                )
             return
         if not self.editor:
             self._build_further()

@@ -21,6 +21,7 @@ from gapfill_gui.formats.sequences.files import (
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.types import Record, Scaffold
 from gapfill_gui.ui.models.page import ModelsPage
+from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import button, row
 from gapfill_gui.ui.widgets.text import counted
@@ -89,12 +90,12 @@ class Materials(QObject):
         self.paths.update(paths)
         name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
         self.workspace.run(
-            "homologs", "Reading", partial(_read, paths), partial(self._opened, name)
+            ModelsTopic.HOMOLOGS, "Reading", partial(_read, paths), partial(self._opened, name)
         )
 
     def open_text(self, text: str) -> None:
         done = partial(self._opened, PASTED)
-        self.workspace.run("homologs", "Reading", lambda _: [parse_records(text)], done)
+        self.workspace.run(ModelsTopic.HOMOLOGS, "Reading", lambda _: [parse_records(text)], done)
 
     def open_example(self) -> None:
         scaffolds = read_scaffolds(_EXAMPLES / "haemoglobin_beta.fasta").items
@@ -103,7 +104,7 @@ class Materials(QObject):
     def _opened(self, name: str, files: Sequence[Parsed[Record]]) -> None:
         self.take(name, (record for file in files for record in file.items))
         if notes := [note for file in files for note in file.notes]:
-            self.workspace.messages.info("\n".join(notes), "homologs")
+            self.workspace.messages.info("\n".join(notes), ModelsTopic.HOMOLOGS)
 
 
 class HomologPicker(QWidget):

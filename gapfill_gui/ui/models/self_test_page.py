@@ -13,6 +13,7 @@ from gapfill_gui.jobs.evaluate import SelfTest, SelfTestSettings, Subject, run_s
 from gapfill_gui.jobs.fill.words import METHOD_NAMES
 from gapfill_gui.ui.models.materials import HomologPage, HomologPicker, Materials
 from gapfill_gui.ui.models.page import Stage, sidebar
+from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.empty_state import EmptyState
@@ -20,7 +21,6 @@ from gapfill_gui.ui.widgets.knob_forms import KnobForm, Ticks
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted, label
 
-_TASK = "self test"
 # Results so far are drawn again only after this many times as long as the last drawing took.
 _REST = 20
 _KINDS = {
@@ -97,8 +97,8 @@ class SelfTestPage(HomologPage):
         self.test()
 
     def test_or_cancel(self) -> None:
-        if self.workspace.is_running(_TASK):
-            self.workspace.cancel(_TASK)
+        if self.workspace.is_running(ModelsTopic.SELF_TEST):
+            self.workspace.cancel(ModelsTopic.SELF_TEST)
         else:
             self.test()
 
@@ -106,11 +106,11 @@ class SelfTestPage(HomologPage):
         try:
             self._asked = self._question()
         except InputError as error:
-            self.workspace.messages.error(str(error), _TASK)
+            self.workspace.messages.error(str(error), ModelsTopic.SELF_TEST)
             return
         self._trials = []
         self.workspace.run(
-            _TASK,
+            ModelsTopic.SELF_TEST,
             "Testing",
             partial(_test, self._asked),
             self._finish,
@@ -145,10 +145,10 @@ class SelfTestPage(HomologPage):
         self._trials = list(result.trials)
         self._show(*result.notes)
         if result.failures:
-            self.workspace.messages.warning("\n".join(result.failures), _TASK)
+            self.workspace.messages.warning("\n".join(result.failures), ModelsTopic.SELF_TEST)
 
     def _fail(self, message: str) -> None:
-        self.workspace.messages.error(message, _TASK)
+        self.workspace.messages.error(message, ModelsTopic.SELF_TEST)
         self._show("The test ended early: these are the gaps filled so far.")
 
     def _show(self, *notes: str) -> None:
@@ -166,5 +166,7 @@ class SelfTestPage(HomologPage):
     def _refresh(self) -> None:
         scaffolds = counted(len(self.materials.scaffolds), "scaffold")
         self.subject.setItemText(0, f"My known residues ({scaffolds})")
-        self.test_button.setText("Cancel" if self.workspace.is_running(_TASK) else "Test")
+        self.test_button.setText(
+            "Cancel" if self.workspace.is_running(ModelsTopic.SELF_TEST) else "Test"
+        )
         self.stale.setVisible(self._is_stale())

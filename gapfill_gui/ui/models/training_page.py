@@ -24,6 +24,7 @@ from gapfill_gui.formats.kinds import MODEL_SUFFIX
 from gapfill_gui.sequences.types import Record
 from gapfill_gui.ui.models.materials import HomologPage, HomologPicker, Materials
 from gapfill_gui.ui.models.page import Stage, sidebar
+from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import button, column, row
@@ -34,8 +35,6 @@ from gapfill_gui.ui.widgets.text import counted, label
 
 if TYPE_CHECKING:
     from gapfill_gui.filling.ensemble.training import TrainedModel
-
-_TASK = "train"
 
 
 def _train(
@@ -127,8 +126,8 @@ class TrainingPage(HomologPage):
             self.workspace.shell.open_paths([path])
 
     def train_or_cancel(self) -> None:
-        if self.workspace.is_running(_TASK):
-            self.workspace.cancel(_TASK)
+        if self.workspace.is_running(ModelsTopic.TRAIN):
+            self.workspace.cancel(ModelsTopic.TRAIN)
         else:
             self.train()
 
@@ -138,11 +137,11 @@ class TrainingPage(HomologPage):
                 raise InputError("There are no homologs to train on. Drop a FASTA file of them.")
             self._asked = self.materials.homologs, self.settings()
         except InputError as error:
-            self.workspace.messages.error(str(error), _TASK)
+            self.workspace.messages.error(str(error), ModelsTopic.TRAIN)
             return
         self._standings = {}
         self.workspace.run(
-            _TASK,
+            ModelsTopic.TRAIN,
             "Training",
             partial(_train, *self._asked),
             self._adopt,
@@ -155,7 +154,7 @@ class TrainingPage(HomologPage):
 
     def show_model(self, model: "TrainedModel", path: Path) -> None:
         """A model from a file, with the homologs and settings that it was trained with."""
-        self.workspace.cancel(_TASK)
+        self.workspace.cancel(ModelsTopic.TRAIN)
         self.classifiers.set_value(model.settings.classifiers)
         self.features.set_value(model.settings.features)
         self.splits.set_value(model.settings.splits)
@@ -213,7 +212,7 @@ class TrainingPage(HomologPage):
             replace(model, search=SearchSettings(**self.search.values())), path
         )
         if notes := notes_of(model.standings):
-            self.workspace.messages.warning("\n".join(notes), _TASK)
+            self.workspace.messages.warning("\n".join(notes), ModelsTopic.TRAIN)
         members = ", ".join(str(member.name) for member in model.ensemble.members)
         self.workspace.set_status(
             f"Trained on {counted(len(model.homologs), 'homolog')}: {members}"
@@ -227,7 +226,7 @@ class TrainingPage(HomologPage):
         self._refresh()
 
     def _fail(self, message: str) -> None:
-        self.workspace.messages.error(message, _TASK)
+        self.workspace.messages.error(message, ModelsTopic.TRAIN)
         self._stop()
 
     def _is_stale(self) -> bool:
@@ -241,7 +240,7 @@ class TrainingPage(HomologPage):
 
     def _refresh(self) -> None:
         count = len(self.classifiers.value()) * len(self.features.value())
-        running = self.workspace.is_running(_TASK)
+        running = self.workspace.is_running(ModelsTopic.TRAIN)
         self.train_button.setText("Cancel" if running else f"Train {counted(count, 'model')}")
         for each in (self.save_button, self.use_button):
             each.setEnabled(self.materials.trained is not None)

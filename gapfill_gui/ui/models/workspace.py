@@ -14,7 +14,9 @@ from gapfill_gui.ui.models.kmers.page import KmerPage
 from gapfill_gui.ui.models.materials import Materials
 from gapfill_gui.ui.models.page import ModelsPage, export_table_of
 from gapfill_gui.ui.models.self_test_page import SelfTestPage
+from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.models.training_page import TrainingPage
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.workspace import Menu, Shell, Workspace
 
 if TYPE_CHECKING:
@@ -69,7 +71,9 @@ class ModelsWorkspace(Workspace):
         others = dict(files)
         if paths := others.pop(Kind.MODEL, None):
             path = paths[-1]
-            self.run("model", "Opening", partial(_load, path), partial(self._show_model, path))
+            self.run(
+                ModelsTopic.MODEL, "Opening", partial(_load, path), partial(self._show_model, path)
+            )
         if others:
             self.page.open_files(others)
 
@@ -103,4 +107,4 @@ class ModelsWorkspace(Workspace):
         if view := self.page.main_table():
             export_table_of(view, view.shown_table())
         else:
-            self.messages.info("There are no results to export yet.", "export")
+            self.messages.info("There are no results to export yet.", ShellTopic.EXPORT)

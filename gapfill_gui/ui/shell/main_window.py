@@ -24,6 +24,7 @@ from gapfill_gui.ui.shell.menus import Menus
 from gapfill_gui.ui.shell.projects import SAVED_PLACES, Projects
 from gapfill_gui.ui.shell.routing import Place, Sorted, home_of, sort_paths
 from gapfill_gui.ui.shell.status_bar import StatusBar
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import column
 from gapfill_gui.ui.widgets.text import counted
@@ -115,7 +116,7 @@ class MainWindow(QMainWindow):
 
     def show_error(self, message: str) -> None:
         if isinstance(workspace := self._pages.currentWidget(), Workspace):
-            workspace.messages.error(message, "window")
+            workspace.messages.error(message, ShellTopic.WINDOW)
 
     def show_help(self, page: str = "index.md") -> None:
         from gapfill_gui.ui.shell.help import HelpWindow
@@ -130,8 +131,10 @@ class MainWindow(QMainWindow):
     def open_paths(self, paths: Sequence[Path]) -> None:
         if paths:
             job = partial(sort_paths, [path.absolute() for path in paths])
-            self.current.messages.clear("window")
-            self.current.run(f"drop {next(self._openings)}", "Opening", job, self._distribute)
+            self.current.messages.clear(ShellTopic.WINDOW)
+            self.current.run(
+                (ShellTopic.WINDOW, next(self._openings)), "Opening", job, self._distribute
+            )
 
     def paste(self) -> None:
         self._take(QGuiApplication.clipboard().mimeData())
@@ -208,7 +211,7 @@ class MainWindow(QMainWindow):
         elif not content or not content.text().strip():
             self.show_error("There is nothing to paste. Copy a sequence or a file first.")
         else:
-            self.current.messages.clear("window")
+            self.current.messages.clear(ShellTopic.WINDOW)
             identity = identify_text(content.text())
             if identity.kind is Kind.OTHER:
                 self.show_error(str(identity.refusal("The pasted text")))

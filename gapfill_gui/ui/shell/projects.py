@@ -19,6 +19,7 @@ from gapfill_gui.ui import preferences
 from gapfill_gui.ui.runner import Task
 from gapfill_gui.ui.shell.autosave import RecoveryFile
 from gapfill_gui.ui.shell.routing import Place
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.widgets.text import counted
@@ -117,7 +118,9 @@ class Projects(QObject):
         def arrive(project: "Project") -> None:
             self.confirm_leaving(partial(adopt, project))
 
-        self._window.current.run("project", f"Opening {path.name}", partial(_load, path), arrive)
+        self._window.current.run(
+            ShellTopic.PROJECT, f"Opening {path.name}", partial(_load, path), arrive
+        )
 
     def save(self, then: Slot = _nothing) -> None:
         if self.saving:
@@ -170,10 +173,10 @@ class Projects(QObject):
 
         def fail(message: str) -> None:
             text = f"Your work is not being autosaved. {message}"
-            self._window.current.messages.warning(text, "autosave", {"Save": self.save})
+            self._window.current.messages.warning(text, ShellTopic.AUTOSAVE, {"Save": self.save})
 
         job = partial(self._recovery.write, project)
-        self._window.runner.start("autosave", Task("", job, finish, fail))
+        self._window.runner.start(ShellTopic.AUTOSAVE, Task("", job, finish, fail))
 
     def offer_recovery(self) -> None:
         found = self._abandoned = RecoveryFile.claim_abandoned()
@@ -191,14 +194,14 @@ class Projects(QObject):
 
         def load() -> None:
             workspace.run(
-                "project",
+                ShellTopic.PROJECT,
                 "Recovering",
                 partial(_load, found.path),
                 lambda project: self.confirm_leaving(partial(recover, project)),
             )
 
         def discard() -> None:
-            workspace.messages.clear("recovery")
+            workspace.messages.clear(ShellTopic.RECOVERY)
             found.discard()
             found.release()
             self.offer_recovery()
@@ -206,7 +209,7 @@ class Projects(QObject):
         when = datetime.fromtimestamp(found.path.stat().st_mtime)
         workspace.messages.warning(
             f"GapFill did not close properly. Unsaved work from {when:%d %B at %H:%M} was kept.",
-            "recovery",
+            ShellTopic.RECOVERY,
             {"Recover": load, "Discard": discard},
         )
 
@@ -225,7 +228,7 @@ class Projects(QObject):
 
     def _forget_autosave(self) -> None:
         self._autosave_timer.stop()
-        self._window.runner.discard("autosave")
+        self._window.runner.discard(ShellTopic.AUTOSAVE)
         self._recovery.discard()
 
     def _save_to(self, path: Path, then: Slot) -> None:
@@ -248,13 +251,13 @@ class Projects(QObject):
             self._after_saving.clear()
             self.state_changed.emit()
             text = f"The project was not saved. {message}"
-            self._window.current.messages.error(text, "save", {"Save as…": self.save_as})
+            self._window.current.messages.error(text, ShellTopic.SAVE, {"Save as…": self.save_as})
 
         for workspace in self._window.workspaces.values():
-            workspace.messages.clear("save")
+            workspace.messages.clear(ShellTopic.SAVE)
         job = partial(_save, self._snapshot(), path, self._window.work_inputs())
         # Untitled, so that it cannot be cancelled with the file already replaced.
-        self._window.runner.start("save", Task("", job, finish, fail))
+        self._window.runner.start(ShellTopic.SAVE, Task("", job, finish, fail))
         self.state_changed.emit()
 
     def _adopt(self, project: "Project | None") -> None:
@@ -277,7 +280,7 @@ class Projects(QObject):
             self._window.current.messages.warning(
                 f"{counted(len(missing), 'file')} of this project cannot be found as saved: "
                 f"{missing[0]}{' and others' * (len(missing) > 1)}. The results are all here.",
-                "missing",
+                ShellTopic.MISSING_FILES,
                 {"Look in a folder…": self._look_for_missing},
             )
 
@@ -292,7 +295,9 @@ class Projects(QObject):
 
         def finish(found: "Project") -> None:
             if found.missing == project.missing:
-                self._window.current.messages.info(f"None of them is in {folder}.", "project")
+                self._window.current.messages.info(
+                    f"None of them is in {folder}.", ShellTopic.PROJECT
+                )
             elif self._revision != revision or self._snapshot().origin != project.origin:
                 # The work has moved on meanwhile, and must not be set back.
                 self._search(folder)
@@ -301,4 +306,4 @@ class Projects(QObject):
                 self.note_change()
 
         job = partial(find_missing, project, folder)
-        self._window.current.run("project", "Looking for moved files", job, finish)
+        self._window.current.run(ShellTopic.PROJECT, "Looking for moved files", job, finish)

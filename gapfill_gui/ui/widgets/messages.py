@@ -1,11 +1,12 @@
 """Problems and notes, shown inline beside their cause."""
 
 from collections.abc import Mapping
-from functools import partialmethod
+from enum import StrEnum
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
+from gapfill_gui.ui.topics import TopicKey
 from gapfill_gui.ui.widgets.controls import Glyph, Slot, button, column, row
 from gapfill_gui.ui.widgets.icons import icon
 from gapfill_gui.ui.widgets.text import label, tooltip
@@ -14,12 +15,24 @@ _MOST_BANNERS = 3
 _MOST_CHARACTERS = 600
 _SUCCESS_MS = 6000
 
+# The buttons of a banner, by their text.
+Actions = Mapping[str, Slot]
+
+
+class Level(StrEnum):
+    """How grave a banner is. The values name its icon and its style."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+    SUCCESS = "success"
+
 
 class Banner(QFrame):
-    def __init__(self, level: str, text: str, actions: Mapping[str, Slot], dismiss: Slot) -> None:
+    def __init__(self, level: Level, text: str, actions: Actions, dismiss: Slot) -> None:
         super().__init__()
         self.level, self.text = level, text
-        self.setProperty("level", level)
+        self.setProperty("level", level.value)
         self.setAccessibleName(f"{level}: {text}")
         words = label(text[:_MOST_CHARACTERS], wrap=True)
         if len(text) > _MOST_CHARACTERS:
@@ -34,12 +47,12 @@ class Banner(QFrame):
         close.setToolTip("Dismiss")
         close.setIcon(icon("close", "muted"))
         close.clicked.connect(lambda: dismiss())
-        glyph = Glyph(icon(level, "accent" if level == "info" else level), 18)
+        glyph = Glyph(icon(level, "accent" if level is Level.INFO else level), 18)
         layout = row(glyph, words, *self.buttons.values(), close)
         layout.setStretchFactor(words, 1)
         layout.setContentsMargins(10, 4, 4, 4)
         self.setLayout(layout)
-        if level == "success" and not actions:
+        if level is Level.SUCCESS and not actions:
             QTimer.singleShot(_SUCCESS_MS, close, close.click)
 
 
@@ -48,30 +61,35 @@ class MessageArea(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.banners: dict[str, Banner] = {}
+        self.banners: dict[TopicKey, Banner] = {}
         self._layout = column(spacing=4)
         self.setLayout(self._layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
-    def post(
-        self, level: str, text: str, key: str = "", actions: Mapping[str, Slot] | None = None
-    ) -> None:
+    def post(self, level: Level, text: str, key: TopicKey, actions: Actions | None = None) -> None:
         self.clear(key)
         if len(self.banners) == _MOST_BANNERS:
             # The oldest note gives way before any error or question does.
-            weight = {k: (b.level == "error", bool(b.buttons)) for k, b in self.banners.items()}
+            weight = {k: (b.level is Level.ERROR, bool(b.buttons)) for k, b in self.banners.items()}
             self.clear(min(weight, key=weight.__getitem__))
         self.banners[key] = Banner(level, text, actions or {}, lambda: self.clear(key))
         self._layout.addWidget(self.banners[key])
         self.show()
 
-    error = partialmethod(post, "error")
-    warning = partialmethod(post, "warning")
-    info = partialmethod(post, "info")
-    success = partialmethod(post, "success")
+    def error(self, text: str, key: TopicKey, actions: Actions | None = None) -> None:
+        self.post(Level.ERROR, text, key, actions)
 
-    def clear(self, key: str | None = None) -> None:
+    def warning(self, text: str, key: TopicKey, actions: Actions | None = None) -> None:
+        self.post(Level.WARNING, text, key, actions)
+
+    def info(self, text: str, key: TopicKey, actions: Actions | None = None) -> None:
+        self.post(Level.INFO, text, key, actions)
+
+    def success(self, text: str, key: TopicKey, actions: Actions | None = None) -> None:
+        self.post(Level.SUCCESS, text, key, actions)
+
+    def clear(self, key: TopicKey | None = None) -> None:
         """Remove one message, or all."""
         for each in list(self.banners) if key is None else [key]:
             if banner := self.banners.pop(each, None):

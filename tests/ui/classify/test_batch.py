@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 
 from gapfill_gui.cli.main import main
 from gapfill_gui.project.classify import document as classify_document
+from gapfill_gui.ui.classify.topics import ClassifyTopic
 from tests.project.sample_project import STRUCTURES
 
 LEFT = Qt.MouseButton.LeftButton
@@ -75,7 +76,7 @@ def test_rows_arrive_as_they_are_done_and_a_cancelled_batch_continues(
     settle(classify)
     assert column("file") == SMALL[:1]
     assert "2 inputs not classified yet" in classify.messages.text()
-    classify.messages.banners["unfinished"].buttons["Continue"].click()
+    classify.messages.banners[ClassifyTopic.UNFINISHED].buttons["Continue"].click()
     settle(classify)
     assert (column("file"), classify.messages.text()) == (SMALL, "")
 

@@ -11,6 +11,7 @@ from gapfill_gui.cath.sequence import esm_files
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.settings_bar import DEFAULT, LANGUAGE_MODEL, SAVED
+from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.shell.routing import Place
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
@@ -53,7 +54,7 @@ def hub(monkeypatch):
 
 
 def answer_offer(classify, settle, text):
-    classify.messages.banners[language_model.KEY].buttons[text].click()
+    classify.messages.banners[ClassifyTopic.LANGUAGE_MODEL].buttons[text].click()
     settle(classify)
 
 

@@ -5,6 +5,7 @@ import pytest
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.residues import AVERAGE_WATER, MONOISOTOPIC_MASS, PROTON, WATER
+from gapfill_gui.ui.fill.topics import FillTopic
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -139,7 +140,7 @@ def test_an_intact_mass_ranks_combinations_and_weighs_the_last_gap(example):
     assert all(example.accepted) and "agrees" in example.workspace.status
     example.click_cell(83)
     example.menu("Reopen the gap")
-    example.click(page.verdict.banners[""].buttons["Give gap 3 its mass"])
+    example.click(page.verdict.banners[FillTopic.INTACT].buttons["Give gap 3 its mass"])
     assert example.scaffold.gaps[2].mass.value == pytest.approx(
         MassScale().weigh("KGTFAT"), abs=0.5
     )

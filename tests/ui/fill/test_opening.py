@@ -1,5 +1,6 @@
 import gzip
 
+from gapfill_gui.ui.fill.topics import FillTopic
 from tests.filling.globins import HOMOLOG_FILE
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -34,7 +35,7 @@ def test_bad_input_is_explained_and_the_work_stays(example, drop, tmp_path):
 def test_a_whole_sequence_is_given_another_role_with_one_click(example, drop):
     drop(example.workspace, f">ubiquitin\n{UBIQUITIN}")
     assert len(example.session.document.homologs) == 46
-    example.click(example.workspace.messages.banners["role"].buttons["Use as a scaffold"])
+    example.click(example.workspace.messages.banners[FillTopic.ROLE].buttons["Use as a scaffold"])
     assert len(example.session.document.homologs) == 45
     assert example.scaffold.name == "ubiquitin"
     scaffolds = example.editor.sidebar.scaffolds
@@ -63,6 +64,8 @@ def test_a_damaged_spectra_file_is_not_added(example, drop, tmp_path):
 
 def test_the_example_makes_way_for_ones_own_scaffold(example, drop):
     drop(example.workspace, f">mine\n{UBIQUITIN}XXX")
-    example.click(example.workspace.messages.banners["example"].buttons["Close the example"])
+    example.click(
+        example.workspace.messages.banners[FillTopic.EXAMPLE].buttons["Close the example"]
+    )
     document = example.session.document
     assert ([each.name for each in document.scaffolds], document.homologs) == (["mine"], [])

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from gapfill_gui.project import project_file
 from gapfill_gui.ui import preferences
 from gapfill_gui.ui.shell.routing import Place
+from gapfill_gui.ui.topics import ShellTopic
 from tests.filling.globins import SCAFFOLD_FILE
 from tests.project.sample_project import EDITED, NOTE, SAMPLES, STRUCTURES
 
@@ -134,7 +135,7 @@ def test_two_windows_on_one_project_keep_both_versions(
     assert names_in(path) == ["ubiquitin", "other"]
     assert second.isWindowModified()
     answers.paths.append(path.with_name("mine"))
-    second.current.messages.banners["save"].buttons["Save as…"].click()
+    second.current.messages.banners[ShellTopic.SAVE].buttons["Save as…"].click()
     settle(second)
     assert names_in(path.with_name("mine.gapfill")) == names(second)
 
@@ -162,7 +163,7 @@ application.exec()
     command = [sys.executable, "-c", script, path, SCAFFOLD_FILE]
     assert subprocess.run(command, timeout=120).returncode == -signal.SIGKILL
     window = new_window()
-    window.current.messages.banners["recovery"].buttons["Recover"].click()
+    window.current.messages.banners[ShellTopic.RECOVERY].buttons["Recover"].click()
     settle(window)
     assert (len(names(window)), window.projects.path, window.isWindowModified()) == (2, path, True)
     assert names_in(path) == ["ubiquitin"]
@@ -176,7 +177,7 @@ def test_a_living_windows_autosave_is_no_crash(window, new_window, drop, answers
     window.projects.autosave()
     settle(window)
     assert len(recovery_files()) == 1
-    assert "recovery" not in new_window().current.messages.banners
+    assert ShellTopic.RECOVERY not in new_window().current.messages.banners
     answers.choices.append("Don't save")
     window.close()
     assert recovery_files() == []
@@ -196,7 +197,7 @@ def test_moved_files_are_found_in_a_folder_that_the_user_names(
     classify = window.current
     assert "Cannot read" in classify.inspector.selection.depiction.problem
     answers.paths.append(tmp_path)
-    classify.messages.banners["missing"].buttons["Look in a folder…"].click()
+    classify.messages.banners[ShellTopic.MISSING_FILES].buttons["Look in a folder…"].click()
     settle(window)
     assert classify.inspector.selection.chain.backbone is not None
     assert window.isWindowModified()

@@ -13,6 +13,7 @@ from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.tabs.fills_table import FillsTable
 from gapfill_gui.ui.fill.tabs.page import TabPage
+from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.messages import MessageArea
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
@@ -80,15 +81,17 @@ class FillsPage(TabPage):
         self._said = found, fault
         self.messages.clear()
         if fault:
-            self.messages.error(fault, "own")
+            self.messages.error(fault, FillTopic.TYPED_FILL)
         for hint in found.hints[:_MOST_HINTS]:
             action = {"Use this": partial(self._edits.take_hint, hint)}
-            self.messages.warning(hint.message, hint.message, action)
+            self.messages.warning(hint.message, (FillTopic.HINT, hint.message), action)
         if found.note and not found.hints:
             bare = found.guess and not inputs.homologs
-            self.messages.warning(found.note + " Drop a file of homologs or reads." * bare, "note")
+            self.messages.warning(
+                found.note + " Drop a file of homologs or reads." * bare, FillTopic.GAP_NOTE
+            )
         elif inputs.settings.method == "ensemble" and (inputs.reads or inputs.spectra):
-            self.messages.info("This method uses neither reads nor spectra.", "note")
+            self.messages.info("This method uses neither reads nor spectra.", FillTopic.GAP_NOTE)
 
     def _pick(self, row: int) -> None:
         if row >= 0 and not self._following:
@@ -97,11 +100,11 @@ class FillsPage(TabPage):
 
     def _rate_own(self) -> None:
         now = self.session.selection
-        self.messages.clear("own")
+        self.messages.clear(FillTopic.TYPED_FILL)
         try:
             typed = check_fill(self.own.text()) if self.own.text().strip() else ""
         except InputError as error:
-            self.messages.error(str(error), "own")
+            self.messages.error(str(error), FillTopic.TYPED_FILL)
         else:
             self._said = None
             self.session.show(self.session.document, Selection(now.entry, now.gap, typed=typed))

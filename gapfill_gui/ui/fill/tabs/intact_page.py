@@ -16,6 +16,7 @@ from gapfill_gui.sequences.gap_text import read_mass
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.tabs.page import TabPage
+from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.forms import (
     LineField,
@@ -26,7 +27,7 @@ from gapfill_gui.ui.widgets.forms import (
     form,
     set_quietly,
 )
-from gapfill_gui.ui.widgets.messages import MessageArea
+from gapfill_gui.ui.widgets.messages import Level, MessageArea
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
 
@@ -150,7 +151,7 @@ class IntactPage(TabPage):
         if len(open_gaps) == 1 and not entry.scaffold.gaps[open_gaps[0]].mass:
             actions[f"Give gap {open_gaps[0] + 1} its mass"] = lambda: self._weigh_gap(open_gaps[0])
         agrees = mass is not None and abs(mass - intact.mass) <= intact.tolerance
-        self.verdict.post("info" if agrees else "warning", words, actions=actions)
+        self.verdict.post(Level.INFO if agrees else Level.WARNING, words, FillTopic.INTACT, actions)
 
     def _show_combinations(self, review: Review, combinations: Sequence[Combination]) -> None:
         if not combinations:

@@ -13,6 +13,7 @@ from gapfill_gui.common.tables import Table
 from gapfill_gui.formats.kinds import MODEL_SUFFIX, Kind
 from gapfill_gui.ui.models.kmers.form import KmerForm, choice_box
 from gapfill_gui.ui.models.page import ModelsPage, Stage, sidebar
+from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import button, column, row
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from gapfill_gui.cath.kmers.study import StudyScore
     from gapfill_gui.jobs.train.kmer_data import TrainingData
 
-_READING, _SCORING, _TRAINING = "k-mer data", "k-mer scores", "k-mer model"
 _EVERY_SPLIT = "Every split"
 _NO_DATA = "None yet"
 
@@ -120,7 +120,9 @@ class KmerPage(ModelsPage):
         self.add_paths([path for paths in files.values() for path in paths])
 
     def open_text(self, text: str, kind: Kind) -> None:
-        self.workspace.messages.error("Save training data as files, and drop those.", _READING)
+        self.workspace.messages.error(
+            "Save training data as files, and drop those.", ModelsTopic.KMER_DATA
+        )
 
     def open_example(self) -> None:
         self.workspace.shell.show_help(self.help_page)
@@ -145,13 +147,13 @@ class KmerPage(ModelsPage):
         self._read([*self._paths, *paths])
 
     def clear(self) -> None:
-        self.workspace.cancel(_READING)
-        self.workspace.messages.clear(_READING)
+        self.workspace.cancel(ModelsTopic.KMER_DATA)
+        self.workspace.messages.clear(ModelsTopic.KMER_DATA)
         self._adopt([], "")
 
     def score_or_cancel(self) -> None:
-        if self.workspace.is_running(_SCORING):
-            self.workspace.cancel(_SCORING)
+        if self.workspace.is_running(ModelsTopic.KMER_SCORES):
+            self.workspace.cancel(ModelsTopic.KMER_SCORES)
         else:
             self.score()
 
@@ -162,7 +164,7 @@ class KmerPage(ModelsPage):
         gapless = ", gapless domains only" * study.selection.gapless
         self.stage.results().begin(study, f"Scores: up to {classes} architectures{gapless}")
         self.workspace.run(
-            _SCORING,
+            ModelsTopic.KMER_SCORES,
             "Scoring",
             partial(_score, self.data, study),
             lambda _: self._refresh(),
@@ -181,10 +183,10 @@ class KmerPage(ModelsPage):
         path = answer[0]
         use = {"Classify with it": partial(self.workspace.shell.classify_with, path)}
         self.workspace.run(
-            f"{_TRAINING} {path}",
+            (ModelsTopic.KMER_MODEL, path),
             f"Training {path.name}",
             partial(_train, self.data, study, path),
-            lambda _: self.workspace.messages.success(f"Saved {path}", _TRAINING, use),
+            lambda _: self.workspace.messages.success(f"Saved {path}", ModelsTopic.KMER_MODEL, use),
         )
 
     def _study(self, sweep: bool = False) -> Study | None:
@@ -195,7 +197,7 @@ class KmerPage(ModelsPage):
             study = self.form.study(sweep)
             select(self.data.domains if self.data else (), study.selection, study.reads_blocks)
         except InputError as error:
-            self.workspace.messages.error(str(error), _SCORING)
+            self.workspace.messages.error(str(error), ModelsTopic.KMER_SCORES)
             return None
         return study
 
@@ -203,10 +205,10 @@ class KmerPage(ModelsPage):
         """The data in hand stay if these cannot be read."""
         split = self.split.currentText() if self.split.currentIndex() > 0 else ""
         job = partial(_load, paths, split)
-        self.workspace.run(_READING, "Reading", job, partial(self._adopt, paths))
+        self.workspace.run(ModelsTopic.KMER_DATA, "Reading", job, partial(self._adopt, paths))
 
     def _adopt(self, paths: list[Path], loaded: "tuple[TrainingData, Table] | str") -> None:
-        self.workspace.cancel(_SCORING)
+        self.workspace.cancel(ModelsTopic.KMER_SCORES)
         self._paths, self.data = paths, None
         chosen = self.split.currentText()
         self.split.clear()
@@ -220,7 +222,7 @@ class KmerPage(ModelsPage):
             self.split.setCurrentText(chosen)
             self.stage.results().show_data(sizes)
             if self.data.notes:
-                self.workspace.messages.warning("\n".join(self.data.notes), _READING)
+                self.workspace.messages.warning("\n".join(self.data.notes), ModelsTopic.KMER_DATA)
         self._refresh()
 
     def _hear(self, outcomes: "list[StudyScore]") -> None:
@@ -228,14 +230,14 @@ class KmerPage(ModelsPage):
         for outcome in outcomes:
             if outcome.failure:
                 text = f"{outcome.protocol.label} was not measured. {outcome.failure}"
-                self.workspace.messages.warning(text, _SCORING)
+                self.workspace.messages.warning(text, ModelsTopic.KMER_SCORES)
 
     def _fail(self, message: str) -> None:
-        self.workspace.messages.error(message, _SCORING)
+        self.workspace.messages.error(message, ModelsTopic.KMER_SCORES)
         self._refresh()
 
     def _refresh(self) -> None:
-        running = self.workspace.is_running(_SCORING)
+        running = self.workspace.is_running(ModelsTopic.KMER_SCORES)
         self.score_button.setText("Cancel" if running else "Score")
         self.score_button.setEnabled(self.data is not None)
         self.save_button.setEnabled(self.data is not None)
