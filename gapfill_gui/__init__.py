@@ -1,3 +1,25 @@
-"""GapFill: fill gaps in protein scaffolds and classify CATH architectures."""
+"""GapFill: fill gaps in protein scaffolds and classify CATH architectures.
+
+docs/python.md describes the API.
+"""
+
+from importlib import import_module
 
 __version__ = "0.1.0"
+
+# Each public name and its module, which is imported at first use so that this import is instant.
+_EXPORTS = {
+    "GapFillError": "gapfill_gui.common.errors",
+    "InputError": "gapfill_gui.common.errors",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_EXPORTS]

@@ -22,3 +22,12 @@ class Table:
 
     columns: Sequence[Column]
     rows: Iterable[Sequence[Cell]]
+
+    def records(self) -> list[dict[str, Cell]]:
+        """The rows as dictionaries by column name, with numbers unrounded. Uses up a stream.
+
+        >>> Table([Column("gap"), Column("sequence")], [(1, "ASQ"), (2, None)]).records()
+        [{'gap': 1, 'sequence': 'ASQ'}, {'gap': 2, 'sequence': None}]
+        """
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in self.rows]

@@ -2,12 +2,10 @@
 
 import argparse
 import math
-import os
-import shlex
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from gapfill_gui.common.shell import quote_command
 from gapfill_gui.filling.intact import GLYCANS, IntactMass
 from gapfill_gui.jobs.fill.fillers import MAX_RANKS, METHODS, FillSettings
 from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
@@ -207,4 +205,4 @@ def command_line(
     for flag, paths in files.items():
         words += [flag, *map(str, paths)] if paths else []
     words += flags(settings, intact)
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return quote_command(words)
