@@ -1,0 +1,57 @@
+"""The dense layer that all our networks are built from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+# A numpy array or, while a network is being fitted, a torch tensor.
+Array = Any
+# A network's arrays by name, as a model file holds them.
+Weights = Mapping[str, Array]
+
+
+class Dense(NamedTuple):
+    """A fully connected layer, without an activation: `inputs @ matrix + bias`.
+
+    It acts on the last axis. numpy multiplies a stack of matrices one at a time, so reshape a
+    large stack into rows first.
+
+    >>> Dense(np.array([[1.0], [2.0]]), np.array([0.5]))(np.array([1.0, 10.0])).tolist()
+    [21.5]
+    """
+
+    matrix: Array  # [input, output]
+    bias: Array  # [output]
+
+    @classmethod
+    def named(cls, weights: Weights, name: str) -> "Dense":
+        """The layer that `weights` holds as `name` and `name_bias`."""
+        return cls(weights[name], weights[f"{name}_bias"])
+
+    @classmethod
+    def from_stacked(cls, rows: Array) -> "Dense":
+        """A matrix with the bias as its last row, which is how users' ensemble models store it."""
+        return cls(rows[:-1], rows[-1])
+
+    def as_weights(self, name: str) -> dict[str, Array]:
+        """The entries that `named` reads back."""
+        return {name: self.matrix, f"{name}_bias": self.bias}
+
+    def __call__(self, inputs: Array) -> Array:
+        outputs = inputs @ self.matrix
+        outputs += self.bias
+        return outputs
+
+
+def relu(inputs: Array) -> Array:
+    return np.maximum(inputs, 0)
+
+
+def feed_forward(
+    layers: Sequence[Dense], inputs: Array, activation: Callable[[Array], Array] = relu
+) -> Array:
+    """A multilayer perceptron: `activation` follows every layer but the last."""
+    for layer in layers[:-1]:
+        inputs = activation(layer(inputs))
+    return layers[-1](inputs)
