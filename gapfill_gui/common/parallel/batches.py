@@ -34,7 +34,7 @@ class Batching:
 
     `jobs` None starts in this process and adds others if the batch proves long. `cluster` is the
     address of a Dask scheduler. `resume_beside` is the output of this one batch: finished results
-    are kept beside it until the last is done, and must then be plain JSON data.
+    are kept beside it until the last is done.
     """
 
     jobs: int | None = None
@@ -68,7 +68,8 @@ def _run_here(
         # The first item also pays for loading libraries and models.
         spent += time.perf_counter() - start if computed else 0.0
         computed += 1
-        yield journal.keep(item, result)
+        journal.keep(item, result)
+        yield result
         left = count - done
         sampled = spent > WORTH_PROCESSES_S / 10
         if until_long and sampled and left > 1 and left * spent / computed > WORTH_PROCESSES_S:
@@ -108,9 +109,12 @@ def _run_on(
             size = min(_CHUNK_ITEMS, 1 + int(_CHUNK_S * len(results) / seconds))
         fresh = iter(results)
         for position, item in enumerate(chunk.items):
-            yield (
-                chunk.kept[position] if position in chunk.kept else journal.keep(item, next(fresh))
-            )
+            if position in chunk.kept:
+                yield chunk.kept[position]
+            else:
+                result = next(fresh)
+                journal.keep(item, result)
+                yield result
 
 
 def _automatic_jobs() -> int:
@@ -125,11 +129,12 @@ def _results(
     count: int,
     batching: Batching,
     progress: Progress,
+    result_type: Any,
 ) -> Generator[Any, None, None]:
     alone = not batching.cluster and (batching.jobs == 1 or count < 2)
     # Packed before its first call, so that what it caches is neither sent nor fingerprinted.
     packed_work = b"" if alone and not batching.resume_beside else pickle.dumps(work)
-    with Journal(batching.resume_beside, packed_work) as journal:
+    with Journal(batching.resume_beside, packed_work, result_type) as journal:
         jobs = 1 if alone else batching.jobs
         if jobs is None and not batching.cluster:
             for result in _run_here(work, items, count, journal, until_long=True):
@@ -159,15 +164,20 @@ def run_batch(
     *,
     load: Callable[[Any], Any] = lambda item: item,
     message: str = "",
+    result_type: Any = Any,
 ) -> Generator[Result, None, None]:
     """Yield `work(load(item))` for each item, in order.
 
     `load` runs in this process, shortly before its item is needed. `work` and what `load` returns
     must be picklable and hold everything that the result depends on: workers may see none of the
     user's files, and a resumed run reuses a result whenever those two are unchanged.
+
+    `result_type` is what `work` returns, such as a list of dataclasses: a resumed run reads its
+    results back as that type, with msgspec. Lists, dictionaries, strings and numbers need none.
     """
     progress.report(0, len(items), message)
-    with closing(_results(work, map(load, items), len(items), batching, progress)) as results:
+    results = _results(work, map(load, items), len(items), batching, progress, result_type)
+    with closing(results):
         for done, result in enumerate(results, 1):
             yield result
             progress.report(done, len(items), message)

@@ -2,13 +2,15 @@
 
 import hashlib
 import io
-import json
 import pickle
 import sqlite3
 import time
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+
+import msgspec
 
 from gapfill_gui import __version__
 from gapfill_gui.common.errors import GapFillError
@@ -35,18 +37,25 @@ def _fingerprint(value: object) -> str:
     return hashlib.sha256(content.getbuffer()).hexdigest()
 
 
-class Journal:
-    """Results by the content of the work and of the item, so that a changed one never matches.
+def _from_numpy(value: Any) -> Any:
+    return value.tolist()
 
-    The file goes when the `with` block succeeds. With no output, nothing is kept.
+
+class Journal:
+    """A batch's finished results, in a database beside its output.
+
+    They are filed by the content of the work and of the item, so that a changed one never matches,
+    and are stored as MessagePack: the file is never unpickled. It goes when the `with` block
+    succeeds. With no output, nothing is kept.
     """
 
-    def __init__(self, output: Path | None, packed_work: bytes) -> None:
+    def __init__(self, output: Path | None, packed_work: bytes, result_type: Any) -> None:
         self._path = journal_path(output) if output else None
         self._packed_work = packed_work
+        self._result_type = result_type
         self._resuming = self._path is not None and self._path.exists()
         self._database: sqlite3.Connection | None = None
-        self._unsaved: list[tuple[str, str]] = []
+        self._unsaved: list[tuple[str, bytes]] = []
         self._due = time.monotonic() + SAVE_INTERVAL_S
 
     def __enter__(self) -> Self:
@@ -59,27 +68,29 @@ class Journal:
                 self._path.unlink(missing_ok=True)
 
     def find(self, item: object) -> list[Any]:
-        """A list of the item's result from an earlier run, or an empty one."""
+        """A list of the item's result from an earlier run; empty if it is missing or damaged."""
         if not self._resuming:
             return []
         rows = self._execute("SELECT result FROM results WHERE key = ?", self._key(item))
-        return [json.loads(result) for (result,) in rows]
+        try:
+            return [msgspec.msgpack.decode(stored, type=self._result_type) for (stored,) in rows]
+        except msgspec.DecodeError:
+            return []
 
-    def keep(self, item: object, result: Any) -> Any:
-        """Record a result, and return it as a resumed run would find it."""
-        if not self._path:
-            return result
-        text = json.dumps(result, default=lambda numpy_value: numpy_value.tolist())
+    def keep(self, item: object, result: object) -> None:
         due = time.monotonic() >= self._due
-        if self._database or due:
-            self._unsaved.append((self._key(item), text))
+        if not (self._path and (self._database or due)):
+            return
+        # A file's name need not be valid text. Such a result is computed again.
+        with suppress(UnicodeEncodeError):
+            stored = msgspec.msgpack.encode(result, enc_hook=_from_numpy)
+            self._unsaved.append((self._key(item), stored))
         if due:
             self._execute("BEGIN")
             while self._unsaved:
                 self._execute("INSERT OR REPLACE INTO results VALUES (?, ?)", *self._unsaved.pop())
             self._execute("COMMIT")
             self._due = time.monotonic() + SAVE_INTERVAL_S
-        return json.loads(text)
 
     @cached_property
     def _work_key(self) -> str:
@@ -88,12 +99,12 @@ class Journal:
     def _key(self, item: object) -> str:
         return _fingerprint((self._work_key, item))
 
-    def _execute(self, statement: str, *values: str) -> list[Any]:
+    def _execute(self, statement: str, *values: str | bytes) -> list[Any]:
         try:
             if not self._database:
                 self._database = sqlite3.connect(str(self._path), isolation_level=None)
                 self._database.execute(
-                    "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result TEXT)"
+                    "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result BLOB)"
                 )
             return self._database.execute(statement, values).fetchall()
         except sqlite3.Error as error:

@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from gapfill_gui.common.errors import InputError
 
 
@@ -17,6 +19,17 @@ class Scale:
     def __call__(self, number):
         time.sleep(self.seconds)
         return [number * self.factor, os.getpid(), time.time()]
+
+
+@dataclass(frozen=True)
+class Weighed:
+    name: str
+    masses: tuple[float, ...]
+    when: float
+
+
+def weigh(name):
+    return [Weighed(name, (np.float32(0.5), float("inf")), time.time())]
 
 
 def refuse(number):

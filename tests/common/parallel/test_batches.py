@@ -1,9 +1,11 @@
 import multiprocessing
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from gapfill_gui.common.parallel import journal as batch_journal
 from gapfill_gui.common.parallel.batches import Batching, run_batch
 from gapfill_gui.common.parallel.journal import journal_path
 from gapfill_gui.common.progress import Progress
-from tests.common.parallel.batch_jobs import Scale, refuse
+from tests.common.parallel.batch_jobs import Scale, Weighed, refuse, weigh
 
 ROOT = Path(__file__).parents[3]
 EITHER = pytest.mark.parametrize("jobs", [1, 2])
@@ -76,6 +78,10 @@ def test_cancel_stops_workers_in_the_middle_of_an_item():
     assert not multiprocessing.active_children()
 
 
+def test_results_are_not_serialised_without_a_journal():
+    assert list(run_batch(type, [1, "a"], Batching(1))) == [int, str]
+
+
 @EITHER
 def test_a_failure_keeps_its_message(jobs):
     with pytest.raises(InputError, match="item 0 is unusable"):
@@ -108,6 +114,24 @@ class TestResume:
         assert values(after) == [2 * n for n in items]
         assert [result in before for result in after[:5]] == [True, True, False, True, True]
         assert not list(output.parent.iterdir())
+
+    @EITHER
+    def test_results_keep_their_types(self, output, jobs):
+        def run():
+            names, where = ["a", "not text \udce9", "c"], Batching(jobs, resume_beside=output)
+            return run_batch(weigh, names, where, result_type=list[Weighed])
+
+        with closing(run()) as results:
+            first, second = islice(results, 2)
+        resumed = list(run())
+        assert resumed[0] == first
+        assert resumed[1][0].name == second[0].name
+
+    def test_a_damaged_result_is_computed_again(self, output, before):
+        with closing(sqlite3.connect(journal_path(output))) as database, database:
+            database.execute("UPDATE results SET result = substr(result, 1, 5)")
+        after = run_batch(Scale(), range(10), Batching(1, resume_beside=output))
+        assert values(after) == [2 * n for n in range(10)]
 
     def test_changed_settings_reuse_nothing(self, output, before):
         after = run_batch(Scale(factor=3), range(10), Batching(1, resume_beside=output))
