@@ -1,6 +1,8 @@
 """Set up a checkout's environment, then run the application, its tests or another task in it.
 
-Usage: python packaging/launch.py gapfill|tests|lint|bundle [ARGUMENT...]
+Usage: python packaging/launch.py gapfill|tests|all-tests|lint|bundle [ARGUMENT...]
+
+`all-tests` also installs torch, without which the tests of the training scripts skip.
 
 It needs only the standard library, and says everything on standard error, because standard output
 may be a table.
@@ -134,10 +136,14 @@ def run_gapfill(arguments):
     become("-P", "-m", "gapfill_gui", *arguments)
 
 
-def run_tests(arguments):
-    prepare(["cluster", "test"], QT_LIBRARIES)
+def run_tests(arguments, extras=()):
+    prepare(["cluster", "test", *extras], QT_LIBRARIES)
     os.chdir(ROOT)
     become("-m", "pytest", *arguments)
+
+
+def run_all_tests(arguments):
+    run_tests(arguments, ["train"])
 
 
 def run_lint(_):
@@ -157,7 +163,13 @@ def run_bundle(arguments):
     become(ROOT / "packaging" / "bundle" / "build.py", *arguments)
 
 
-TASKS = {"gapfill": run_gapfill, "tests": run_tests, "lint": run_lint, "bundle": run_bundle}
+TASKS = {
+    "gapfill": run_gapfill,
+    "tests": run_tests,
+    "all-tests": run_all_tests,
+    "lint": run_lint,
+    "bundle": run_bundle,
+}
 
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036 (this runs before pip can say so)

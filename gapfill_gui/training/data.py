@@ -5,9 +5,10 @@ from pathlib import Path
 
 
 def data_folder() -> Path:
-    """The folder that GAPFILL_DATA names. Without one, the benchmark ends here and says so."""
+    """The folder that GAPFILL_DATA names. Without one, the program fails and says why."""
     folder = os.environ.get("GAPFILL_DATA")
     if not folder or not Path(folder).is_dir():
-        print("Skipped: GAPFILL_DATA does not name the data folder.")
-        raise SystemExit(0)
+        raise SystemExit(
+            "GAPFILL_DATA does not name the data folder. tests/benchmarks/README.md describes it."
+        )
     return Path(folder).resolve()

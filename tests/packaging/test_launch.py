@@ -83,3 +83,14 @@ def test_each_use_gets_what_it_needs_and_its_arguments(
     assert asked_extras == extras
     assert sorted({"libEGL.so.1", "libxcb-cursor.so.0"} & set(asked_libraries or ())) == libraries
     assert list(command) == ["-P", "-m", "gapfill_gui", *arguments]
+
+
+@pytest.mark.parametrize(("task", "has_torch"), [("tests", False), ("all-tests", True)])
+def test_only_all_the_tests_need_torch(launch, monkeypatch, task, has_torch):
+    monkeypatch.chdir(launch.ROOT)
+    calls = []
+    launch.prepare = launch.become = lambda *given: calls.append(given)
+    launch.TASKS[task](["-q"])
+    (extras, _), command = calls
+    assert ("train" in extras) == has_torch
+    assert command == ("-m", "pytest", "-q")
