@@ -2,20 +2,20 @@
 
 import argparse
 import io
-import os
 import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.common.errors import LimitError
 from gapfill_gui.common.parallel.batches import Batching
 from gapfill_gui.common.parallel.journal import journal_path
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.common.table_files import SEPARATORS, refuse_overwriting, write_csv, write_table
+from gapfill_gui.common.table_files import SEPARATORS, write_csv, write_table
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.formats.sequences.files import read_records
+from gapfill_gui.jobs.exports.outputs import check_outputs  # noqa: F401
 from gapfill_gui.sequences.limits import MAX_RECORDS
 from gapfill_gui.sequences.types import Record
 
@@ -69,22 +69,6 @@ def batching(arguments: argparse.Namespace) -> Batching:
     if output and journal_path(output).exists():
         note(f"Resuming: results of unchanged inputs are taken from {journal_path(output)}.")
     return Batching(arguments.jobs, arguments.cluster, resume_beside=output)
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, outputs that cannot be written or that would destroy something."""
-    inputs = list(inputs)
-    seen = set()
-    for output in filter(None, outputs):
-        refuse_overwriting(output, inputs)
-        target = output.resolve()
-        if target in seen:
-            raise InputError(f"{output} is named for two outputs. Give each a file of its own.")
-        if target.is_dir():
-            raise InputError(f"{output} is a folder. Name a file for the output.")
-        if not output.exists() and not os.access(target.parent, os.W_OK):
-            raise InputError(f"Cannot write {output}: its folder is missing or read-only.")
-        seen.add(target)
 
 
 def write_output(

@@ -18,7 +18,9 @@ import msgspec
 from gapfill_gui import __version__
 from gapfill_gui.common.errors import GapFillError, InputError, LimitError
 from gapfill_gui.common.files import MAX_UNPACKED_MB, replacing
+from gapfill_gui.common.folders import home_folder
 from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.formats.kinds import PROJECT_SUFFIX
 from gapfill_gui.project.classify import storage as classify_storage
 from gapfill_gui.project.classify.document import ClassifyDocument
 from gapfill_gui.project.fill import document as fill_document
@@ -105,8 +107,19 @@ def autosave_project(project: Project, path: Path) -> None:
         _write(project, scratch, folder, autosave=True)
 
 
-def load_project(path: Path, unpack_into: Path, progress: Progress = UNWATCHED) -> Project:
-    """Copies of linked files that are nowhere to be found are put under `unpack_into`."""
+def is_project(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == PROJECT_SUFFIX
+
+
+def load_project(
+    path: Path, unpack_into: Path | None = None, progress: Progress = UNWATCHED
+) -> Project:
+    """Read a project, and find its linked files.
+
+    Copies of those that are nowhere to be found are put under `unpack_into`: by default one
+    folder for the window, the command line and the API, so that all three name the same files.
+    """
+    unpack_into = unpack_into or home_folder() / "unpacked"
     path = path.absolute()
     with _reading(path) as (archive, digest):
         manifest = _read_manifest(archive, path.name)

@@ -1,22 +1,17 @@
 """What the window remembers between runs."""
 
-import os
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
+from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QSplitter
+
+from gapfill_gui.common.folders import home_folder
 
 _MOST_RECENT = 10
 
 
-def folder() -> Path:
-    """Holds the preferences and the autosaved work. GAPFILL_HOME moves it."""
-    standard = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    return Path(os.environ.get("GAPFILL_HOME") or Path(standard, "GapFill"))
-
-
 def _settings() -> QSettings:
-    return QSettings(str(folder() / "preferences.ini"), QSettings.Format.IniFormat)
+    return QSettings(str(home_folder() / "preferences.ini"), QSettings.Format.IniFormat)
 
 
 def text(name: str, default: str = "") -> str:

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Self
 from PySide6.QtCore import QLockFile
 
 from gapfill_gui.common.errors import GapFillError
+from gapfill_gui.common.folders import home_folder
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.formats.kinds import PROJECT_SUFFIX
-from gapfill_gui.ui import preferences
 
 if TYPE_CHECKING:
     from gapfill_gui.project.project_file import Project
 
 
 def _folder() -> Path:
-    return preferences.folder() / "recovery"
+    return home_folder() / "recovery"
 
 
 class RecoveryFile:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from gapfill_gui.common.errors import GapFillError
+from gapfill_gui.common.folders import home_folder
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.table_files import refuse_overwriting
 from gapfill_gui.formats.kinds import PROJECT_SUFFIX
@@ -45,7 +46,7 @@ def _save(project: "Project", path: Path, inputs: Iterable[Path], _: Progress) -
 
     refuse_overwriting(path, inputs)
     name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
-    lock = QLockFile(str(preferences.folder() / f"{name}.lock"))
+    lock = QLockFile(str(home_folder() / f"{name}.lock"))
     lock.setStaleLockTime(0)
     if not lock.tryLock(_LOCK_PATIENCE_MS) and lock.error() == QLockFile.LockError.LockFailedError:
         raise GapFillError(f"Another window is still saving {path.name}. Try again in a moment.")
@@ -58,7 +59,7 @@ def _save(project: "Project", path: Path, inputs: Iterable[Path], _: Progress) -
 def _load(path: Path, progress: Progress) -> "Project":
     from gapfill_gui.project.project_file import load_project
 
-    return load_project(path, preferences.folder() / "unpacked", progress)
+    return load_project(path, progress=progress)
 
 
 class Projects(QObject):

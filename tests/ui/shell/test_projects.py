@@ -8,8 +8,8 @@ import threading
 import pytest
 from PySide6.QtCore import Qt
 
+from gapfill_gui.common.folders import home_folder
 from gapfill_gui.project import project_file
-from gapfill_gui.ui import preferences
 from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.topics import ShellTopic
 from tests.filling.globins import SCAFFOLD_FILE
@@ -45,7 +45,7 @@ def names_in(path):
 
 
 def recovery_files():
-    return list(preferences.folder().glob("recovery/*.gapfill"))
+    return list(home_folder().glob("recovery/*.gapfill"))
 
 
 def test_the_modified_mark_follows_edits_and_saves(saved, drop, qtbot, settle, path):
@@ -146,6 +146,7 @@ import os, signal, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
+from gapfill_gui.common.folders import home_folder
 from gapfill_gui.ui import preferences
 from gapfill_gui.ui.shell import projects
 from gapfill_gui.ui.shell.main_window import MainWindow
@@ -154,7 +155,7 @@ application, timer = QApplication([]), QTimer()
 window = MainWindow()
 window.start([Path(name) for name in sys.argv[1:]])
 def crash_once_autosaved():
-    if any(preferences.folder().glob("recovery/[!.]*.gapfill")):
+    if any(home_folder().glob("recovery/[!.]*.gapfill")):
         os.kill(os.getpid(), signal.SIGKILL)
 timer.timeout.connect(crash_once_autosaved)
 timer.start(20)
