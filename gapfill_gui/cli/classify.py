@@ -10,7 +10,7 @@ from gapfill_gui.cath.sequence.esm_files import adopt_folder
 from gapfill_gui.cli import options
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.jobs.classify.job import ClassifySettings, classify, list_inputs
-from gapfill_gui.jobs.classify.rows import FAILED, DomainRow, domain_table
+from gapfill_gui.jobs.classify.rows import DomainRow, Status, domain_table
 from gapfill_gui.jobs.exports import domains as domain_exports
 
 _EXPORTS = {
@@ -79,8 +79,8 @@ def _unless_all_failed(rows: Iterator[DomainRow]) -> Iterator[DomainRow]:
     """Read as far as the first success, so that a run that does nothing writes nothing."""
     failures: list[DomainRow] = []
     for row in rows:
-        if not row.status.startswith(FAILED):
+        if row.status is not Status.FAILED:
             return chain(failures, [row], rows)
         failures.append(row)
     others = f" Nor could {len(failures) - 1:,} more be read." if len(failures) > 1 else ""
-    raise GapFillError(failures[0].status.removeprefix(FAILED) + others)
+    raise GapFillError(failures[0].reason + others)

@@ -1,5 +1,4 @@
 import gzip
-import json
 import shutil
 import zipfile
 from dataclasses import replace
@@ -17,7 +16,7 @@ from gapfill_gui.jobs.classify.job import (
     load_chain,
     reclassify,
 )
-from gapfill_gui.jobs.classify.rows import DomainRow
+from gapfill_gui.jobs.classify.rows import Status
 from gapfill_gui.jobs.exports import domains as domain_exports
 from gapfill_gui.structures.edits import merge
 from gapfill_gui.structures.types import Domain
@@ -54,7 +53,6 @@ def test_a_row_for_each_domain_and_for_a_peptide(protease):
     ]  # fmt: skip
     assert [row.architectures[0][0] for row in protease[:2]] == ["2.40", "2.40"]
     assert protease[2].architectures == ()
-    assert [DomainRow.from_json(json.loads(json.dumps(r.to_json()))) for r in protease] == protease
 
 
 def test_whole_chains_are_not_cut():
@@ -65,7 +63,7 @@ def test_a_bad_file_keeps_a_row_and_the_batch_goes_on(tmp_path):
     (tmp_path / "a.pdb").write_text("<html><body>Not found</body></html>")
     (tmp_path / "b.zip").write_bytes(b"PK\x03\x04 cut short")
     shutil.copy(CAPSID, tmp_path / "c.pdb")
-    statuses = [row.status for row in rows_of(tmp_path, tmp_path / "gone.cif")]
+    statuses = [row.status_text for row in rows_of(tmp_path, tmp_path / "gone.cif")]
     causes = (
         "failed: a.pdb is an HTML",
         "failed: Cannot unpack b.zip",
@@ -101,7 +99,7 @@ def test_edited_boundaries_are_classified_again(protease):
     assert replace(row, edited=False) == rows_of(UROKINASE, whole=True)[0]
     assert row.edited
     (stub,) = reclassify(protease[0], [Domain(((0, 20),))], ClassifySettings())
-    assert stub.status == "too short"
+    assert stub.status is Status.TOO_SHORT
 
 
 def test_a_file_that_changed_is_not_taken_for_the_old_one(tmp_path):

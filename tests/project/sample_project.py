@@ -8,16 +8,17 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.formats.reads.files import parse_reads
 from gapfill_gui.formats.sequences.files import read_scaffolds
-from gapfill_gui.jobs.classify.job import ClassifyInputs, list_inputs
+from gapfill_gui.jobs.classify.chains import Setup, with_domains
+from gapfill_gui.jobs.classify.inputs import ClassifyInputs, list_inputs
+from gapfill_gui.jobs.classify.updates import catch_up
 from gapfill_gui.jobs.fill.entry import Accepted, accept
 from gapfill_gui.jobs.fill.inputs import HomologFile, ReadFile
-from gapfill_gui.project.classify.document import ClassifyDocument, catch_up, with_domains
+from gapfill_gui.project.classify.document import ClassifyDocument
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.project_file import FORMAT_VERSION, Project, save_project
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -56,7 +57,7 @@ def _classify(folder):
     (folder / "empty.pdb").touch()
     items = list_inputs([done, folder / "empty.pdb"]).items
     items += ClassifyInputs.of_sequences([("beta", BETA)], "pasted 1").items
-    arrivals = catch_up(ClassifyDocument(waiting=items), UNWATCHED)
+    arrivals = catch_up((), items, Setup())
     first, *rest = (chain for arrival in arrivals for chain in arrival.chains)
     document = ClassifyDocument(waiting=list_inputs([waiting]).items)
     return replace(document, chains=(with_domains(first, EDITED, document.setup), *rest))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,16 +22,7 @@ from gapfill_gui.jobs.classify.inputs import (
     StructureFile,
     list_inputs,
 )
-from gapfill_gui.jobs.classify.rows import (
-    DISORDERED,
-    FAILED,
-    OK,
-    SKIPPED,
-    TOO_SHORT,
-    UNCERTAIN,
-    DomainRow,
-    spell_residues,
-)
+from gapfill_gui.jobs.classify.rows import DomainRow, Status, spell_residues
 from gapfill_gui.jobs.classify.settings import Classifiers, ClassifySettings
 from gapfill_gui.structures.disorder import CONFIDENT_PLDDT, ordered_residues
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES, Chain, Domain
@@ -47,8 +37,9 @@ __all__ = [
     "reclassify",
 ]  # fmt: skip
 
+# Set by hand: the probability under which the best architecture is only a guess.
 UNCERTAIN_BELOW = 0.6
-# CATH's longest domains have about 1,200 residues.
+# Set by hand: CATH's longest domains have about 1,200 residues.
 _LONGEST_DOMAIN = 1300
 
 
@@ -63,11 +54,15 @@ def classify(
     if any(isinstance(item, Sequences) for item in inputs.items):
         classifiers.prepare_for_sequences(progress)
     with SourceReader() as reader:
-        work, load = partial(_work, classifiers), partial(_load, reader)
-        for rows in run_batch(
-            work, inputs.items, batching, progress, load=load, message="Classifying"
-        ):
-            yield [DomainRow.from_json(row) for row in rows]
+        yield from run_batch(
+            partial(_work, classifiers),
+            inputs.items,
+            batching,
+            progress,
+            load=partial(_load, reader),
+            message="Classifying",
+            result_type=list[DomainRow],
+        )
 
 
 def load_chain(row: DomainRow) -> Chain:
@@ -81,6 +76,7 @@ def load_chain(row: DomainRow) -> Chain:
 
 
 def find_chain(structure: Structure, row: DomainRow) -> Chain:
+    """The row's chain in its file, unless that has changed."""
     for chain in structure.chains:
         if (chain.name, chain.sequence) == (row.chain, row.sequence):
             return chain
@@ -115,25 +111,23 @@ def _load(reader: SourceReader, item: Item) -> StructureFile | Sequences | Refus
         return Refusal(item, str(error))
 
 
-def _work(classifiers: Classifiers, item: StructureFile | Sequences | Refusal) -> list[Any]:
-    """Rows as JSON data, which an interrupted batch can keep and resume from."""
+def _work(classifiers: Classifiers, item: StructureFile | Sequences | Refusal) -> list[DomainRow]:
     if isinstance(item, Refusal):
-        rows = [DomainRow(item.source, item.record, FAILED + item.reason)]
-    elif isinstance(item, Sequences):
-        rows = _sequence_rows(item, classifiers)
-    else:
-        try:
-            rows = _structure_rows(item, classifiers)
-        except MemoryError:
-            rows = [DomainRow(item.source, None, f"{FAILED}There is too little memory for it.")]
-    return [row.to_json() for row in rows]
+        return [DomainRow(item.source, item.record, Status.FAILED, reason=item.reason)]
+    if isinstance(item, Sequences):
+        return _sequence_rows(item, classifiers)
+    try:
+        return _structure_rows(item, classifiers)
+    except MemoryError:
+        reason = "There is too little memory for it."
+        return [DomainRow(item.source, None, Status.FAILED, reason=reason)]
 
 
 def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[DomainRow]:
     try:
         structure = parse_structure(file.data, file.source.name)
     except InputError as error:
-        return [DomainRow(file.source, None, FAILED + str(error))]
+        return [DomainRow(file.source, None, Status.FAILED, reason=str(error))]
     classifier = classifiers.for_structures()
     rows = []
     for chain in structure.chains:
@@ -145,7 +139,9 @@ def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[Domai
         rows += _domain_rows(
             file.source, chain, domains or [chain.whole], ordered, classifier, notes
         )
-    return rows + [DomainRow(file.source, name, SKIPPED + why) for name, why in structure.skipped]
+    return rows + [
+        DomainRow(file.source, name, Status.SKIPPED, reason=why) for name, why in structure.skipped
+    ]
 
 
 def _sequence_rows(item: Sequences, classifiers: Classifiers) -> list[DomainRow]:
@@ -172,7 +168,7 @@ def _domain_rows(
     classifier: Classifier,
     notes: Sequence[str] = (),
 ) -> list[DomainRow]:
-    """Each domain is judged by its ordered residues: the place of the others means nothing."""
+    """Each domain is classified by its ordered residues: where the others lie means nothing."""
     cores = [Domain.of(domain.positions[ordered[domain.positions]]) for domain in domains]
     folded = [core for core in cores if len(core) >= MIN_DOMAIN_RESIDUES]
     predictions = dict(
@@ -195,14 +191,15 @@ def _row(
     plddt = None if chain.plddt is None else float(chain.plddt[domain.positions].mean())
     doubts = []
     if prediction is None:
-        status = TOO_SHORT if len(domain) < MIN_DOMAIN_RESIDUES else DISORDERED
+        status = Status.TOO_SHORT if len(domain) < MIN_DOMAIN_RESIDUES else Status.DISORDERED
         prediction = Prediction(())
     else:
         if plddt is not None and plddt < CONFIDENT_PLDDT:
             doubts.append(f"pLDDT is under {CONFIDENT_PLDDT}, so the fold itself is in doubt")
         if len(domain) > _LONGEST_DOMAIN:
             doubts.append("longer than any CATH domain")
-        status = UNCERTAIN if doubts or prediction.architectures[0][1] < UNCERTAIN_BELOW else OK
+        _, probability = prediction.architectures[0]
+        status = Status.UNCERTAIN if doubts or probability < UNCERTAIN_BELOW else Status.OK
     return DomainRow(
         source,
         chain.name,

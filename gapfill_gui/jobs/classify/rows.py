@@ -1,8 +1,8 @@
 """The rows of a classification, and their table."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from enum import StrEnum
 
 from gapfill_gui.cath.names import label
 from gapfill_gui.cath.types import Guess
@@ -10,13 +10,18 @@ from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.structures.types import Chain, Domain
 
-OK = "ok"
-UNCERTAIN = "uncertain"
-TOO_SHORT = "too short"
-DISORDERED = "disordered"
-# These two are followed by the reason.
-SKIPPED = "skipped: "
-FAILED = "failed: "
+
+class Status(StrEnum):
+    """What became of a row. Projects store these values, and tables show them."""
+
+    OK = "ok"
+    UNCERTAIN = "uncertain"
+    TOO_SHORT = "too short"
+    DISORDERED = "disordered"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    # Only ever shown or exported: the row itself keeps its answer, in case the settings go back.
+    OUT_OF_DATE = "out of date"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +30,12 @@ class DomainRow:
 
     `number` counts a chain's domains from 1. `sequence` is the whole chain's, so that a row can be
     shown and exported without its file. `chain` is None where the whole file failed.
+    `reason` says why a row was skipped or failed.
     """
 
     source: SourceFile
     chain: str | None
-    status: str
+    status: Status
     number: int | None = None
     domain: Domain | None = None
     residues: str = ""
@@ -41,23 +47,16 @@ class DomainRow:
     sequence: str = ""
     from_structure: bool = False
     edited: bool = False
+    reason: str = ""
 
-    def to_json(self) -> dict[str, Any]:
-        data = {field.name: getattr(self, field.name) for field in fields(self)}
-        data["source"] = [self.source.path, self.source.member]
-        data["domain"] = self.domain.spans if self.domain else None
-        return data
+    @property
+    def status_text(self) -> str:
+        """The status as the table gives it, with its reason.
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        spans, family = data["domain"], data["superfamily"]
-        typed: dict[str, Any] = {
-            "source": SourceFile(*map(str, data["source"])),
-            "domain": Domain(tuple((int(a), int(b)) for a, b in spans)) if spans else None,
-            "architectures": tuple((str(code), float(p)) for code, p in data["architectures"]),
-            "superfamily": (str(family[0]), float(family[1])) if family else None,
-        }
-        return cls(**data | typed)
+        >>> DomainRow(SourceFile("a.pdb"), "B", Status.SKIPPED, reason="DNA").status_text
+        'skipped: DNA'
+        """
+        return f"{self.status}: {self.reason}" if self.reason else str(self.status)
 
 
 def spell_residues(chain: Chain, domain: Domain) -> str:
@@ -91,26 +90,35 @@ COLUMNS = (
 )
 
 
+def _guess_cells(guess: Guess | None) -> tuple[Cell, Cell]:
+    if guess is None:
+        return None, None
+    code, probability = guess
+    return label(code), probability
+
+
 def cells(row: DomainRow) -> tuple[Cell, ...]:
     """The row's value for each of `COLUMNS`."""
-    guesses = [*(*row.architectures, None, None, None)[:3], row.superfamily]
-    named = [cell for g in guesses for cell in ((label(g[0]), g[1]) if g else (None, None))]
+    best, second, third = (*row.architectures, None, None, None)[:3]
+    notes = ["boundaries edited", row.note] if row.edited else [row.note]
     return (
         row.source.label,
         "_" if row.chain == "" else row.chain,
         row.number,
         row.residues or None,
-        *named[:2],
-        row.status,
+        *_guess_cells(best),
+        row.status_text,
         len(row.domain) if row.domain else None,
         row.plddt,
-        *named[2:],
+        *_guess_cells(second),
+        *_guess_cells(third),
+        *_guess_cells(row.superfamily),
         row.method or None,
-        "; ".join(filter(None, ["boundaries edited" * row.edited, row.note])) or None,
+        "; ".join(filter(None, notes)) or None,
     )
 
 
 def domain_table(rows: Iterable[DomainRow]) -> Table:
-    """A list gives a table that can be read again; any other iterable is streamed."""
+    """The table of domains. From a list it can be read again; any other iterable is streamed."""
     values = map(cells, rows)
     return Table(COLUMNS, list(values) if isinstance(rows, list | tuple) else values)

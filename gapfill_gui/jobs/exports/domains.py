@@ -12,6 +12,7 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.common.table_files import refuse_overwriting
+from gapfill_gui.formats.sequences.writing import FASTA_WIDTH, FastaEntry, fasta_text
 from gapfill_gui.formats.structures.files import Structure, parse_structure
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
 from gapfill_gui.formats.structures.writing import coordinate_text, domain_model, split_number
@@ -21,7 +22,6 @@ from gapfill_gui.structures.types import Chain, Domain
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("0072B2", "E69F00", "009E73", "CC79A7", "56B4E9", "D55E00", "F0E442")
-_FASTA_WIDTH = 60
 
 
 class _Located(NamedTuple):
@@ -33,16 +33,16 @@ class _Located(NamedTuple):
 
 
 def write_fasta(rows: Sequence[DomainRow], path: Path, progress: Progress = UNWATCHED) -> None:
-    """The parts of a discontinuous domain are joined; the header gives their residues."""
-    lines = []
+    """Each domain's sequence. The parts of a discontinuous one are joined."""
+    entries = []
     for name, row, domain in _named(rows):
         progress.check()
         residues = "".join(row.sequence[start:stop] for start, stop in domain.spans)
-        lines.append(" ".join(f">{name} {row.residues} {_verdict(row)}".split()))
-        lines += [residues[i : i + _FASTA_WIDTH] for i in range(0, len(residues), _FASTA_WIDTH)]
-    if not lines:
+        description = " ".join(f"{row.residues} {_answer(row)}".split())
+        entries.append(FastaEntry(name, residues, description))
+    if not entries:
         raise InputError("None of these rows is a domain.")
-    _write_lines(lines, rows, path)
+    _write_text(fasta_text(entries, FASTA_WIDTH), rows, path)
 
 
 def write_coordinates(
@@ -84,12 +84,12 @@ def write_pymol(rows: Sequence[DomainRow], path: Path, progress: Progress = UNWA
             place = f'chain "{_identifier(origin.chain_id)}"'
             if origin.segment:
                 place += f' and segi "{_identifier(origin.segment)}"'
-            lines.append(f"# {_word(_verdict(found.row), keep=' .()-')}")
+            lines.append(f"# {_word(_answer(found.row), keep=' .()-')}")
             lines.append(
                 f"select d_{found.name}, {model} and polymer and {place} and resi {numbers}"
             )
             lines.append(f"color 0x{colour}, d_{found.name}")
-    _write_lines([*lines, "deselect"], rows, path)
+    _write_text("\n".join([*lines, "deselect", ""]), rows, path)
 
 
 def write_chimerax(rows: Sequence[DomainRow], path: Path, progress: Progress = UNWATCHED) -> None:
@@ -107,10 +107,10 @@ def write_chimerax(rows: Sequence[DomainRow], path: Path, progress: Progress = U
         for found, colour in domains:
             chain_id = _identifier(found.structure.origins[found.chain.name].chain_id) or "?"
             numbers = ",".join("-".join(run) for run in _runs(found))
-            lines.append(f"# {_word(_verdict(found.row), keep=' .()-')}")
+            lines.append(f"# {_word(_answer(found.row), keep=' .()-')}")
             lines.append(f"name frozen d_{found.name} #{index}/{chain_id}:{numbers}")
             lines.append(f"color d_{found.name} #{colour}")
-    _write_lines(lines, rows, path)
+    _write_text("\n".join([*lines, ""]), rows, path)
 
 
 def _word(text: str, keep: str = "") -> str:
@@ -136,9 +136,9 @@ def _stem(source: SourceFile) -> str:
     return Path(source.name.removesuffix(".gz")).stem
 
 
-def _verdict(row: DomainRow) -> str:
+def _answer(row: DomainRow) -> str:
     if not row.architectures:
-        return row.status
+        return row.status_text
     code, probability = row.architectures[0]
     return f"{label(code)} ({probability:.2f})"
 
@@ -148,7 +148,7 @@ def _named(rows: Iterable[DomainRow]) -> Iterator[tuple[str, DomainRow, Domain]]
     uses: dict[str, int] = {}
     for row in rows:
         if row.domain:
-            parts = (_stem(row.source) * row.from_structure, row.chain, str(row.number))
+            parts = (_stem(row.source) if row.from_structure else "", row.chain, str(row.number))
             name = _word("_".join(filter(None, parts)))
             uses[name.lower()] = count = uses.get(name.lower(), 0) + 1
             yield (f"{name}_copy{count}" if count > 1 else name), row, row.domain
@@ -197,7 +197,7 @@ def _protect(rows: Sequence[DomainRow], path: Path) -> None:
     refuse_overwriting(path, map(Path, {row.source.path for row in rows}))
 
 
-def _write_lines(lines: list[str], rows: Sequence[DomainRow], path: Path) -> None:
+def _write_text(text: str, rows: Sequence[DomainRow], path: Path) -> None:
     _protect(rows, path)
     with replacing(path) as scratch:
-        scratch.write_text("\n".join([*lines, ""]), encoding="utf-8", errors="replace")
+        scratch.write_text(text, encoding="utf-8", errors="replace")

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.structures.sources import SourceFile
+from gapfill_gui.jobs.classify.chains import ChainResult, Setup
 from gapfill_gui.jobs.classify.inputs import Item, Refusal, Sequences
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.jobs.classify.settings import ClassifySettings
-from gapfill_gui.project.classify.document import ChainResult, ClassifyDocument, Setup, source_of
+from gapfill_gui.jobs.classify.updates import source_of
+from gapfill_gui.project.classify.document import ClassifyDocument
 
 # Shipped models lie elsewhere on each machine.
 _SHIPPED = "shipped:"
@@ -61,12 +64,12 @@ def _stored(settings: ClassifySettings) -> _Settings:
     return _Settings(settings.whole, settings.language_model, name)
 
 
-def _restored(stored: _Settings, relink: Relink) -> ClassifySettings:
+def _restored(stored: _Settings) -> ClassifySettings:
     name = stored.model
     if name and name.startswith(_SHIPPED):
         model: Path | None = RESOURCES / name.removeprefix(_SHIPPED)
     else:
-        model = Path(relink(name)) if name else None
+        model = Path(name) if name else None
     return ClassifySettings(stored.whole, stored.language_model, model)
 
 
@@ -78,10 +81,29 @@ def _waiting(item: Item) -> _Waiting:
     return _Waiting(source_of(item))
 
 
-def _item(stored: _Waiting, source: SourceFile) -> Item:
+def _item(stored: _Waiting) -> Item:
     if stored.records:
-        return Sequences(source, stored.records)
-    return Refusal(source, stored.reason, stored.record) if stored.reason else source
+        return Sequences(stored.source, stored.records)
+    return Refusal(stored.source, stored.reason, stored.record) if stored.reason else stored.source
+
+
+def _chain_record(chain: ChainResult) -> dict[str, Any]:
+    """Format 1 keeps a row's status and its reason in one text, as the table does."""
+    stored = _Chain(chain.title, _stored(chain.basis), chain.asked_language_model, chain.rows)
+    record = msgspec.to_builtins(stored)
+    for row, fields in zip(chain.rows, record["rows"], strict=True):
+        fields["status"] = row.status_text
+        del fields["reason"]
+    return record
+
+
+def _chain(record: Any) -> ChainResult:
+    for fields in record["rows"]:
+        fields["status"], _, fields["reason"] = fields["status"].partition(": ")
+    stored = msgspec.convert(record, _Chain)
+    _check(stored.rows)
+    basis = _restored(stored.basis)
+    return ChainResult(stored.rows, stored.title, basis, stored.asked_language_model)
 
 
 def _check(rows: tuple[DomainRow, ...]) -> None:
@@ -106,32 +128,42 @@ def to_records(document: ClassifyDocument) -> Iterator[object]:
     waiting = tuple(map(_waiting, document.waiting))
     reads = tuple(str(each.name) for each in setup.model_reads)
     yield msgspec.to_builtins(_Head(_stored(setup.settings), reads, waiting))
-    for chain in document.chains:
-        stored = _Chain(chain.title, _stored(chain.basis), chain.asked_language_model, chain.rows)
-        yield msgspec.to_builtins(stored)
+    yield from map(_chain_record, document.chains)
 
 
 def from_records(records: Iterable[object], relink: Relink) -> ClassifyDocument:
-    """`relink` gives each path's present place. Raises `ValueError` for anything but a document."""
+    """The document that `to_records` gave, `relinked`. Raises for anything but a document."""
+    remaining = iter(records)
+    head = msgspec.convert(next(remaining, None), _Head)
+    setup = Setup(_restored(head.settings), tuple(InputKind[name] for name in head.model_reads))
+    chains, waiting = tuple(map(_chain, remaining)), tuple(map(_item, head.waiting))
+    return relinked(ClassifyDocument(chains, setup, waiting), relink)
+
+
+def relinked(document: ClassifyDocument, relink: Relink) -> ClassifyDocument:
+    """The document with each path replaced by its present place, which `relink` gives."""
 
     def moved(source: SourceFile) -> SourceFile:
         return SourceFile(relink(source.path), source.member)
 
-    remaining = iter(records)
-    head = msgspec.convert(next(remaining, None), _Head)
-    chains = []
-    for record in remaining:
-        stored = msgspec.convert(record, _Chain)
-        _check(stored.rows)
-        rows = stored.rows
-        if (source := moved(rows[0].source)) != rows[0].source:
-            rows = tuple(replace(row, source=source) for row in rows)
-        basis = _restored(stored.basis, relink)
-        chains.append(ChainResult(rows, stored.title, basis, stored.asked_language_model))
+    def moved_model(settings: ClassifySettings) -> ClassifySettings:
+        model = settings.model
+        return replace(settings, model=Path(relink(str(model)))) if model else settings
+
+    def moved_chain(chain: ChainResult) -> ChainResult:
+        source, basis = moved(chain.first.source), moved_model(chain.basis)
+        if (source, basis) == (chain.first.source, chain.basis):
+            return chain
+        rows = tuple(replace(row, source=source) for row in chain.rows)
+        return replace(chain, rows=rows, basis=basis)
+
+    def moved_item(item: Item) -> Item:
+        if isinstance(item, SourceFile):
+            return moved(item)
+        return replace(item, source=moved(item.source))
+
     return ClassifyDocument(
-        tuple(chains),
-        Setup(
-            _restored(head.settings, relink), tuple(InputKind[name] for name in head.model_reads)
-        ),
-        tuple(_item(stored, moved(stored.source)) for stored in head.waiting),
+        tuple(map(moved_chain, document.chains)),
+        replace(document.setup, settings=moved_model(document.setup.settings)),
+        tuple(map(moved_item, document.waiting)),
     )

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.common.tables import Table
-from gapfill_gui.jobs.classify.rows import COLUMNS, OK, UNCERTAIN
-from gapfill_gui.project.classify.document import ChainKey
+from gapfill_gui.jobs.classify.chains import ChainKey
+from gapfill_gui.jobs.classify.rows import COLUMNS, Status
 from gapfill_gui.ui.classify.bar_chart import Bar, LabelledBars
 from gapfill_gui.ui.classify.results import ARCHITECTURE, METHOD, STATUS, Results
 from gapfill_gui.ui.widgets.controls import card, column, scrolling, splitter
@@ -80,12 +80,16 @@ class BatchPanel(QWidget):
 
     def summarise(self) -> None:
         self._tally.stop()
-        tally = Counter(map(itemgetter(ARCHITECTURE, STATUS), self._results.shown))
-        sure, unsure, statuses = Counter[str](), Counter[str](), Counter[str]()
+        architectures = map(itemgetter(ARCHITECTURE), self._results.shown)
+        tally = Counter(zip(architectures, self._results.statuses(), strict=True))
+        sure, unsure, unanswered = Counter[str](), Counter[str](), Counter[Status]()
         for (architecture, status), count in tally.items():
-            statuses[str(status).partition(":")[0]] += count
-            if status in (OK, UNCERTAIN):
-                (sure if status == OK else unsure)[str(architecture)] += count
+            if status is Status.OK:
+                sure[str(architecture)] += count
+            elif status is Status.UNCERTAIN:
+                unsure[str(architecture)] += count
+            else:
+                unanswered[status] += count
         totals = (sure + unsure).most_common()
         self.chart.set_bars(
             [
@@ -102,9 +106,7 @@ class BatchPanel(QWidget):
         parts = [f"{counted(sure.total() + unsure.total(), 'domain')} classified"]
         if unsure:
             parts[0] += f" ({unsure.total():,} uncertain)"
-        parts += [
-            f"{n:,} {status}" for status, n in statuses.items() if status not in (OK, UNCERTAIN)
-        ]
+        parts += [f"{count:,} {status}" for status, count in unanswered.items()]
         if self.filter.text():
             parts.append(f"{counted(len(self.table.shown_rows), 'row')} shown")
         self.summarised.emit(" · ".join(parts) if tally else "")

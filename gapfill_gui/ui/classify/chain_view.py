@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from gapfill_gui.structures.edits import move_boundary
+from gapfill_gui.structures.edits import Edge, move_boundary
 from gapfill_gui.structures.types import Domain
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection
@@ -33,7 +33,12 @@ class _Drag:
     domains: tuple[Domain, ...]
     index: int
     span: int
-    is_stop: bool
+    edge: Edge
+
+
+def _residue_inside(boundary: int, edge: Edge) -> int:
+    """The first or the last residue of a span."""
+    return boundary if edge is Edge.START else boundary - 1
 
 
 class ChainView(QAbstractScrollArea):
@@ -66,12 +71,6 @@ class ChainView(QAbstractScrollArea):
             chain = chain.part(selection.domains[selection.current])
         QGuiApplication.clipboard().setText(chain.sequence)
 
-    def point_of(self, position: float) -> QPointF:
-        """Where a position, or a boundary before it, lies on the domain bars."""
-        line = self.grid.line_of(position)
-        top = line * self.grid.line_height - self.verticalScrollBar().value()
-        return QPointF(self.grid.x(position, line), top + self.grid.bar_middle)
-
     def paintEvent(self, event: QPaintEvent) -> None:
         grid, scrolled = self.grid, self.verticalScrollBar().value()
         first = int(scrolled // grid.line_height)
@@ -95,9 +94,9 @@ class ChainView(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if drag := self._drag:
             boundary = round(self._position_at(event.position()))
-            moved = move_boundary(drag.domains, drag.index, drag.span, drag.is_stop, boundary)
+            moved = move_boundary(drag.domains, drag.index, drag.span, drag.edge, boundary)
             self._selection.preview(moved)
-            self._selection.point_at(boundary - drag.is_stop, pick=False)
+            self._selection.point_at(_residue_inside(boundary, drag.edge), pick=False)
         else:
             gripping = self._grip_at(event.position())
             shape = Qt.CursorShape.SizeHorCursor if gripping else Qt.CursorShape.ArrowCursor
@@ -201,12 +200,13 @@ class ChainView(QAbstractScrollArea):
         if abs(self._y(point) % grid.line_height - grid.bar_middle) > 2 * _GRIP_PIXELS:
             return None
         line = self._line_at(point)
+        inward = {Edge.START: 1, Edge.STOP: -1}
         grips = [
-            (abs(grid.x(end, line) + (-1 if is_stop else 1) - point.x()), index, place, is_stop)
+            (abs(grid.x(span[edge], line) + inward[edge] - point.x()), index, place, edge)
             for index, domain in enumerate(domains)
             for place, span in enumerate(domain.spans)
-            for end, is_stop in zip(span, (False, True), strict=True)
-            if grid.line_of(end - is_stop) == line
+            for edge in Edge
+            if grid.line_of(_residue_inside(span[edge], edge)) == line
         ]
         nearest = min(grips, default=None)
         return _Drag(domains, *nearest[1:]) if nearest and nearest[0] <= _GRIP_PIXELS else None

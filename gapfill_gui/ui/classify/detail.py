@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gapfill_gui.cath.names import label as cath_label
-from gapfill_gui.jobs.classify.rows import DISORDERED, TOO_SHORT, UNCERTAIN, DomainRow
+from gapfill_gui.jobs.classify.rows import DomainRow, Status
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES
 from gapfill_gui.ui.classify.bar_chart import Bar, LabelledBars
 from gapfill_gui.ui.classify.chain_view import ChainView
@@ -24,9 +24,11 @@ from gapfill_gui.ui.widgets.controls import (
 from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
 
 _EXPLANATIONS = {
-    UNCERTAIN: "Uncertain: take this as a best guess.",
-    TOO_SHORT: f"Too short to classify: a domain has {MIN_DOMAIN_RESIDUES} residues or more.",
-    DISORDERED: "Disordered: too few residues are folded for it to have an architecture.",
+    Status.UNCERTAIN: "Uncertain: take this as a best guess.",
+    Status.TOO_SHORT: (
+        f"Too short to classify: a domain has {MIN_DOMAIN_RESIDUES} residues or more."
+    ),
+    Status.DISORDERED: "Disordered: too few residues are folded for it to have an architecture.",
 }
 _RANKS_DRAWN = 3
 
@@ -98,7 +100,10 @@ class Detail(QStackedWidget):
         if row.superfamily:
             code, probability = row.superfamily
             facts.append(f"Likely superfamily: {cath_label(code)} ({_percent(probability)})")
-        facts += [f"Method: {row.method}"] * bool(row.method) + [row.note] * bool(row.note)
+        if row.method:
+            facts.append(f"Method: {row.method}")
+        if row.note:
+            facts.append(row.note)
         self._facts.setText("\n".join(facts) if is_current else "")
         self._trace_card.setVisible(row.from_structure)
         self.setCurrentWidget(self._panes)

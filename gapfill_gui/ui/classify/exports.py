@@ -1,6 +1,5 @@
 """Classify's Export menu. Each export takes the rows that pass the filter, in the order shown."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.shell import quote_command
 from gapfill_gui.jobs.classify.rows import DomainRow, domain_table
 from gapfill_gui.jobs.exports import domains as domain_exports
 from gapfill_gui.ui.classify.results import Results
@@ -53,7 +53,9 @@ class DomainExports(QObject):
         choice: str | None = next(iter(options))
         if len(options) > 1:
             choice = dialogs.ask_choice(self._workspace, "Export which rows?", "", list(options))
-        return self._results.for_export(options[choice]) if choice else None
+        if choice is None:
+            return None
+        return self._results.chains.for_export(self._results.rows[i] for i in options[choice])
 
     def _all_rows(self) -> Sequence[int]:
         shown, count = self._table.shown_rows, len(self._table.rows)
@@ -72,7 +74,7 @@ class DomainExports(QObject):
         self._workspace.export_table(domain_table(iter(rows)), "domains", settings, finish)
 
     def _export(self, write: Writer, formats: dict[str, str]) -> None:
-        if self._results.count_out_of_date():
+        if self._results.chains.out_of_date:
             # Unlike the table, these files have no column in which to say so.
             message = "Some rows are out of date. Let them be classified again before this export."
             self._workspace.messages.warning(message, ShellTopic.EXPORT)
@@ -94,8 +96,11 @@ class DomainExports(QObject):
         words = ["gapfill", "classify", *map(str, roots), *document.setup.settings.flags()]
         if not all(file.is_absolute() for file in files):
             words.insert(2, "SEQUENCES.fasta")
-        QGuiApplication.clipboard().setText(shlex.join([*words, "--output", "domains.csv"]))
+        QGuiApplication.clipboard().setText(quote_command([*words, "--output", "domains.csv"]))
         note = "Copied the command."
         if any(chain.first.edited or chain.asked_language_model for chain in document.chains):
-            note += " It classifies afresh, without your changes to single chains."
+            note += (
+                " It classifies afresh. To keep your changes to single chains, save the project"
+                " and give that to gapfill classify."
+            )
         self._workspace.messages.success(note, ShellTopic.EXPORT)

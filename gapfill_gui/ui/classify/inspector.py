@@ -8,9 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.jobs.classify.job import load_chain
-from gapfill_gui.jobs.classify.rows import UNCERTAIN, DomainRow
-from gapfill_gui.project.classify.document import (
+from gapfill_gui.jobs.classify.chains import (
     ChainKey,
     ChainResult,
     ask_language_model,
@@ -18,7 +16,10 @@ from gapfill_gui.project.classify.document import (
     key_of,
     with_domains,
 )
+from gapfill_gui.jobs.classify.job import load_chain
+from gapfill_gui.jobs.classify.rows import DomainRow, Status
 from gapfill_gui.structures import edits
+from gapfill_gui.structures.edits import Edge
 from gapfill_gui.structures.types import Chain, Domain
 from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.detail import Detail
@@ -71,8 +72,8 @@ class Inspector(QObject):
         self.merge_with = QMenu("Merge &with", workspace)
         self.merge_with.aboutToShow.connect(self._list_partners)
         workspace.menu_actions[Menu.EDIT].append(self.merge_with.menuAction())
-        self.start = add("S&tart the domain here", partial(self._move, False), "Ctrl+[")
-        self.end = add("E&nd the domain here", partial(self._move, True), "Ctrl+]")
+        self.start = add("S&tart the domain here", partial(self._move, Edge.START), "Ctrl+[")
+        self.end = add("E&nd the domain here", partial(self._move, Edge.STOP), "Ctrl+]")
         self.unassign = add("&Leave the domain unassigned", self._unassign)
         self.reset = add("Reset the &boundaries", self._reset)
         self._actions = [self.split, self.merge, self.merge_with.menuAction()]
@@ -92,9 +93,8 @@ class Inspector(QObject):
         if row is None:
             self.detail.show_notice("Select a row to see its chain.")
         elif not row.sequence:
-            self.detail.show_notice(
-                f"{row.source.label}\n\n{row.status[0].upper()}{row.status[1:]}"
-            )
+            status = f"{row.status.capitalize()}: {row.reason}"
+            self.detail.show_notice(f"{row.source.label}\n\n{status}")
         elif key == self._depicted:
             self._refresh()
         elif not self._workspace.is_running(ClassifyTopic.CHAIN):
@@ -115,18 +115,18 @@ class Inspector(QObject):
         chain = self._results.chain(self.key)
         if chain is None:
             return
-        index, is_current = (
-            min(self.index, len(chain.rows) - 1),
-            self._results.is_current(chain.key),
-        )
+        index = min(self.index, len(chain.rows) - 1)
+        is_current = self._results.setup.is_current(chain)
         if self._shown == (chain, index, is_current):
             return
         self._shown = chain, index, is_current
-        labels = tuple(str(row[ARCHITECTURE] or row[STATUS]) * is_current for row in chain.shown)
+        labels = tuple(
+            str(row[ARCHITECTURE] or row[STATUS]) if is_current else "" for row in chain.shown
+        )
         self.selection.show(depiction or self.selection.depiction, chain.domains, labels, index)
         row = chain.rows[index]
         asked = chain.asked_language_model or chain.basis.language_model
-        offer = row.status == UNCERTAIN and not row.from_structure and not asked
+        offer = row.status is Status.UNCERTAIN and not row.from_structure and not asked
         self.detail.show_row(row, chain.title, is_current, offer)
 
     def _editable(self) -> ChainResult | None:
@@ -172,14 +172,12 @@ class Inspector(QObject):
                     make_action(self.merge_with, f"Domain {other + 1}", merge)
                 )
 
-    def _move(self, is_stop: bool) -> None:
+    def _move(self, edge: Edge) -> None:
         selection = self.selection
-        position = selection.cursor + is_stop
+        position = selection.cursor + 1 if edge is Edge.STOP else selection.cursor
         spans = selection.domains[selection.current].spans
-        nearest = min(range(len(spans)), key=lambda span: abs(spans[span][is_stop] - position))
-        moved = edits.move_boundary(
-            selection.domains, selection.current, nearest, is_stop, position
-        )
+        nearest = min(range(len(spans)), key=lambda span: abs(spans[span][edge] - position))
+        moved = edits.move_boundary(selection.domains, selection.current, nearest, edge, position)
         if moved != selection.domains:
             self._edit("move a boundary", moved)
 

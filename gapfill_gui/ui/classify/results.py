@@ -1,46 +1,23 @@
 """The open work in Classify, as the table and the undo stack see it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
-from gapfill_gui.formats.structures.sources import SourceFile
-from gapfill_gui.jobs.classify.inputs import Item, Sequences
-from gapfill_gui.jobs.classify.rows import COLUMNS, DomainRow
-from gapfill_gui.project.classify.document import (
-    OUT_OF_DATE,
-    Arrival,
-    ChainKey,
-    ChainResult,
-    ClassifyDocument,
-    Setup,
-)
+from gapfill_gui.jobs.classify.chains import ChainKey, ChainResult, Setup
+from gapfill_gui.jobs.classify.inputs import Item
+from gapfill_gui.jobs.classify.rows import COLUMNS, DomainRow, Status
+from gapfill_gui.jobs.classify.updates import Arrival, ChainList, Changes
+from gapfill_gui.project.classify.document import ClassifyDocument
 from gapfill_gui.ui.widgets.table_model import Row
 
 _NAMES = [column.name for column in COLUMNS]
 ARCHITECTURE, STATUS, METHOD = map(_NAMES.index, ("architecture", "status", "method"))
 
-Changes = Mapping[ChainKey, ChainResult | None]
-
-
-class _Slot:
-    """A chain's place in the table, which it keeps while removed so that Undo can put it back."""
-
-    __slots__ = ("chain", "is_current", "rows", "shown")
-
-    def __init__(self) -> None:
-        self.chain: ChainResult | None = None
-        self.is_current = True
-        self.rows: Sequence[DomainRow] = ()
-        self.shown: Sequence[Row] = ()
-
 
 class Results(QObject):
-    """`rows[i]` is shown as `shown[i]`."""
+    """A `ChainList` as the rows of a table: `rows[i]` is shown as `shown[i]`."""
 
     # Carries the number of rows that there were before.
     extended = Signal(int)
@@ -48,118 +25,65 @@ class Results(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._slots: dict[ChainKey, _Slot] = {}
-        self._keys: dict[SourceFile, list[ChainKey]] = defaultdict(list)
         self.load(ClassifyDocument())
 
     def load(self, document: ClassifyDocument) -> None:
-        self._slots.clear()
-        self._keys.clear()
-        self.waiting: dict[Item, None] = dict.fromkeys(document.waiting)
-        self._adopt(document.setup)
-        for chain in document.chains:
-            self._put(chain.key, chain)
-        self._rebuild()
+        self.chains = ChainList(document.chains, document.waiting, document.setup)
+        # In the order of `chains`. Kept, so that one change does not spell every row out again.
+        self._cells: dict[ChainKey, Sequence[Row]] = {}
+        self._rebuild(chain.key for chain in self.chains)
+
+    @property
+    def setup(self) -> Setup:
+        return self.chains.setup
 
     def document(self) -> ClassifyDocument:
-        chains = tuple([slot.chain for slot in self._slots.values() if slot.chain])
-        return ClassifyDocument(chains, self.setup, tuple(self.waiting))
+        return ClassifyDocument(tuple(self.chains), self.setup, tuple(self.chains.waiting))
 
     def chain(self, key: ChainKey | None) -> ChainResult | None:
-        return self._slots[key].chain if key in self._slots else None
+        return self.chains.get(key) if key else None
 
-    def is_current(self, key: ChainKey) -> bool:
-        return self._slots[key].is_current
-
-    def count_waiting(self) -> int:
-        return sum(len(item.records) if isinstance(item, Sequences) else 1 for item in self.waiting)
-
-    def count_out_of_date(self) -> int:
-        return sum([not slot.is_current for slot in self._slots.values()])
+    def statuses(self) -> Iterator[Status]:
+        """Of each row, as it is shown."""
+        for row, cells in zip(self.rows, self.shown, strict=True):
+            yield Status.OUT_OF_DATE if cells[STATUS] == Status.OUT_OF_DATE else row.status
 
     def set_setup(self, setup: Setup) -> None:
-        self._adopt(setup)
-        for slot in self._slots.values():
-            if slot.chain and slot.is_current != self._matches_setup(slot.chain):
-                self._fill(slot, slot.chain)
-        self._rebuild()
+        self._rebuild(self.chains.set_setup(setup))
 
     def replace(self, changes: Changes) -> None:
-        for key, chain in changes.items():
-            self._put(key, chain)
-        self._rebuild()
+        self.chains.apply(changes)
+        self._rebuild(changes)
 
     def enqueue(self, items: Sequence[Item]) -> None:
-        """A sequence file that comes again loses the rows of what it no longer holds."""
-        files = {item.source for item in items if isinstance(item, Sequences)} & self._keys.keys()
-        again = {source for source in files if Path(source.path).is_absolute()}
-        held = {
-            (item.source, *record)
-            for item in items
-            if isinstance(item, Sequences) and item.source in again
-            for record in item.records
-        }
-        self.waiting |= dict.fromkeys(items)
-        if gone := [key for source in again for key in self._keys[source] if key not in held]:
-            self.replace(dict.fromkeys(gone))
+        if changes := self.chains.enqueue(items):
+            self._rebuild(changes)
 
     def receive(self, arrivals: Iterable[Arrival]) -> None:
-        changes: dict[ChainKey, ChainResult | None] = {}
-        for item, chains in arrivals:
-            if item is None:
-                # A chain that was removed or edited in the meantime stays so.
-                stale = (c for c in chains if c.key in self._slots and not self.is_current(c.key))
-                changes |= {chain.key: chain for chain in stale}
-                continue
-            self.waiting.pop(item, None)
-            if isinstance(item, SourceFile):
-                changes |= dict.fromkeys(self._keys.get(item, ()))
-            for chain in chains:
-                old = self.chain(chain.key)
-                edited_since = old and old.first.edited and old.domains != chain.domains
-                changes[chain.key] = old if edited_since else chain
-        if any(key in self._slots for key in changes):
-            self.replace(changes)
+        changes = self.chains.receive(arrivals)
+        if any(key in self._cells for key in changes):
+            self._rebuild(changes)
             return
         before = len(self.rows)
-        for key, added in changes.items():
-            slot = self._put(key, added)
-            self.rows += slot.rows
-            self.shown += slot.shown
+        for key, chain in changes.items():
+            self._cells[key] = self._cells_of(key)
+            self.rows += chain.rows if chain else ()
+            self.shown += self._cells[key]
         self.extended.emit(before)
 
-    def for_export(self, indices: Iterable[int]) -> list[DomainRow]:
-        """These rows, with any that are out of date saying so."""
-        return [
-            replace(self.rows[i], status=OUT_OF_DATE)
-            if self.shown[i][STATUS] == OUT_OF_DATE
-            else self.rows[i]
-            for i in indices
-        ]
+    def _cells_of(self, key: ChainKey) -> Sequence[Row]:
+        chain = self.chains.get(key)
+        if chain is None:
+            return ()
+        if key not in self.chains.out_of_date:
+            return chain.shown
+        status = str(Status.OUT_OF_DATE)
+        return [(*cells[:STATUS], status, *cells[STATUS + 1 :]) for cells in chain.shown]
 
-    def _adopt(self, setup: Setup) -> None:
-        self.setup, self._bases = setup, (setup.basis(False), setup.basis(True))
-
-    def _matches_setup(self, chain: ChainResult) -> bool:
-        first = chain.first
-        return not first.sequence or chain.basis == self._bases[first.from_structure]
-
-    def _put(self, key: ChainKey, chain: ChainResult | None) -> _Slot:
-        slot = self._slots.setdefault(key, fresh := _Slot())
-        if slot is fresh:
-            self._keys[key[0]].append(key)
-        self._fill(slot, chain)
-        return slot
-
-    def _fill(self, slot: _Slot, chain: ChainResult | None) -> None:
-        slot.chain, slot.is_current = chain, not chain or self._matches_setup(chain)
-        slot.rows, slot.shown = (chain.rows, chain.shown) if chain else ((), ())
-        if not slot.is_current:
-            slot.shown = [(*r[:STATUS], OUT_OF_DATE, *r[STATUS + 1 :]) for r in slot.shown]
-
-    def _rebuild(self) -> None:
-        self.rows: list[DomainRow] = [row for slot in self._slots.values() for row in slot.rows]
-        self.shown: list[Row] = [row for slot in self._slots.values() for row in slot.shown]
+    def _rebuild(self, changed: Iterable[ChainKey]) -> None:
+        self._cells |= {key: self._cells_of(key) for key in changed}
+        self.rows: list[DomainRow] = [row for chain in self.chains for row in chain.rows]
+        self.shown: list[Row] = [row for cells in self._cells.values() for row in cells]
         self.rebuilt.emit()
 
 

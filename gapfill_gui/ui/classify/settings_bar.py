@@ -10,8 +10,8 @@ from gapfill_gui.cath.kmers.shipped import CHOICES
 from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.cath.types import InputKind
 from gapfill_gui.formats.kinds import MODEL_SUFFIX
+from gapfill_gui.jobs.classify.chains import Setup
 from gapfill_gui.jobs.classify.settings import ClassifySettings
-from gapfill_gui.project.classify.document import Setup
 from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.widgets import dialogs

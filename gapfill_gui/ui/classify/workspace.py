@@ -13,8 +13,10 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.formats.sequences.files import parse_records
-from gapfill_gui.jobs.classify.job import ClassifyInputs, list_inputs
-from gapfill_gui.project.classify.document import Arrival, ClassifyDocument, Setup, catch_up, key_of
+from gapfill_gui.jobs.classify.chains import Setup, key_of
+from gapfill_gui.jobs.classify.inputs import ClassifyInputs, list_inputs
+from gapfill_gui.jobs.classify.updates import Arrival, catch_up
+from gapfill_gui.project.classify.document import ClassifyDocument
 from gapfill_gui.ui.classify.batch_panel import BatchPanel
 from gapfill_gui.ui.classify.exports import DomainExports
 from gapfill_gui.ui.classify.inspector import Inspector
@@ -103,7 +105,7 @@ class ClassifyWorkspace(Workspace):
         self.batch.table.copy()
 
     def document(self) -> ClassifyDocument | None:
-        return self.results.document() if self.results.rows or self.results.waiting else None
+        return self.results.document() if self.results.rows or self.results.chains.waiting else None
 
     def set_document(self, document: ClassifyDocument | None) -> None:
         self.inspector.forget_chain()
@@ -190,9 +192,10 @@ class ClassifyWorkspace(Workspace):
 
     def _queue(self, inputs: ClassifyInputs) -> None:
         if inputs.notes:
-            more = len(inputs.notes[_NOTES_SHOWN:])
-            rest = [f"({counted(more, 'more note')}.)"] * bool(more)
-            self.messages.info(" ".join([*inputs.notes[:_NOTES_SHOWN], *rest]), ShellTopic.OPEN)
+            notes = list(inputs.notes[:_NOTES_SHOWN])
+            if more := len(inputs.notes) - len(notes):
+                notes.append(f"({counted(more, 'more note')}.)")
+            self.messages.info(" ".join(notes), ShellTopic.OPEN)
         self.cancel(ClassifyTopic.BATCH)
         self.results.enqueue(inputs.items)
         self.inspector.forget_chain()
@@ -211,12 +214,12 @@ class ClassifyWorkspace(Workspace):
 
     def _resume(self) -> None:
         self.messages.clear(ClassifyTopic.UNFINISHED)
-        if not self.results.waiting and not self.results.count_out_of_date():
+        if not self.results.chains.waiting and not self.results.chains.out_of_date:
             return
         document = self.results.document()
 
         def job(progress: TaskProgress) -> None:
-            for arrival in catch_up(document, progress):
+            for arrival in catch_up(document.chains, document.waiting, document.setup, progress):
                 progress.publish(arrival)
 
         self.run(
@@ -236,19 +239,19 @@ class ClassifyWorkspace(Workspace):
 
     def _offer_resume(self, reason: str = "") -> None:
         self.batch.summarise()
-        waiting, stale = self.results.count_waiting(), self.results.count_out_of_date()
-        left = [f"{counted(waiting, 'input')} not classified yet."] * bool(waiting)
-        left += [f"{counted(stale, 'chain')} not classified with these settings."] * bool(stale)
+        left, actions = [], {"Continue": self._resume}
+        if waiting := self.results.chains.count_waiting():
+            left.append(f"{counted(waiting, 'input')} not classified yet.")
+            actions["Leave out"] = self._leave_out
+        if stale := len(self.results.chains.out_of_date):
+            left.append(f"{counted(stale, 'chain')} not classified with these settings.")
         if left:
-            actions = {"Continue": self._resume} | (
-                {"Leave out": self._leave_out} if waiting else {}
-            )
             self.messages.warning(
                 " ".join([*left, reason]).strip(), ClassifyTopic.UNFINISHED, actions
             )
 
     def _leave_out(self) -> None:
-        self.results.waiting.clear()
+        self.results.chains.waiting.clear()
         self.messages.clear(ClassifyTopic.UNFINISHED)
         self._offer_resume()
         self._refresh()
@@ -280,6 +283,6 @@ class ClassifyWorkspace(Workspace):
         self._exported = True
 
     def _refresh(self) -> None:
-        self._pages.setCurrentIndex(bool(self.results.rows or self.results.waiting))
+        self._pages.setCurrentIndex(bool(self.results.rows or self.results.chains.waiting))
         for action in (*self.exports.actions, self._remove):
             action.setEnabled(bool(self.results.rows))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gapfill_gui.cath.structure.cutting import cut_domains
 from gapfill_gui.structures.disorder import ordered_residues
-from gapfill_gui.structures.edits import merge, move_boundary, split
+from gapfill_gui.structures.edits import Edge, merge, move_boundary, split
 from gapfill_gui.structures.types import Chain, Domain
 from tests.structures.entries import CAPSID, RECEPTOR_COMPLEX, UROKINASE, example_chain
 
@@ -74,7 +74,7 @@ def test_cuts_do_not_depend_on_the_orientation():
 DOMAINS = (Domain(((5, 40), (80, 100))), Domain(((40, 70),)))
 
 
-@given(st.sampled_from([(0, 0), (0, 1), (1, 0)]), st.integers(0, 1), st.integers(-5, 120))
+@given(st.sampled_from([(0, 0), (0, 1), (1, 0)]), st.sampled_from(Edge), st.integers(-5, 120))
 def test_a_moved_boundary_never_makes_domains_overlap(span, end, position):
     edited = move_boundary(DOMAINS, *span, end, position)
     held = np.concatenate([domain.positions for domain in edited])
@@ -83,11 +83,11 @@ def test_a_moved_boundary_never_makes_domains_overlap(span, end, position):
 
 
 def test_residues_given_up_go_to_the_neighbour_or_to_nobody():
-    assert move_boundary(DOMAINS, 1, 0, 0, 45) == (
+    assert move_boundary(DOMAINS, 1, 0, Edge.START, 45) == (
         Domain(((5, 45), (80, 100))),
         Domain(((45, 70),)),
     )
-    assert move_boundary(DOMAINS, 1, 0, 1, 60) == (DOMAINS[0], Domain(((40, 60),)))
+    assert move_boundary(DOMAINS, 1, 0, Edge.STOP, 60) == (DOMAINS[0], Domain(((40, 60),)))
 
 
 def test_merging_undoes_a_split():

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from gapfill_gui.cli.main import main
+from gapfill_gui.jobs.classify import updates
 from gapfill_gui.project.classify import document as classify_document
 from gapfill_gui.ui.classify.topics import ClassifyTopic
 from tests.project.sample_project import STRUCTURES
@@ -28,14 +29,14 @@ def folder(tmp_path):
 @pytest.fixture
 def gate(monkeypatch):
     """While it is cleared, a batch waits after its first file."""
-    gate, classify = threading.Event(), classify_document.classify
+    gate, classify = threading.Event(), updates.classify
 
     def held(*arguments):
         for rows in classify(*arguments):
             yield rows
             gate.wait(60)
 
-    monkeypatch.setattr(classify_document, "classify", held)
+    monkeypatch.setattr(updates, "classify", held)
     yield gate
     gate.set()
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 
 from gapfill_gui.jobs.classify.job import load_chain
 from gapfill_gui.ui.classify.cartoon import Cartoon
@@ -17,15 +17,22 @@ def detail(bromodomain):
 
 @pytest.fixture
 def split(detail, qtbot, press):
-    qtbot.mouseClick(detail.map.viewport(), LEFT, pos=detail.map.point_of(55.5).toPoint())
+    qtbot.mouseClick(detail.map.viewport(), LEFT, pos=point_of(detail.map, 55.5))
     press(Qt.Key.Key_K)
 
 
+def point_of(view, position):
+    """Where a position, or the boundary before it, lies on the domain bars."""
+    grid, line = view.grid, view.grid.line_of(position)
+    top = line * grid.line_height - view.verticalScrollBar().value()
+    return QPointF(grid.x(position, line), top + grid.bar_middle).toPoint()
+
+
 def drag(qtbot, view, start, stop, release=True):
-    qtbot.mousePress(view.viewport(), LEFT, pos=view.point_of(start).toPoint())
-    qtbot.mouseMove(view.viewport(), view.point_of(stop).toPoint())
+    qtbot.mousePress(view.viewport(), LEFT, pos=point_of(view, start))
+    qtbot.mouseMove(view.viewport(), point_of(view, stop))
     if release:
-        qtbot.mouseRelease(view.viewport(), LEFT, pos=view.point_of(stop).toPoint())
+        qtbot.mouseRelease(view.viewport(), LEFT, pos=point_of(view, stop))
 
 
 @pytest.mark.parametrize("name", ["map", "sequence"])
@@ -65,7 +72,7 @@ def test_split_move_the_shared_boundary_and_merge(split, detail, qtbot, settle, 
 
 def test_clicking_a_domain_selects_its_row(split, bromodomain, detail, qtbot):
     for position, row in ((90, 1), (20, 0)):
-        qtbot.mouseClick(detail.map.viewport(), LEFT, pos=detail.map.point_of(position).toPoint())
+        qtbot.mouseClick(detail.map.viewport(), LEFT, pos=point_of(detail.map, position))
         assert bromodomain.batch.table.current_row() == row
         assert bromodomain.inspector.selection.current == row
 
