@@ -130,7 +130,7 @@ def load_project(
         if _CLASSIFY in manifest.parts:
             with io.TextIOWrapper(archive.open(_CLASSIFY), encoding="utf-8") as lines:
                 records = _parse_lines(lines, progress)
-                classify = classify_storage.from_records(records, lambda p: places.get(p, p))
+                classify = classify_storage.relinked(classify_storage.from_records(records), places)
     return Project(
         fill,
         classify,
@@ -147,8 +147,7 @@ def find_missing(project: Project, folder: Path, progress: Progress = UNWATCHED)
     if fill:
         fill = _relinked_fill(fill_document.to_json(fill), found)
     if classify:
-        records = classify_storage.to_records(classify)
-        classify = classify_storage.from_records(records, lambda path: found.get(path, path))
+        classify = classify_storage.relinked(classify, found)
     return Project(
         fill,
         classify,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.errors import InputError
@@ -13,7 +14,7 @@ from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.inputs import ClassifyInputs, Item, portions
 from gapfill_gui.jobs.classify.job import classify, reclassify
 from gapfill_gui.jobs.classify.rows import DomainRow, cells
-from gapfill_gui.jobs.classify.settings import ClassifySettings
+from gapfill_gui.jobs.classify.settings import Classifiers, ClassifySettings
 from gapfill_gui.structures.types import Domain
 
 # With the sequence, so that an edit is never carried over to other residues under the same name.
@@ -66,6 +67,12 @@ class Setup:
 
     settings: ClassifySettings = field(default_factory=ClassifySettings)
     model_reads: tuple[InputKind, ...] = ()
+
+    @classmethod
+    def of(cls, settings: ClassifySettings) -> Self:
+        """Reads the settings' model, and raises if that cannot be used."""
+        own = Classifiers.of(settings).own
+        return cls(settings, tuple(own.reads) if own else ())
 
     def basis(self, from_structure: bool) -> ClassifySettings:
         """The settings without those that make no difference to this kind of input."""

@@ -58,9 +58,14 @@ class Classifiers:
             _parsed(*model)
         return cls(settings.whole, settings.language_model, model)
 
+    @property
+    def own(self) -> Classifier | None:
+        """The user's model."""
+        return _parsed(*self.model) if self.model else None
+
     def _own(self, reads: InputKind) -> Classifier | None:
-        classifier = _parsed(*self.model) if self.model else None
-        return classifier if classifier and reads in classifier.reads else None
+        own = self.own
+        return own if own and reads in own.reads else None
 
     def for_structures(self) -> Classifier:
         return self._own(InputKind.STRUCTURE) or default_for_structures()

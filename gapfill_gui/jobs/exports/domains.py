@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -111,6 +111,16 @@ def write_chimerax(rows: Sequence[DomainRow], path: Path, progress: Progress = U
             lines.append(f"name frozen d_{found.name} #{index}/{chain_id}:{numbers}")
             lines.append(f"color d_{found.name} #{colour}")
     _write_text("\n".join([*lines, ""]), rows, path)
+
+
+Writer = Callable[[Sequence[DomainRow], Path, Progress], None]
+# By the name of the flag, and of the API's keyword.
+WRITERS: dict[str, Writer] = {
+    "fasta": write_fasta,
+    "coordinates": write_coordinates,
+    "pymol": write_pymol,
+    "chimerax": write_chimerax,
+}
 
 
 def _word(text: str, keep: str = "") -> str:

@@ -1,6 +1,6 @@
 """A `ClassifyDocument` as lines of JSON: a head, and then a line for each chain."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,6 @@ from gapfill_gui.project.classify.document import ClassifyDocument
 
 # Shipped models lie elsewhere on each machine.
 _SHIPPED = "shipped:"
-
-Relink = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -131,24 +129,24 @@ def to_records(document: ClassifyDocument) -> Iterator[object]:
     yield from map(_chain_record, document.chains)
 
 
-def from_records(records: Iterable[object], relink: Relink) -> ClassifyDocument:
-    """The document that `to_records` gave, `relinked`. Raises for anything but a document."""
+def from_records(records: Iterable[object]) -> ClassifyDocument:
+    """The document that `to_records` gave. Raises for anything but a document."""
     remaining = iter(records)
     head = msgspec.convert(next(remaining, None), _Head)
     setup = Setup(_restored(head.settings), tuple(InputKind[name] for name in head.model_reads))
     chains, waiting = tuple(map(_chain, remaining)), tuple(map(_item, head.waiting))
-    return relinked(ClassifyDocument(chains, setup, waiting), relink)
+    return ClassifyDocument(chains, setup, waiting)
 
 
-def relinked(document: ClassifyDocument, relink: Relink) -> ClassifyDocument:
-    """The document with each path replaced by its present place, which `relink` gives."""
+def relinked(document: ClassifyDocument, places: Mapping[str, str]) -> ClassifyDocument:
+    """The document with each path that is among `places` replaced by its present one."""
 
     def moved(source: SourceFile) -> SourceFile:
-        return SourceFile(relink(source.path), source.member)
+        return SourceFile(places.get(source.path, source.path), source.member)
 
     def moved_model(settings: ClassifySettings) -> ClassifySettings:
-        model = settings.model
-        return replace(settings, model=Path(relink(str(model)))) if model else settings
+        place = places.get(str(settings.model)) if settings.model else None
+        return replace(settings, model=Path(place)) if place else settings
 
     def moved_chain(chain: ChainResult) -> ChainResult:
         source, basis = moved(chain.first.source), moved_model(chain.basis)

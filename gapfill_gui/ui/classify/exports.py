@@ -1,24 +1,22 @@
 """Classify's Export menu. Each export takes the rows that pass the filter, in the order shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shell import quote_command
 from gapfill_gui.jobs.classify.rows import DomainRow, domain_table
 from gapfill_gui.jobs.exports import domains as domain_exports
+from gapfill_gui.jobs.exports.domains import Writer
 from gapfill_gui.ui.classify.results import Results
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted
 from gapfill_gui.ui.workspace import Menu, Workspace
-
-Writer = Callable[[Sequence[DomainRow], Path, Progress], None]
 
 _COORDINATES = {"Zip of PDB files": ".zip", "One mmCIF file": ".cif", "One PDB file": ".pdb"}
 _FILES: dict[str, tuple[Writer, dict[str, str]]] = {

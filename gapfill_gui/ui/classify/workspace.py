@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.kinds import Kind
-from gapfill_gui.formats.sequences.files import parse_records
 from gapfill_gui.jobs.classify.chains import Setup, key_of
 from gapfill_gui.jobs.classify.inputs import ClassifyInputs, list_inputs
+from gapfill_gui.jobs.classify.pasted import pasted_inputs, unused_labels
 from gapfill_gui.jobs.classify.updates import Arrival, catch_up
 from gapfill_gui.project.classify.document import ClassifyDocument
 from gapfill_gui.ui.classify.batch_panel import BatchPanel
@@ -74,16 +74,8 @@ class ClassifyWorkspace(Workspace):
         if kind is Kind.STRUCTURE:
             super().open_text(text, kind)
             return
-        label = self._unused_label("pasted")
-
-        def read(_: Progress) -> ClassifyInputs:
-            parsed = parse_records(text, "The pasted text")
-            records = [(record.name, record.residues) for record in parsed.items]
-            return ClassifyInputs(
-                ClassifyInputs.of_sequences(records, label).items, tuple(parsed.notes)
-            )
-
-        self._add(read)
+        label = next(unused_labels(self.results.document().sources()))
+        self._add(lambda _: pasted_inputs(text, label))
 
     def add_sequences(self, sequences: Sequence[tuple[str, str]]) -> None:
         self._add(lambda _: ClassifyInputs.of_sequences(sequences, "from Fill gaps"))
@@ -168,10 +160,6 @@ class ClassifyWorkspace(Workspace):
     def _ask_folder(self) -> None:
         if folder := dialogs.ask_folder(self, "Add a folder"):
             self.open_files({Kind.STRUCTURE: [folder]})
-
-    def _unused_label(self, word: str) -> str:
-        used = {source.path for source in self.results.document().sources()}
-        return next(label for n in count(1) if (label := f"{word} {n}") not in used)
 
     def _add(self, read: Callable[[Progress], ClassifyInputs]) -> None:
         document = self.results.document()
