@@ -7,6 +7,7 @@ from gapfill_gui.sequences.limits import MAX_GAP_DALTONS, MAX_GAP_RESIDUES
 from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS, NOMINAL_MASS
 from gapfill_gui.sequences.types import Gap, GapMass
 
+# Physical: no gap weighs less than a glycine, in Da.
 _LIGHTEST = NOMINAL_MASS["G"]
 _MASS = re.compile(r"\+?(?P<number>[.,]?\d[\d.,]*)(?P<unit>k?da|daltons?|u|amu)?")
 _GROUPED = re.compile(r"(\d{1,2})(?:,(\d{3})\.|\.(\d{3}),)(\d+)")
@@ -18,7 +19,7 @@ _LENGTH_AND_MASS = re.compile(
 
 
 def squeeze(text: str) -> str:
-    """Lower case, without the spaces and apostrophes that wrap lines or group digits."""
+    """Lower-case text, without the spaces and apostrophes that wrap lines or group digits."""
     return re.sub(r"[\s'’]", "", text.lower())
 
 
@@ -41,9 +42,10 @@ def read_mass(text: str, notes: list[str] | None = None) -> GapMass | None:
     whole, _, fraction = number.replace(",", ".").partition(".")
     if "." in fraction:
         return None
-    if kilo and len(fraction) < 3:
+    exponent = 3 if kilo else 0
+    if len(fraction) < exponent:
         raise InputError(f"{text.strip()} is too rough a mass for a gap. Give it in Da.")
-    return GapMass(float(f"{whole}.{fraction}e{3 * kilo}"), len(fraction) - 3 * kilo)
+    return GapMass(float(f"{whole}.{fraction}e{exponent}"), len(fraction) - exponent)
 
 
 def read_lengths(text: str) -> tuple[int, int] | None:
@@ -101,6 +103,7 @@ def parse_gap(text: str, position: int = 0) -> Gap:
 
 
 def write_mass(mass: GapMass) -> str:
+    """A mass with the decimals that were typed, which say how exact it is."""
     return f"{mass.value:.{mass.decimals}f}"
 
 

@@ -10,7 +10,7 @@ from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS
 
 @dataclass(frozen=True)
 class Modification:
-    """A monoisotopic mass shift in Da, and the residues that can carry it."""
+    """A chemical change: its monoisotopic mass shift in Da, and the residues that can carry it."""
 
     name: str
     mass: float
@@ -28,6 +28,7 @@ class PlacedModification:
     terminus: str = ""
 
 
+# Every mass here is physical, as Unimod gives it.
 CARBAMIDOMETHYL = Modification("Carbamidomethyl", 57.021464, "C", 57.0513)
 CARBOXYMETHYL = Modification("Carboxymethyl", 58.005479, "C", 58.0361)
 
@@ -168,10 +169,11 @@ def unsigned_modification(mass: float, decimals: int, residue: str) -> Modificat
 
 
 def _best_sited(candidates: Iterable[Modification], residue: str) -> Modification | None:
-    """Acetyl and pyroglutamate each have two entries, told apart by their site."""
+    """The candidate that `residue` can carry, or else the first: some names have two entries."""
     return max(candidates, key=lambda known: residue in known.residues, default=None)
 
 
 def _rounds_to(exact: float, typed: float, decimals: int) -> bool:
+    """Whether a mass that was typed with so many decimals may mean the exact one."""
     # Tools cut digits off as well as round them, and their tables differ in the fourth decimal.
     return abs(exact - typed) <= (max(10.0**-decimals, 0.001) if decimals else 0.5)

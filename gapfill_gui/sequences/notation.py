@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from enum import Enum
 from typing import NamedTuple
 
 from gapfill_gui.common.errors import InputError, LimitError
@@ -34,22 +35,36 @@ _TOKEN = re.compile(
 _MAX_CHARACTERS = 20 * MAX_RESIDUES
 
 
+class _TokenKind(Enum):
+    """What a token is, by its group in `_TOKEN`."""
+
+    RESIDUES = "residues"
+    MARKS = "marks"  # Dashes, X and the like, a missing residue each.
+    BRACKET = "bracket"
+    MASS = "mass"  # A number with a unit, outside brackets.
+    NUMBER = "number"
+    OTHER = "other"
+    END = "end"
+
+
 class _Token(NamedTuple):
-    kind: str
+    """A piece of a scaffold's text, and its offset there."""
+
+    kind: _TokenKind
     text: str
     start: int
 
     @property
     def inside(self) -> str:
         """The text without its brackets, nor a ProForma remark."""
-        return self.text[1:-1].partition("|")[0] if self.kind == "bracket" else self.text
+        return self.text[1:-1].partition("|")[0] if self.kind is _TokenKind.BRACKET else self.text
 
     @property
     def is_hyphen(self) -> bool:
-        return self.kind == "marks" and self.text in set(HYPHENS)
+        return self.kind is _TokenKind.MARKS and self.text in set(HYPHENS)
 
 
-_END = _Token("end", "", 0)
+_END = _Token(_TokenKind.END, "", 0)
 
 
 def parse_scaffold(
@@ -88,8 +103,7 @@ def write_scaffold(scaffold: Scaffold) -> str:
         cells[stop - 1] += ")"
     for gap in reversed(scaffold.gaps):
         cells[gap.position] = _gap_notation(gap) + cells[gap.position]
-    prefix, suffix = ends["N"] and f"{ends['N']}-", ends["C"] and f"-{ends['C']}"
-    return prefix + "".join(cells) + suffix
+    return "-".join(part for part in (ends["N"], "".join(cells), ends["C"]) if part)
 
 
 def _gap_notation(gap: Gap) -> str:
@@ -102,7 +116,7 @@ def _gap_notation(gap: Gap) -> str:
 
 
 class _Reader:
-    """Reads tokens left to right. Each `_read_` method consumes one thing with its suffixes."""
+    """A parser of one scaffold. Each `_read_` method consumes one thing with its suffixes."""
 
     def __init__(self, text: str, notes: list[str], first_line: int) -> None:
         self.text, self.notes, self.first_line = text, notes, first_line
@@ -141,8 +155,8 @@ class _Reader:
         """The tokens of a span, last first, so that the next one is popped."""
         tokens = []
         for match in _TOKEN.finditer(self.text, start, stop):
-            tokens.append(_Token(str(match.lastgroup), match[0], match.start()))
-            if match.lastgroup == "other":  # Reading ends there, with an error.
+            tokens.append(_Token(_TokenKind(match.lastgroup), match[0], match.start()))
+            if tokens[-1].kind is _TokenKind.OTHER:  # Reading ends there, with an error.
                 break
         return tokens[::-1]
 
@@ -162,15 +176,17 @@ class _Reader:
         return bool(self.gaps) and self.gaps[-1].position == len(self.residues)
 
     def _refuse_misleading_habits(self) -> None:
-        """Text that would read as residues and gaps, but was probably not meant so."""
+        """Refuse text that would read as residues and gaps, but was probably not meant so."""
         bare = without_brackets(self.text)
         for habit, cause in MISLEADING_HABITS:
             if match := habit.match(bare):
-                self.current = _Token("other", match[1], match.start(1))
+                self.current = _Token(_TokenKind.OTHER, match[1], match.start(1))
                 raise InputError(cause)
 
     def _read_n_terminus(self) -> None:
-        first = next((t.text[0].upper() for t in self.tokens[::-1] if t.kind == "residues"), "")
+        first = next(
+            (t.text[0].upper() for t in self.tokens[::-1] if t.kind is _TokenKind.RESIDUES), ""
+        )
         found = len(self.modifications)
         while modification := self._terminal(self._peek(), first, "N"):
             self._take()
@@ -178,7 +194,11 @@ class _Reader:
         marks = self._peek()
         if len(self.modifications) > found and marks.text.startswith("?"):
             raise InputError("This modification has no place. Put it after its residue.")
-        if len(self.modifications) > found and marks.kind == "marks" and marks.text[0] in HYPHENS:
+        if (
+            len(self.modifications) > found
+            and marks.kind is _TokenKind.MARKS
+            and marks.text[0] in HYPHENS
+        ):
             rest = self._take().text[1:].lstrip()
             if rest and rest[0] in HYPHENS:
                 raise InputError(
@@ -186,7 +206,7 @@ class _Reader:
                     "Write the gap with X, as in [Acetyl]-XXX."
                 )
             if rest:
-                self.tokens.append(_Token("marks", rest, marks.start + 1))
+                self.tokens.append(_Token(_TokenKind.MARKS, rest, marks.start + 1))
 
     def _read_c_terminus(self) -> None:
         found = []
@@ -199,23 +219,27 @@ class _Reader:
         marks = self.tokens[len(found)]
         rest = marks.text[:-1].rstrip()
         # In PEP---[+285.1] the mass is the gap's; only a single hyphen ties it to the terminus.
-        if marks.kind == "marks" and marks.text[-1] in HYPHENS and rest[-1:] not in set(HYPHENS):
+        if (
+            marks.kind is _TokenKind.MARKS
+            and marks.text[-1] in HYPHENS
+            and rest[-1:] not in set(HYPHENS)
+        ):
             self.tokens[: len(found) + 1] = [marks._replace(text=rest)] if rest else []
             self.modifications += found[::-1]
 
     @staticmethod
     def _terminal(token: _Token, residue: str, terminus: str) -> Modification | None:
-        if token.kind != "bracket":
+        if token.kind is not _TokenKind.BRACKET:
             return None
         return read_modification(token.inside, residue, terminus)
 
     def _read_next(self) -> None:
         token = self._take()
-        if token.kind == "residues":
+        if token.kind is _TokenKind.RESIDUES:
             self.residues += token.text.upper()
-        elif token.kind == "marks":
+        elif token.kind is _TokenKind.MARKS:
             self._read_marks(token.text)
-        elif token.kind in ("bracket", "mass"):
+        elif token.kind in (_TokenKind.BRACKET, _TokenKind.MASS):
             self._read_bracket(token)
         else:
             position = len(self.residues) + sum(gap.length or 0 for gap in self.gaps) + 1
@@ -226,6 +250,7 @@ class _Reader:
         self._note_conversions(marks)
         marks = marks.replace("…", "...")
         lengths: tuple[int, int] | None
+        # A word processor makes one em dash of up to three hyphens.
         lengths = len(marks), len(marks) + 2 * sum(map(marks.count, LONG_DASHES))
         repeat = self._peek()
         if repeat.text.startswith("{") and squeeze(repeat.inside) == "?":
@@ -256,7 +281,10 @@ class _Reader:
 
     def _mass_follows(self) -> bool:
         token = self._peek()
-        return token.kind in ("bracket", "mass") and read_mass(token.inside) is not None
+        return (
+            token.kind in (_TokenKind.BRACKET, _TokenKind.MASS)
+            and read_mass(token.inside) is not None
+        )
 
     def _read_gap(self, lengths: tuple[int, int] | None, joined: bool = False) -> None:
         """Add a gap of these lengths, with the mass that may follow."""
@@ -316,6 +344,7 @@ class _Reader:
             )
 
     def _read_mass(self, token: _Token, mass: GapMass, residue: str) -> None:
+        """An unsigned mass: a gap, unless it fits a modification of the residue before it."""
         could_modify = token.text[0] in "[("
         modification = could_modify and unsigned_modification(mass.value, mass.decimals, residue)
         if not modification:

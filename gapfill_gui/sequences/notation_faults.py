@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.sequences.modifications import Modification
+from gapfill_gui.sequences.pasted import UNKNOWN_CODE
 
+_LONGEST_SHOWN = 40
+
+# Text that would read as residues and gaps. Each pattern's group is the place of the fault.
 MISLEADING_HABITS = (
     (
         re.compile(r"[^a-z]*+(p)[STY](?:[^a-z]|p[STY])*+\Z"),
@@ -52,7 +56,7 @@ def stray_text(typed: str, position: int) -> str:
             f"There is a stop sign (*) at position {position}, inside the sequence. "
             "Delete what follows it, or give each side a >name line of its own."
         )
-    if typed == "¿":
+    if typed == UNKNOWN_CODE:
         return "The sequence is in three-letter codes, but this is not one of them."
     if typed == "<":
         return "Neither HTML tags nor ProForma's rules in <...> are read. Delete this one."
@@ -62,6 +66,7 @@ def stray_text(typed: str, position: int) -> str:
 
 
 def both_spellings(typed: str, residue: str, mass: str, modification: Modification) -> str:
+    """Why a mass after a residue is refused, with the spelling of each thing that it may mean."""
     return (
         f"{residue}{typed} could be a modified residue or a gap. Write "
         f"{residue}[{modification.name}] for the modification, or {residue}X[+{mass}] for a gap."
@@ -69,5 +74,6 @@ def both_spellings(typed: str, residue: str, mass: str, modification: Modificati
 
 
 def shown(text: str) -> str:
+    """A user's text as a message quotes it: on one line, and cut short."""
     text = " ".join(text.split())
-    return text if len(text) <= 40 else f"{text[:37]}..."
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 3]}..."

@@ -3,19 +3,27 @@
 import re
 from itertools import pairwise
 
+from Bio.Data.IUPACData import protein_letters_3to1_extended
+
 from gapfill_gui.sequences.modifications import BRACKETED
 
 HYPHENS = "-‐‑‒–−﹣－"
 LONG_DASHES = "—―"
+# Stands in for a word that is no three-letter code, so that the scaffold reader refuses it.
+UNKNOWN_CODE = "¿"
 
+# Set by hand. A title is judged by its first characters, and no word of it is as long as a run
+# of residues is.
 _LONGEST_TITLE = 500
+_RESIDUE_RUN = 25
+# Set by hand: how many letters there must be, and how many of them bases, to be taken for a gene.
+_SHORTEST_GENE = 30
+_LEAST_BASE_FRACTION = 0.9
+
+# IUPAC's codes, with the PDB's for an unknown residue and selenomethionine, and a stop's.
 _THREE_LETTER_CODES = {
-    "ALA": "A", "ARG": "R", "ASN": "N", "ASP": "D", "CYS": "C", "GLN": "Q", "GLU": "E",
-    "GLY": "G", "HIS": "H", "ILE": "I", "LEU": "L", "LYS": "K", "MET": "M", "PHE": "F",
-    "PRO": "P", "SER": "S", "THR": "T", "TRP": "W", "TYR": "Y", "VAL": "V", "SEC": "U",
-    "PYL": "O", "ASX": "B", "GLX": "Z", "XLE": "J", "XAA": "X", "UNK": "X", "MSE": "M",
-    "TER": "*",
-}  # fmt: skip
+    code.upper(): letter for code, letter in protein_letters_3to1_extended.items()
+} | {"UNK": "X", "MSE": "M", "TER": "*"}
 _CODE = "|".join(_THREE_LETTER_CODES)
 # Upper-case codes run together need a longer run: ALASERMET could be nine residues.
 THREE_LETTER = re.compile(
@@ -32,7 +40,7 @@ _REGION_LABEL = re.compile(r"\((?:CDR|FR|Conserved|Glycosylation)\w*[ \t]+([A-Z\
 _BRACKETS_OR_MASS = re.compile(rf"{BRACKETED}|(?<![\d.,])\d[\d.,]*+\s*(?:k?Da|Daltons?)\b")
 _POSITION = re.compile(r"(?<!\S)\d{1,6}(?!\S)|^\d{1,6}(?=[A-Za-z]{10})", re.MULTILINE)
 _LABEL_WORD = re.compile(r"(?i)\b(?:chains?|heavy|light|proteins?|sequences?|scaffolds?)\b")
-_SHORTEST_GENE = 30
+_CAPITAL_RUN = re.compile(f"[A-Z]{{{_RESIDUE_RUN}}}")
 
 
 def tidy(text: str) -> str:
@@ -52,7 +60,8 @@ def is_nucleotide(letters: str) -> bool:
     # Nearly every protein is let go at once for a letter that no base has.
     if len(letters) < _SHORTEST_GENE or "L" in letters or "E" in letters:
         return False
-    return sum(map(letters.count, "ACGTUN")) >= 0.9 * len(letters) and len(set(letters)) > 2
+    bases = sum(map(letters.count, "ACGTUN"))
+    return bases >= _LEAST_BASE_FRACTION * len(letters) and len(set(letters)) > 2
 
 
 def is_prose(line: str) -> bool:
@@ -61,15 +70,16 @@ def is_prose(line: str) -> bool:
     >>> [is_prose(line) for line in ("Light chain", "mAb1_LC", "1 mqifvktltg ktitl")]
     [True, True, False]
     """
-    if THREE_LETTER.match(line) or re.search("[A-Z]{25}", line):
+    if THREE_LETTER.match(line) or _CAPITAL_RUN.search(line):
         return False
     # What follows a bracket that the line leaves open is a mass or a modification.
     bare = re.split(r"[\[{(]", without_brackets(line[:_LONGEST_TITLE]))[0].strip()
     if re.match(r"[^\[{(]*[\])}]", bare):  # The rest of a bracket that the line above opened.
         return False
     words = re.findall(r"[A-Za-z]+", re.sub(r"[Xx]{2,}", "", bare))
-    if not words or max(map(len, words)) >= 25:
+    if not words or max(map(len, words)) >= _RESIDUE_RUN:
         return False
+    # Residues in lower case come in blocks of five or ten; words have any length.
     spaced = re.findall(r"(?<!\S)[a-z]+(?= [a-z])", bare)
     return bool(
         bare.endswith(":")
@@ -99,6 +109,7 @@ def plain_letters(text: str, notes: list[str]) -> str:
 
 
 def _plain_ends(text: str, notes: list[str]) -> str:
+    """The text with a chemist's end groups blanked out, or written as ProForma has them."""
     plain = _FREE_ENDS.sub(lambda end: re.sub(r"\S", " ", end[0]), text)
     if text.lstrip().startswith("N-") and plain != text:
         plain = plain.rstrip().removesuffix("-C")
@@ -109,11 +120,12 @@ def _plain_ends(text: str, notes: list[str]) -> str:
 
 
 def _one_letter(text: str) -> str:
+    """Three-letter codes as letters, without the bonds and numbers between them."""
+
     def convert(match: re.Match[str]) -> str:
         if code := match["code"]:
             return _THREE_LETTER_CODES.get(code.upper(), code).ljust(len(match[0]))
-        # A word that is no code is marked, so that it is refused rather than read letter by letter.
-        return match["kept"] or ("¿" if match["word"] else "").ljust(len(match[0]))
+        return match["kept"] or (UNKNOWN_CODE if match["word"] else "").ljust(len(match[0]))
 
     bond = f"[{HYPHENS}]"
     return re.sub(
@@ -142,11 +154,13 @@ def _without_positions(text: str) -> str:
 
 
 def _is_ruler(numbers: list[int]) -> bool:
+    """Whether numbers rise by a round step from the start of a sequence."""
     steps = {after - before for before, after in pairwise(numbers)}
     return len(steps) == 1 and min(steps) in range(10, 101, 10) and numbers[0] in (1, *steps)
 
 
 def _counts_residues(numbers: list[int], pieces: list[str]) -> bool:
+    """Whether each number is the position of a residue beside it. `pieces` lie between them."""
     for counted in (r"[^A-Za-z]", r"\s"):  # Some count gap marks as positions, some do not.
         offsets, seen = [], 0
         for number, piece in zip(numbers, pieces, strict=False):

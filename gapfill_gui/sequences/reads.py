@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gapfill_gui.common.errors import LimitError
 from gapfill_gui.sequences.modifications import Modification, PlacedModification
 
+# Limits of the product: docs/limits.md.
 MAX_READS = 2_000_000
 MAX_READ_RESIDUES = 200
 
@@ -21,8 +22,9 @@ _CERTAIN, _UNSTATED = ord("#"), ord(" ")
 
 @dataclass(frozen=True, slots=True)
 class Read:
-    """One peptide. `confidence` is 0 to 1 for each residue, or empty if the tool gives none.
+    """The residues that a de novo tool read from one spectrum.
 
+    `confidence` is 0 to 1 for each residue, or empty if the tool gives none.
     X stands for residues that the tool left open; their mass, if known, is its modification.
     """
 
@@ -45,7 +47,7 @@ class ReadSet:
     """The reads of one file or paste. Iterating gives each `Read`.
 
     In `residues` a space follows each read; `confidence` runs alongside, character by character.
-    `skipped` counts rows whose peptide could not be read.
+    `skipped` counts rows whose read could not be made out.
     """
 
     name: str
@@ -93,7 +95,7 @@ class ReadSet:
         >>> list(ReadSet.of([Read("PEK", (0.5, 1.0, 0.9))]))
         [Read(residues='PEK', confidence=(0.5, 1.0, 0.9), modifications=())]
         """
-        peptides: list[str] = []
+        sequences: list[str] = []
         values = array("f")
         offsets: dict[tuple[Modification, str], list[int]] = defaultdict(list)
         skipped = 0
@@ -101,15 +103,15 @@ class ReadSet:
             if read is None:
                 skipped += 1
                 continue
-            if len(peptides) == MAX_READS:
+            if len(sequences) == MAX_READS:
                 raise LimitError(name, MAX_READS, "reads")
             for placed in read.modifications:
                 offsets[placed.modification, placed.terminus].append(len(values) + placed.position)
-            peptides.append(read.residues)
+            sequences.append(read.residues)
             values.extend(read.confidence or (np.nan,) * len(read.residues))
             values.append(np.nan)
         steps = _CERTAIN + 100 - np.rint(np.frombuffer(values, np.float32).clip(0, 1) * 100)
         characters = np.nan_to_num(steps, copy=False, nan=_UNSTATED).astype(np.uint8)
         modified = tuple(ModifiedResidues(*kind, tuple(at)) for kind, at in offsets.items())
-        residues = " ".join([*peptides, ""])
+        residues = " ".join([*sequences, ""])
         return cls(name, tool, residues, characters.tobytes().decode("latin-1"), modified, skipped)

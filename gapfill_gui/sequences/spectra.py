@@ -1,28 +1,43 @@
 """A fragment spectrum, without any peptide that its file may claim for it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
+# A limit of the product: docs/limits.md.
 MAX_SPECTRA = 500_000
+# Set by hand: the peaks kept of a spectrum. Weaker ones are mostly noise.
 MAX_PEAKS = 300
+
+
+class Activation(StrEnum):
+    """How a precursor was fragmented, which decides the series of ions to look for."""
+
+    UNSTATED = ""
+    HCD = "HCD"  # Any collision: b and y ions.
+    ETD = "ETD"  # Any electrons: c and z ions.
+    ETHCD = "EThcD"  # Both: all four.
+
+    @classmethod
+    def of(cls, electrons: bool, collisions: bool) -> "Activation":
+        """The activation that uses electrons, collisions, both or neither."""
+        if electrons:
+            return cls.ETHCD if collisions else cls.ETD
+        return cls.HCD if collisions else cls.UNSTATED
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Spectrum:
-    """Centroided peaks in rising m/z. `charge` is 0 if unknown.
-
-    `activation` is "HCD" (any collision: b and y ions), "ETD" (c and z), "EThcD" (all four), or
-    "" if the file does not say.
-    """
+    """An MS2 spectrum, as centroided peaks in rising m/z. `charge` is 0 if unknown."""
 
     title: str
     precursor_mz: float
     charge: int
     mz: NDArray[np.float32]
     intensity: NDArray[np.float32]
-    activation: str = ""
+    activation: Activation = Activation.UNSTATED
 
 
 def strongest_peaks(
