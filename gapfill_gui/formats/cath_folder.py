@@ -10,23 +10,25 @@ from gapfill_gui.common.files import read_bytes
 from gapfill_gui.structures.types import Chain, Domain
 
 Row = dict[str, str]
+# Coordinates are stored as whole hundredths of an angstrom, with this for a missing atom.
+_STEPS_PER_ANGSTROM = 100
 _ABSENT = -32768
 
 
-def read_rows(folder: Path, table: str) -> list[Row]:
+def read_rows(folder: str | Path, table: str) -> list[Row]:
     """The rows of "structures", "chains" or "sequences", all as text: 1.10 is not 1.1."""
-    text = read_bytes(folder / f"{table}.tsv.gz").decode()
+    text = read_bytes(Path(folder, f"{table}.tsv.gz")).decode()
     return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
 
 
-def read_chains(folder: Path, table: str) -> list[tuple[Row, Chain]]:
+def read_chains(folder: str | Path, table: str) -> list[tuple[Row, Chain]]:
     """Each row of a table with its chain, which has a backbone unless the table is "sequences"."""
     rows = read_rows(folder, table)
     backbones = {}
     if table != "sequences":
-        with np.load(folder / f"{table}.npz") as stored:
+        with np.load(Path(folder, f"{table}.npz")) as stored:
             packed = stored["coords"][:, :3]
-            atoms = packed / np.float32(100)
+            atoms = packed / np.float32(_STEPS_PER_ANGSTROM)
             atoms[packed == _ABSENT] = np.nan
             pieces = np.split(atoms, stored["offsets"][1:-1])
             backbones = dict(zip(stored["ids"].tolist(), pieces, strict=True))

@@ -6,7 +6,14 @@ import zipfile
 import pytest
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.formats.kinds import Kind, identify_bytes, identify_file, identify_text
+from gapfill_gui.formats.kinds import (
+    FileFormat,
+    Kind,
+    identify_bytes,
+    identify_file,
+    identify_text,
+    structure_format,
+)
 from gapfill_gui.formats.sequences.files import read_records
 
 ONE = "VHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFFESFGDLSTPDAVMGNPKV"
@@ -29,6 +36,10 @@ GAPPED = ONE[:20] + "-----" + ONE[25:]
         ("DIQMTQSPSSLSASVGDR\nM(+15.99)PHNHHTE\nLLLFWASTR", Kind.READS),
         ("Scan;Peptide;ALC (%)\n1;LLLFWASTR;98", Kind.READS),
         ("".join(f">{n}\n{ONE[n : n + 12]}\n" for n in range(30)), Kind.READS),
+        ('"TITLE"\t"DENOVO"\n"one"\t"LLLFWASTR"', Kind.READS),
+        ("Scan|Peptide|ALC (%)\n1|LLLFWASTR|98", Kind.READS),
+        (f"Name|Sequence\none|{ONE}\ntwo|{OTHER}", Kind.SEQUENCES),
+        (f"gi|1|ref|NP_1.1|\n{ONE}\ngi|2|ref|NP_2.1|\n{OTHER}", Kind.SEQUENCES),
         ("id,guess\n1,LLLFWASTR\n2,TLSKADY", Kind.TABLE),
         ("COM=run 4\nBEGIN IONS\nPEPMASS=400", Kind.SPECTRA),
         ('<?xml version="1.0"?>\n<indexedmzML>\n<mzML version="1.1">', Kind.SPECTRA),
@@ -44,6 +55,15 @@ def test_text_goes_where_it_belongs(text, kind):
     assert identify_bytes(gzip.compress(text.replace("\n", "\r\n").encode("utf-16"))).kind is kind
 
 
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [("# Saved today\ndata_1UBI\nloop_\n_atom_site.id\n", FileFormat.MMCIF), ("", FileFormat.PDB)],
+)
+def test_both_ways_of_telling_structures_apart_agree(start, expected):
+    text = f"{start}ATOM      1  N   MET A   1      27.340  24.430   2.614"
+    assert identify_text(text).format is structure_format(text) is expected
+
+
 def zipped(member):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
@@ -56,7 +76,7 @@ def zipped(member):
     [
         (zipped("word/document.xml"), "chain.docx", "a Word document"),
         (zipped("xl/workbook.xml"), "chains.xlsx", "an Excel workbook"),
-        (b"DIQMTQSPSSLSASVGDR\nLLLFWASTR\nTLSKADY", "reads.txt", "a list of peptides"),
+        (b"DIQMTQSPSSLSASVGDR\nLLLFWASTR\nTLSKADY", "reads.txt", "a list of reads"),
         (zipped("chain.fasta"), "chains.zip", "an archive"),
         (zipped("project.json"), "day.gapfill", "a GapFill project"),
         (b"%PDF-1.7\n", "chain.fasta", "a PDF document"),

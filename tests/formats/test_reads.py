@@ -10,6 +10,7 @@ from openpyxl import Workbook
 
 from gapfill_gui.common.errors import Cancelled, InputError, LimitError
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.formats.kinds import Kind, identify_file
 from gapfill_gui.formats.reads import files
 from gapfill_gui.formats.reads.files import load_reads, parse_reads
 from gapfill_gui.formats.reads.spelling import parse_peptide
@@ -146,11 +147,14 @@ def test_each_tool_keeps_confidence_and_modifications(text, tool, expected):
         table([[cell.upper().replace(" ", ".") for cell in PEAKS[0]], *PEAKS[1:]]).encode(),
         table([["", *row[::-1]] for row in PEAKS]).encode(),
         gzip.compress(table(PEAKS).encode()),
+        table(PEAKS, delimiter="|").encode(),
+        table([[cell.replace(" ", "\n") for cell in PEAKS[0]], *PEAKS[1:]]).encode(),
     ],
 )
 def test_a_table_as_spreadsheets_save_it(tmp_path, data):
     (path := tmp_path / "reads.csv").write_bytes(data)
-    assert plain(load_reads(path)) == PEAKS_READS
+    assert identify_file(str(path)).kind is Kind.READS
+    assert plain(load_reads(str(path))) == PEAKS_READS
 
 
 def test_a_workbook(tmp_path):
@@ -175,6 +179,14 @@ def test_a_workbook(tmp_path):
 )
 def test_pasted_lists(text):
     assert [read.residues for read in parse_reads(text)] == ["SAMPLEK", "WLDER"]
+
+
+def test_commas_under_a_lone_heading_are_part_of_the_read():
+    assert [read.residues for read in parse_reads("Peptide\nA,C,K\nG,G,R")] == ["ACK", "GGR"]
+
+
+def test_a_read_is_not_taken_for_an_aligner_s_banner():
+    assert len(parse_reads("KALIGNEDR\nSAMPLEK")) == 2
 
 
 def test_an_unknown_table_asks_for_its_column():
@@ -202,11 +214,12 @@ def test_unreadable_rows_are_counted():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no list of peptides"),
-        ("Scan,Peptide\n", "no list of peptides"),
-        ("Dear colleague,\nPlease find the reads attached.", "no list of peptides"),
+        ("", "empty"),
+        ("Scan,Peptide\n", "no list of reads"),
+        ("Dear colleague,\nPlease find the reads attached.", "no list of reads"),
         ("BEGIN IONS\nPEPMASS=500\n", "spectra"),
-        (">homolog\n" + "MKV" * 40, "no list of peptides"),
+        (">homolog\n" + "MKV" * 40, "no list of reads"),
+        ("CLUSTAL W\n\nONE  SAMPLEK\nTWO  SAMPLER\n", "a Clustal alignment"),
         ("<!DOCTYPE html>", "web page"),
         ('Scan,Peptide\n1,SAMPLEK\n2,"WLDER\n3,AAAK\n4,GGGK\n', "quotation mark"),
     ],

@@ -60,7 +60,26 @@ GENPEPT = (
 )
 UNIPROT = "ID   {0}   Reviewed;   {1} AA.\nSQ   SEQUENCE   {1} AA;\n     {2}\n//\n"
 BLAST_HIT = ">beta [Homo]\nSequence ID: {} Length: 146\nRange 1: 1 to 146\n\nScore:301 bits\n\n{}"
-XML_HIT = "<Hit><Hit_id>{}</Hit_id><Hsp><Hsp_hseq>{}</Hsp_hseq></Hsp></Hit>"
+XML_HIT = "<Hit><Hit_id>{}</Hit_id><Hit_def/><Hsp><Hsp_hseq>{}</Hsp_hseq></Hsp></Hit>"
+XML_REPORT = (
+    "<BlastOutput><BlastOutput_query-ID>q</BlastOutput_query-ID><BlastOutput_query-def/>"
+    "<BlastOutput_query-len>146</BlastOutput_query-len><Parameters_expect>10</Parameters_expect>"
+    "<Iteration>{}</Iteration></BlastOutput>"
+)
+XML2_HIT = (
+    "<Hit><description><HitDescr><id>gnl|BL_ORD_ID|7</id><title>{}</title></HitDescr>"
+    "</description><hsps><Hsp><hseq>{}</hseq></Hsp></hsps></Hit>"
+)
+XML2_QUERY = (
+    "<BlastOutput2><report><Report><params><Parameters><expect>10</expect></Parameters></params>"
+    "<results><Results><search><Search><query-id>q</query-id><query-title/>"
+    "<query-len>146</query-len><hits>{}</hits></Search></search></Results></results>"
+    "</Report></report></BlastOutput2>"
+)
+MSF_HEADING = " x MSF: 146 Type: P Check: 0 ..\n" + "".join(
+    f" Name: {name} Len: 146 Check: 0 Weight: 1.0\n" for name in ("one", "two")
+)
+EMBL = "ID   {}; ; linear; protein; PRT; SYN; {} AA.\nXX\nSQ   Sequence {} AA;\n{}//\n"
 TABLE_HIT = "q\t{}\t99.1\t146\t0\t0\t1\t146\t1\t146\t1e-9\t300\t{}\n"
 HITS = [("one", BETA), ("two", ALIGNED)]
 WHOLE = [("one", BETA), ("two", SHORTER)]
@@ -77,15 +96,22 @@ TWO_RECORDS = {
     "titles for headers": f"one:\n{BETA}\n\ntwo:\n{SHORTER}\n",
     "Clustal": "CLUSTAL O(1.2.4) alignment\n\n" + blocks("{}      {}\t60\n") + "    **: .*\n",
     "Stockholm": "# STOCKHOLM 1.0\n" + blocks("{0} {1}\n#=GR {0} SS HHH\n") + "//\n",
-    "MSF": " x MSF: 146 Type: P Check: 0 ..\n Name: one Len: 146\n//\n\n" + blocks("{} {}\n"),
+    "MSF": f"{MSF_HEADING}//\n\n" + blocks("{} {}\n"),
+    "Clustal from a page": "T-COFFEE\n\n" + blocks("  {} {}\n") + "*: .\n\nShow the colors",
     "GenPept": "".join(
         GENPEPT.format(name, len(row), numbered(row.lower(), "{first:9} {row}\n"))
         for name, row in WHOLE
     ),
     "UniProt": "".join(UNIPROT.format(name, len(row), wrap(row, 10, " ")) for name, row in WHOLE),
+    "EMBL": "".join(
+        EMBL.format(name, len(row), len(row), numbered(row, "     {row} {last}\n"))
+        for name, row in WHOLE
+    ),
     "PIR": f">P1;one\nbeta chain\n{BETA}*\n>P1;two\nshorter\n{SHORTER}*\n",
     "BLAST text": "RID: ABC\n\n" + "".join(BLAST_HIT.format(n, sbjct_lines(r)) for n, r in HITS),
-    "BLAST XML": f"<BlastOutput>{''.join(XML_HIT.format(*hit) for hit in HITS)}</BlastOutput>",
+    "BLAST XML": XML_REPORT.format("".join(XML_HIT.format(*hit) for hit in HITS)),
+    "BLAST XML2": '<?xml version="1.0"?>\n<BlastXML2>'
+    + "".join(XML2_QUERY.format(XML2_HIT.format(*hit)) for hit in HITS) + "</BlastXML2>",
     "BLAST JSON": json.dumps(
         {"BlastOutput2": [{"description": [{"id": n}], "hsps": [{"hseq": r}]} for n, r in HITS]}
     ),
@@ -114,6 +140,7 @@ ONE_SCAFFOLD = {
         f"{'':8}{'         '.join(str(n) for n in range(s + 10, min(s + 61, 147), 10))}\n"
         f"{wrap(GAPPED[s : s + 60], 10, ' ')}\n\n" for s in (0, 60, 120)
     ),
+    "GenPept from ORIGIN on": "ORIGIN\n" + numbered(GAPPED.lower(), "{first} {row}\n") + "//",
     "a title": f"Beta chain, from Tuesday\n{GAPPED}",
     "an upper-case title": f"LIGHT CHAIN\n{GAPPED}",
     "a name": f"HBB_HUMAN\n{GAPPED}",
@@ -183,9 +210,40 @@ def test_one_bad_scaffold_spares_the_others():
     assert "bad" in parsed.notes[0] and parsed.names == ("good", "bad")
 
 
-def test_a_cut_off_alignment_row_is_not_taken_for_a_short_protein():
-    parsed = parse_records(TWO_RECORDS["Clustal"][:-25])
-    assert [name for name, fault in parsed.refused if "cut off" in fault] == ["two"]
+@pytest.mark.parametrize("name", ["Clustal", "Stockholm", "MSF", "BLAST XML", "BLAST XML2"])
+def test_a_cut_off_row_is_not_taken_for_a_short_protein(name):
+    text = TWO_RECORDS[name]
+    with pytest.raises(InputError, match="cut off"):
+        parse_records(text[: text.rindex("ALAHKYH")])
+
+
+def test_no_row_of_an_alignment_is_dropped_in_silence():
+    rows = [("one", BETA), ("late", "." * 60 + BETA[60:]), ("bad", BETA.replace("H", "%"))]
+    parsed = parse_records("CLUSTAL W\n\n" + blocks("{} {}\n", rows))
+    assert [record.residues for record in parsed.items] == [BETA, BETA[60:]]
+    assert [name for name, _ in parsed.refused] == ["bad"]
+
+
+@pytest.mark.parametrize("name", ["GenPept", "UniProt"])
+def test_a_cut_off_record_spares_those_before_it(name):
+    parsed = parse_records(TWO_RECORDS[name][:-30])
+    assert [record.name for record in parsed.items] == ["one"]
+    assert [name for name, fault in parsed.refused if "of 141 residues" in fault] == ["two"]
+
+
+def test_fasta_is_read_without_importing_biopython_s_parsers():
+    script = (
+        "import sys; from gapfill_gui.formats.sequences.files import read_records;"
+        "read_records(sys.argv[1]); print(*sys.modules)"
+    )
+    command = [sys.executable, "-c", script, RESOURCES / "examples/globins.fasta"]
+    modules = subprocess.check_output(command, text=True).split()
+    assert [m for m in modules if m.startswith("Bio.") and not m.startswith("Bio.Data")] == []
+
+
+def test_a_stray_quotation_mark_does_not_swallow_the_rows_below():
+    with pytest.raises(InputError, match="quotation mark"):
+        parse_records(f'Name,Sequence\none,{BETA}\ntwo,{SHORTER}\n"three,{BETA}\nfour,{BETA}\n')
 
 
 def test_names_are_made_unique():

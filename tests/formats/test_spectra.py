@@ -17,7 +17,7 @@ def read(tmp_path, content):
     (path := tmp_path / "run").write_bytes(
         content.encode() if isinstance(content, str) else content
     )
-    return read_spectra(path)
+    return read_spectra(str(path))
 
 
 def described(spectrum):
@@ -57,6 +57,7 @@ def mzml(mz=(147.5, 175.125), intensity=(20, 30), extra=(), compression=1000574)
         "CHARGE=2+\n" + MGF.replace("CHARGE=2+\n", "# a comment\n"),
         MGF.replace("CHARGE", "SEQ=PEPTIDE\nCHARGE").replace("END", "200.0 0\n\nEND"),
         gzip.compress(MGF.encode()),
+        pytest.param("_DISTILLER_MDRO_PROCOPTS=0\n" * 4000 + MGF, id="long settings"),
         mzml(),
         gzip.compress(mzml().encode()),
     ],
@@ -105,7 +106,8 @@ def test_only_the_strongest_peaks_are_kept(tmp_path):
         (gzip.compress(mzml().encode())[:-20], "truncated"),
         (mzml(compression=1002312), "Numpress"),
         (mzml().replace('value="2"', 'value="1"'), "no fragment"),
-        (">protein\nMKV\n", "neither MGF nor mzML"),
+        (">protein\nMKV\n", "a sequence file"),
+        ("175.125 30\n147.5 20\n", "neither MGF nor mzML"),
         (b"\x01\xa1F\x00i\x00n\x00n\x00i\x00", "msconvert"),
     ],
 )

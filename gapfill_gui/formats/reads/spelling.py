@@ -1,4 +1,4 @@
-"""One peptide, in any of the spellings that de novo tools and search engines use."""
+"""The peptide of a read or a spectrum, as de novo tools and search engines spell it."""
 
 import re
 from functools import lru_cache
@@ -12,7 +12,11 @@ from gapfill_gui.sequences.modifications import (
 )
 from gapfill_gui.sequences.reads import MAX_READ_RESIDUES
 
+# Plain residues, and their modifications.
 Peptide = tuple[str, tuple[PlacedModification, ...]]
+
+# Da, just under leucine. An unsigned mass up to this is a modification, however odd.
+_LIGHTEST_OPEN_BLOCK = 113
 
 _SHIFT = r"[+-](?:\d+\.?\d*|\.\d+)"
 # Comet marks a terminus with n or c; the last choice catches what belongs in no peptide.
@@ -71,10 +75,13 @@ def _parse_decorated(text: str) -> Peptide | None:
 
 
 def _is_open_block(spelling: str, residue: str) -> bool:
-    """Lutefisk gives the mass of residues that it cannot name; others so write a modified one."""
+    """Whether an unsigned number is the mass of residues that the tool could not name.
+
+    Lutefisk means that by it; other tools mean a modification of the residue before it.
+    """
     return (
         bool(_UNSIGNED.fullmatch(spelling))
-        and float(spelling) > 113
+        and float(spelling) > _LIGHTEST_OPEN_BLOCK
         and not _unsigned(spelling, residue)
     )
 
@@ -86,13 +93,16 @@ def _unsigned(spelling: str, residue: str) -> Modification | None:
 
 @lru_cache(maxsize=4096)
 def _read(spelling: str, residue: str, terminus: str, first: bool = False) -> Modification:
-    """A name that we do not know is kept, without a mass: the read's residues still count."""
+    """The modification of `residue`, which may be the `first` of its peptide.
+
+    A name that we do not know is kept, without a mass: the read's residues still count.
+    """
     # Novor writes a deamidated N as N(N).
     if spelling in ("mod", residue):
         spelling = _IMPLIED.get(residue, spelling)
     signed = f"+{spelling}" if _UNSIGNED.fullmatch(spelling) else spelling
     return (
         _unsigned(spelling, residue)
-        or read_modification(signed, residue, terminus or "N" * first)
+        or read_modification(signed, residue, terminus or ("N" if first else ""))
         or Modification(spelling, 0.0)
     )

@@ -8,16 +8,31 @@ from typing import NamedTuple
 from gapfill_gui.sequences.pasted import THREE_LETTER, is_prose, without_brackets
 from gapfill_gui.sequences.residues import merge_isoleucine
 
-# No program wraps sequences wider than this, or narrower than ten residues.
-_WIDEST_WRAP = 120
-_HEADER = re.compile(r'\n[^\S\n]*"?[>›＞]')
+# Every number here is set by hand. The widths, in residues, at which programs wrap sequences:
+_NARROWEST_WRAP, _WIDEST_WRAP = 10, 120
+_USUAL_WRAPS = (50, 60, 70, 72, 75, 80, 100)
+# A line with more residues than this is a sequence by itself, unless the lines are evenly wrapped.
+_WHOLE_LINE = 100
+# Fewer letters than this, above a FASTA file or amid prose, are words however they are spelled.
+_SHORTEST_AMID_TEXT = 20
+# A line that opens with as many residues as the first line does starts the sequence again.
+_OPENING_RESIDUES = 10
+# Two stretches are versions of one protein if each has enough k-mers, and they share enough.
+_KMER_LENGTH = 4
+_FEWEST_KMERS = 10
+_FEWEST_SHARED_KMERS = 5
+_LEAST_SHARED_FRACTION = 0.15
+
+# The line end before a FASTA header, and its >.
+HEADER_START = re.compile(r'\n[^\S\n]*+"?[>›＞]')
+_UNPADDED = str.maketrans("", "", "-.~ \t\n")
 _QUOTED = re.compile(r'^(\s*)["“]|["”]\s*$')
 _LABELLED = re.compile(r"(.{1,60}?)(:\s+|[:=]|\s+)(?=[-.?]*[A-Z][-.?A-Z]{9})")
 _COMMENT = re.compile(r"\s*(?:[#;]|//|```)")
 
 
 class TextEntry(NamedTuple):
-    """A header without its >, and the text of its sequence, which starts on `line`.
+    """One sequence as a file has it: its header without the >, and its text from `line` on.
 
     Lines count from 1; 0 means a sequence put together from all over its file.
     `fault` says why the text cannot be trusted to be one sequence.
@@ -34,6 +49,11 @@ class _Line(NamedTuple):
     text: str
 
 
+def unpadded_entry(header: str, aligned: str) -> TextEntry:
+    """The entry for a row of an alignment, or for a sequence that a parser has put together."""
+    return TextEntry(" ".join(header.split()), aligned.translate(_UNPADDED), 0)
+
+
 def split_entries(text: str, notes: list[str]) -> Iterator[TextEntry]:
     """The sequences of tidied text, in order. One without a header has an empty one."""
     # A spreadsheet saves one column of FASTA with the empty cells beside it.
@@ -41,7 +61,7 @@ def split_entries(text: str, notes: list[str]) -> Iterator[TextEntry]:
         text = re.sub(r"(?m)[;,]+$", "", text)
     if " \n" in text:
         text = "\n".join(line.rstrip() for line in text.split("\n"))
-    before, *chunks = _HEADER.split(f"\n{text}")
+    before, *chunks = HEADER_START.split(f"\n{text}")
     yield from _headerless(_lines(before, 0), notes, above_header=bool(chunks))
     line = before.count("\n") + 1
     double_spaced = not re.search(r"\S[^\S\n]*+\n[^\S\n]*+\S", text)
@@ -64,6 +84,7 @@ def _is_plain(body: str) -> bool:
     width = body.find("\n")
     if width < 0:
         return True
+    # Where the line ends would be, if every line were as wide as the first.
     ends = body[width :: width + 1]
     return 0 < width <= _WIDEST_WRAP and ends == "\n" * body.count("\n")
 
@@ -85,6 +106,7 @@ def _entry(header: str, lines: list[_Line], fault: str = "") -> TextEntry:
 def _under_header(
     header: str, lines: list[_Line], double_spaced: bool, notes: list[str]
 ) -> Iterator[TextEntry]:
+    """The sequence under a header, and any versions of it that lack headers of their own."""
     blocks = _blocks(lines, step=2 if double_spaced else 1)
     lines = [line for block in blocks for line in block]
     if prose := next((line for line in lines if is_prose(line.text) or _label(line)), None):
@@ -123,8 +145,8 @@ def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Ite
     for title, section in sections:
         blocks = _blocks(section)
         section = [line for block in blocks for line in block]
-        # A few letters above a FASTA file or amid prose are words, however they are spelled.
-        is_stray = (above_header or len(sections) > 2) and len(_letters(section)) < 20
+        amid_text = above_header or len(sections) > 2
+        is_stray = amid_text and len(_letters(section)) < _SHORTEST_AMID_TEXT
         if not section or is_stray:
             if skipped := title or (section and section[0].text):
                 notes.append(f'Skipped the text "{skipped.strip()[:40]}".')
@@ -157,7 +179,8 @@ def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[
             "If they are several, put a >name line above each."
         )
         return [_entry("", lines)]
-    if _alike(lines[:1], lines[1:20]) or all(len(_letters([line])) > 100 for line in lines):
+    are_long = (len(_letters([line])) > _WHOLE_LINE for line in lines)
+    if _alike(lines[:1], lines[1:20]) or all(are_long):
         return [_entry("", [line]) for line in lines]
     return [_entry("", lines, _missing_header(lines[1]))]
 
@@ -182,8 +205,8 @@ def _blocks(lines: list[_Line], step: int = 1) -> list[list[_Line]]:
 
 def _split_at_restarts(lines: list[_Line]) -> list[list[_Line]]:
     """Split where a line opens as the first did, unless even wrapping shows it to be a repeat."""
-    opening = _letters(lines[:1])[:10]
-    if len(opening) < 10 or _is_even(lines):
+    opening = _letters(lines[:1])[:_OPENING_RESIDUES]
+    if len(opening) < _OPENING_RESIDUES or _is_even(lines):
         return [lines]
     starts = [index for index, line in enumerate(lines) if _letters([line]).startswith(opening)]
     return [lines[start:stop] for start, stop in pairwise([*starts, len(lines)])]
@@ -196,8 +219,9 @@ def _is_numbered(lines: list[_Line]) -> bool:
 
 
 def _is_even(lines: list[_Line]) -> bool:
+    """Whether all lines but the last have one width, at which a program might wrap."""
     *widths, last = (len(line.text.strip()) for line in lines)
-    return len(set(widths)) == 1 and last <= widths[0] and 10 <= widths[0] <= _WIDEST_WRAP
+    return len(set(widths)) == 1 and max(last, _NARROWEST_WRAP) <= widths[0] <= _WIDEST_WRAP
 
 
 def _is_wrapped(lines: list[_Line]) -> bool:
@@ -205,7 +229,7 @@ def _is_wrapped(lines: list[_Line]) -> bool:
     if _is_numbered(lines):
         return True
     # One full line is thin evidence, unless its width is one that programs use.
-    usual = len(lines) > 2 or len("".join(lines[0].text.split())) in (50, 60, 70, 72, 75, 80, 100)
+    usual = len(lines) > 2 or len("".join(lines[0].text.split())) in _USUAL_WRAPS
     return usual and _is_even(lines) and not _alike(lines[:1], lines[1:2])
 
 
@@ -215,10 +239,13 @@ def _letters(lines: list[_Line]) -> str:
 
 
 def _alike(first: list[_Line], second: list[_Line]) -> bool:
-    """Whether two stretches share so many words that they are versions of one protein."""
-    words = [
-        {letters[start : start + 4] for start in range(len(letters) - 3)}
-        for letters in (_letters(first), _letters(second))
-    ]
-    fewest = min(map(len, words))
-    return fewest >= 10 and len(words[0] & words[1]) >= max(0.15 * fewest, 5)
+    """Whether two stretches share so many k-mers that they are versions of one protein."""
+    one, other = _kmers(_letters(first)), _kmers(_letters(second))
+    fewest = min(len(one), len(other))
+    needed = max(_LEAST_SHARED_FRACTION * fewest, _FEWEST_SHARED_KMERS)
+    return fewest >= _FEWEST_KMERS and len(one & other) >= needed
+
+
+def _kmers(letters: str) -> set[str]:
+    starts = range(len(letters) - _KMER_LENGTH + 1)
+    return {letters[start : start + _KMER_LENGTH] for start in starts}

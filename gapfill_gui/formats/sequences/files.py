@@ -1,16 +1,17 @@
 """Scaffolds and plain sequences from files and pasted text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from gapfill_gui.common.errors import InputError, LimitError
-from gapfill_gui.common.files import decode, read_bytes
-from gapfill_gui.formats.kinds import ALIGNED_FASTA, Kind, identify_bytes, identify_text
-from gapfill_gui.formats.sequences.entries import TextEntry
-from gapfill_gui.formats.sequences.records import READERS
+from gapfill_gui.common.files import read_bytes
+from gapfill_gui.formats.kinds import ALIGNED_FASTA, FileFormat, Identity, Kind, identify_text
+from gapfill_gui.formats.opening import open_text
+from gapfill_gui.formats.sequences import alignments, blast, databases, tables
+from gapfill_gui.formats.sequences.entries import TextEntry, split_entries
 from gapfill_gui.sequences.limits import MAX_RECORDS, MAX_RESIDUES, MAX_SCAFFOLDS
 from gapfill_gui.sequences.notation import parse_scaffold
 from gapfill_gui.sequences.pasted import (
@@ -25,11 +26,32 @@ from gapfill_gui.sequences.pasted import (
 from gapfill_gui.sequences.types import Record, Scaffold
 
 Item = TypeVar("Item", Record, Scaffold)
+# Makes an item of an entry, its name and its description, and appends to the notes.
 _Build = Callable[[TextEntry, str, str, list[str]], Item]
 
 PASTED = "pasted text"
 _MAX_NOTES = 20
+# Set by hand: with fewer characters on one side, a colon does not part two chains.
+_SHORTEST_CHAIN = 5
 _PADDING = f"{HYPHENS}{LONG_DASHES}.~"
+
+# Each takes tidied text, and appends what the user should know to the notes.
+_READERS: dict[FileFormat | None, Callable[[str, list[str]], Iterable[TextEntry]]] = {
+    FileFormat.FASTA: split_entries,
+    FileFormat.BARE_SEQUENCES: split_entries,
+    FileFormat.SEQUENCE_TABLE: tables.read_table,
+    FileFormat.CLUSTAL: alignments.read_clustal,
+    FileFormat.STOCKHOLM: alignments.read_stockholm,
+    FileFormat.MSF: alignments.read_msf,
+    FileFormat.PIR: databases.read_pir,
+    FileFormat.GENPEPT: databases.read_genpept,
+    FileFormat.EMBL: databases.read_embl,
+    FileFormat.UNIPROT_TEXT: databases.read_uniprot_text,
+    FileFormat.UNIPROT_XML: databases.read_uniprot_xml,
+    FileFormat.BLAST_TEXT: blast.read_blast_text,
+    FileFormat.BLAST_XML: blast.read_blast_xml,
+    FileFormat.BLAST_JSON: blast.read_blast_json,
+}
 
 
 @dataclass(frozen=True)
@@ -46,47 +68,55 @@ class Parsed(Generic[Item]):
     names: tuple[str, ...] = ()
 
 
-def read_scaffolds(path: Path) -> Parsed[Scaffold]:
-    return parse_scaffolds(_read(path), path.name)
+def read_scaffolds(path: str | Path) -> Parsed[Scaffold]:
+    """The scaffolds of a file, in which dashes are gaps. Raises if none can be read."""
+    path = Path(path)
+    identity, text = open_text(read_bytes(path), path.name, _READERS)
+    return _parse(text, identity, path.name, _scaffold, MAX_SCAFFOLDS)
 
 
-def read_records(path: Path) -> Parsed[Record]:
-    return parse_records(_read(path), path.name)
+def read_records(path: str | Path) -> Parsed[Record]:
+    """A file's homologs or other whole sequences, in which dashes are padding. Raises if none."""
+    path = Path(path)
+    identity, text = open_text(read_bytes(path), path.name, _READERS)
+    return _parse(text, identity, path.name, _record, MAX_RECORDS)
+
+
+def decode_records(data: bytes, name: str) -> Parsed[Record]:
+    """As `read_records`, for a file's unpacked content."""
+    identity, text = open_text(data, name, _READERS)
+    return _parse(text, identity, name, _record, MAX_RECORDS)
 
 
 def parse_scaffolds(text: str, name: str = PASTED) -> Parsed[Scaffold]:
-    """Scaffolds, in which dashes are gaps. `name` is the file's. Raises if none can be read."""
-    return _parse(text, name, _scaffold, MAX_SCAFFOLDS)
+    """As `read_scaffolds`, for text."""
+    return _parse(text, identify_text(text, name), name, _scaffold, MAX_SCAFFOLDS)
 
 
 def parse_records(text: str, name: str = PASTED) -> Parsed[Record]:
-    """Homologs or other whole sequences, in which dashes are padding. Raises if there is none."""
-    return _parse(text, name, _record, MAX_RECORDS)
+    """As `read_records`, for text."""
+    return _parse(text, identify_text(text, name), name, _record, MAX_RECORDS)
 
 
-def _read(path: Path) -> str:
-    data = read_bytes(path)
-    identity = identify_bytes(data, path.name)
-    if not identity.reader:
-        raise identity.refusal(path.name)
-    return decode(data, path.name)
-
-
-def _entries(text: str, source: str, build: _Build, notes: list[str]) -> Iterator[TextEntry]:
-    identity = identify_text(text, source)
-    if not identity.reader:
+def _entries(
+    text: str, identity: Identity, source: str, build: _Build, notes: list[str]
+) -> Iterator[TextEntry]:
+    if identity.format not in _READERS:
         raise identity.refusal(source)
     if identity.kind is Kind.SCAFFOLDS and build is _record:
         notes.append(f"{source} looks like scaffolds, but any dashes were dropped as padding.")
-    if identity is ALIGNED_FASTA and build is _scaffold:
+    if identity == ALIGNED_FASTA and build is _scaffold:
         notes.append(f"{source} looks like aligned homologs, but its dashes were read as gaps.")
     try:
-        yield from READERS[identity.reader](tidy(text), notes)
+        yield from _READERS[identity.format](tidy(text), notes)
     except InputError as error:
         raise InputError(f"{source} is {identity.label}. {error}") from error
 
 
-def _parse(text: str, source: str, build: _Build[Item], limit: int) -> Parsed[Item]:
+def _parse(
+    text: str, identity: Identity, source: str, build: _Build[Item], limit: int
+) -> Parsed[Item]:
+    """Up to `limit` items. A sequence that cannot be read is noted, and spares the others."""
     if text.count("\n>") >= limit:
         raise LimitError(source, limit, "sequences")
     notes: list[str] = []
@@ -94,9 +124,9 @@ def _parse(text: str, source: str, build: _Build[Item], limit: int) -> Parsed[It
     faults: list[tuple[str, InputError]] = []
     order: list[str] = []
     names = _Names(re.sub(r"\W+", "_", source.partition(".")[0]) or "sequence")
-    for entry in _chains(_entries(text, source, build, notes), notes):
+    for entry in _chains(_entries(text, identity, source, build, notes), notes):
         name, description = names.claim(entry.header)
-        if not entry.body.strip():
+        if not entry.body.strip() and not entry.fault:
             if not re.search("[A-Z]{20}", entry.header):
                 notes.append(f'Skipped "{name}", which has no sequence.')
                 continue
@@ -162,7 +192,7 @@ def _chains(entries: Iterator[TextEntry], notes: list[str]) -> Iterator[TextEntr
             continue
         bare = without_brackets(entry.body)
         spans = [match.span() for match in re.finditer("[^:]+", bare)]
-        if len(spans) < 2 or any(len(entry.body[a:b].strip()) < 5 for a, b in spans):
+        if len(spans) < 2 or any(len(entry.body[a:b].strip()) < _SHORTEST_CHAIN for a, b in spans):
             yield entry
             continue
         name, _, description = entry.header.partition(" ")

@@ -9,16 +9,15 @@ from typing import IO, cast
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import GZIP_MAGIC, read_text
 from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.formats.kinds import AS_MZML, UNSIGNED_FORMATS, FileFormat, identify_file
 from gapfill_gui.formats.spectra.mgf import parse_mgf
 from gapfill_gui.formats.spectra.mzml import parse_mzml
 from gapfill_gui.sequences.spectra import MAX_SPECTRA, Spectrum
 
-_CONVERT = "Convert it to mzML or MGF, for instance with ProteoWizard's msconvert."
-_THERMO_RAW = b"\x01\xa1F\x00i\x00n\x00n"
 
-
-def read_spectra(path: Path, progress: Progress = UNWATCHED) -> list[Spectrum]:
+def read_spectra(path: str | Path, progress: Progress = UNWATCHED) -> list[Spectrum]:
     """The MS2 spectra of an MGF or mzML file, gzipped or not."""
+    path = Path(path)
     try:
         found = (spectrum for spectrum in _parse(path, progress) if len(spectrum.mz))
         spectra = list(islice(found, MAX_SPECTRA + 1))
@@ -34,21 +33,22 @@ def read_spectra(path: Path, progress: Progress = UNWATCHED) -> list[Spectrum]:
 
 
 def _parse(path: Path, progress: Progress) -> Iterator[Spectrum]:
+    identity = identify_file(path)
+    if identity.format is FileFormat.MZML:
+        return _stream_mzml(path, progress)
+    if identity.format is FileFormat.MGF:
+        return parse_mgf(read_text(path), path.name, progress)
+    if identity.format in UNSIGNED_FORMATS:
+        raise InputError(f"{path.name} is neither MGF nor mzML. {AS_MZML}")
+    raise identity.refusal(path.name)
+
+
+def _stream_mzml(path: Path, progress: Progress) -> Iterator[Spectrum]:
     # mzML runs to several gigabytes, most of it survey scans, so it is never read whole.
+    kilobytes = path.stat().st_size // 1024
     with path.open("rb") as raw:
-        packed = raw.peek(2).startswith(GZIP_MAGIC)
+        packed = raw.peek(len(GZIP_MAGIC)).startswith(GZIP_MAGIC)
         stream = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if packed else raw
-        head = stream.read(4096)
-        stream.seek(0)
-        if b"<mzML" in head or b"<indexedmzML" in head:
-            size = path.stat().st_size
-            for spectrum in parse_mzml(stream, path.name):
-                progress.report(raw.tell() >> 10, size >> 10, f"Reading {path.name}")
-                yield spectrum
-            return
-    if head.startswith(_THERMO_RAW) or b"<mzXML" in head:
-        raise InputError(f"{path.name} is an instrument's raw file or mzXML. {_CONVERT}")
-    text = read_text(path)
-    if "BEGIN IONS" not in text:
-        raise InputError(f"{path.name} is neither MGF nor mzML. {_CONVERT}")
-    yield from parse_mgf(text, path.name, progress)
+        for spectrum in parse_mzml(stream, path.name):
+            progress.report(raw.tell() // 1024, kilobytes, f"Reading {path.name}")
+            yield spectrum

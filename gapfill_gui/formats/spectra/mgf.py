@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.sequences.spectra import Spectrum, strongest_peaks
+from gapfill_gui.sequences.spectra import Activation, Spectrum, strongest_peaks
 
 _BEGIN, _END = "BEGIN IONS", "END IONS"
+_SPECTRA_BETWEEN_REPORTS = 512
 # No other field is read: a SEQ= line is somebody's answer, not a measurement.
 _FIELD = re.compile(r"(?:^|[\r\n])\s*(TITLE|PEPMASS|CHARGE|ACTIVATION\w*)\s*=([^\r\n]*)", re.I)
 _FIRST_PEAK = re.compile(r"[\r\n][ \t]*(?=\d)")
@@ -19,11 +20,12 @@ _ACTIVATION = re.compile(r"(?<![a-z])(EThcD|ETciD|ETD|ECD|HCD|CID)(?![a-z])", re
 
 
 def parse_mgf(text: str, name: str, progress: Progress) -> Iterator[Spectrum]:
+    """The spectra of an MGF text. Fields above the first are the defaults of all."""
     start, number = text.find(_BEGIN), 0
     defaults, total = _fields(text[:start]), text.count(_BEGIN)
     while start >= 0:
         number += 1
-        if not number % 512:
+        if not number % _SPECTRA_BETWEEN_REPORTS:
             progress.report(number, total, f"Reading {name}")
         stop = text.find(_END, start)
         if stop < 0:
@@ -58,6 +60,7 @@ def _spectrum(block: str, defaults: dict[str, str], number: int) -> Spectrum:
 
 
 def _peaks(text: str) -> NDArray[np.float64]:
+    """A row for each peak: its m/z and its intensity."""
     words = text.split()
     if len(words) == 2 * (text.strip().count("\n") + 1):
         try:
@@ -69,7 +72,7 @@ def _peaks(text: str) -> NDArray[np.float64]:
     return np.array([(float(mz), float(height or 1)) for mz, height in rows]).reshape(-1, 2)
 
 
-def _activation(text: str) -> str:
+def _activation(text: str) -> Activation:
+    """The activation that a spectrum's fields name."""
     named = {word.upper() for word in _ACTIVATION.findall(text)}
-    electrons, collisions = named - {"HCD", "CID"}, named - {"ETD", "ECD"}
-    return "EThcD" if electrons and collisions else "ETD" if electrons else "HCD" * bool(named)
+    return Activation.of(bool(named - {"HCD", "CID"}), bool(named - {"ETD", "ECD"}))

@@ -10,23 +10,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.sequences.spectra import Spectrum, strongest_peaks
+from gapfill_gui.sequences.spectra import Activation, Spectrum, strongest_peaks
 
+# Accessions of the PSI-MS vocabulary.
 _LEVEL, _TITLE, _PROFILE = "MS:1000511", "MS:1000796", "MS:1000128"
 _SELECTED_MZ, _ISOLATED_MZ, _CHARGE = "MS:1000744", "MS:1000827", "MS:1000041"
 _MZ_ARRAY, _INTENSITY_ARRAY = "MS:1000514", "MS:1000515"
 _ZLIB, _UNCOMPRESSED = "MS:1000574", "MS:1000576"
 _NUMPRESS = {"MS:1002312", "MS:1002313", "MS:1002314", "MS:1002746", "MS:1002747", "MS:1002748"}
 _TYPES = {"MS:1000521": "<f4", "MS:1000523": "<f8", "MS:1000519": "<i4", "MS:1000522": "<i8"}
+# Ways to fragment: by electrons and collisions together, by electrons, by collisions.
 _BOTH = {"MS:1002631", "MS:1003181", "MS:1003182"}
 _ELECTRONS = {"MS:1000598", "MS:1000250", "MS:1003294"}
 _COLLISIONS = {"MS:1000133", "MS:1000422", "MS:1002481", "MS:1002678", "MS:1002679"}
+# Set by hand: a small file must not unpack into an array that fills the memory.
 _MAX_ARRAY_BYTES = 2**26
 
+# The value of each accession.
 Terms = dict[str, str]
 
 
 def parse_mzml(stream: IO[bytes], name: str) -> Iterator[Spectrum]:
+    """The MS2 spectra that name their precursor."""
     groups: dict[str, Terms] = {}
     try:
         for _, element in iterparse(stream):
@@ -70,7 +75,7 @@ def _spectrum(element: Element, terms: Terms, groups: dict[str, Terms], name: st
         float(terms.get(_SELECTED_MZ) or terms[_ISOLATED_MZ]),
         abs(int(terms.get(_CHARGE) or 0)),
         *strongest_peaks(mz, intensity),
-        "EThcD" if electrons and collisions else "ETD" if electrons else "HCD" * bool(collisions),
+        Activation.of(bool(electrons), bool(collisions)),
     )
 
 

@@ -14,8 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.formats.kinds import FileFormat, structure_format
 
 Rows = NDArray[np.integer]
+
+_PDB_LINE_WIDTH = 80
 
 _FIRST_ATOM = re.compile(r"^(?:ATOM|HETATM)[ \t\d]", re.MULTILINE)
 _MODEL_END = re.compile(r"\n(?:END(?:MDL)?|MODEL)\b")
@@ -24,7 +27,10 @@ _PREDICTORS = re.compile(r"plddt|alphafold|esmfold|colabfold|openfold|boltz|chai
 
 
 class AtomField(Enum):
-    """Each field's columns in a PDB line, and its mmCIF tags in order of preference."""
+    """What a file says of an atom: each field's columns in a PDB line, and its mmCIF tags.
+
+    Of several tags, the first with a value counts.
+    """
 
     RECORD = slice(0, 6), "group_PDB"
     NAME = slice(12, 16), "auth_atom_id", "label_atom_id"
@@ -41,10 +47,14 @@ class AtomField(Enum):
     SEGMENT = slice(72, 76), "label_asym_id"
     ELEMENT = slice(76, 78), "type_symbol"
 
+    def __init__(self, columns: slice, *tags: str) -> None:
+        self.columns, self.tags = columns, tags
+
 
 class AtomTable(Protocol):
-    """`starts` holds the first row of each residue, `terminated` the rows after a TER record.
+    """The atoms of a file's first model, a row each.
 
+    `starts` holds the first row of each residue, `terminated` the rows after a TER record.
     `predicted` is what the header says, or None if it is silent. `parents` maps modified residues.
     """
 
@@ -66,6 +76,7 @@ class AtomTable(Protocol):
 
 
 def _changes(keys: NDArray) -> Rows:
+    """The first row of each run of equal keys."""
     return np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))
 
 
@@ -77,10 +88,13 @@ def _is_prediction(method: str, header: str) -> bool | None:
 
 def _is_squeezed(line: bytes) -> bool:
     """Whether an atom's runs of spaces have become single ones or tabs, as in a web page."""
-    return b"\t" in line[:54] or b"  " not in line[:30]
+    has_tab = b"\t" in line[: AtomField.Z.columns.stop]
+    return has_tab or b"  " not in line[: AtomField.X.columns.start]
 
 
 class PdbAtoms:
+    """The `AtomTable` of a PDB file, held as a block of characters."""
+
     format = "pdb"
 
     def __init__(self, text: str, name: str) -> None:
@@ -90,28 +104,30 @@ class PdbAtoms:
         header, rest = text[:start], text[end.start() :] if end else ""
         self.models = 1 + sum(bool(_FIRST_ATOM.search(model)) for model in _MODEL_END.split(rest))
         body = text[start : len(text) - len(rest)].encode("ascii", "replace")
+        # Each line is about to take a full width of memory, however short it is.
         if body.count(b"\n") > len(body) // 20 + 1000:
             raise InputError(f"{name} is not a PDB file: its lines are too short to hold atoms.")
-        lines = np.array(body.split(b"\n"), "S80")
+        lines = np.array(body.split(b"\n"), f"S{_PDB_LINE_WIDTH}")
         records = lines.astype("S4")
         is_atom = (records == b"ATOM") | (records == b"HETA")
-        if is_atom[-1] and not end and len(lines[-1]) < AtomField.Z.value[0].stop:
+        if is_atom[-1] and not end and len(lines[-1]) < AtomField.Z.columns.stop:
             raise InputError(f"{name} is cut short within an atom. Download or copy it again.")
         if is_atom.any() and _is_squeezed(lines[is_atom.argmax()]):
             raise InputError(f"{name} has lost the fixed columns of a PDB file. Export it again.")
-        self._characters = lines[is_atom].view(np.uint8).reshape(-1, 80)
+        self._characters = lines[is_atom].view(np.uint8).reshape(-1, _PDB_LINE_WIDTH)
         self.terminated: Rows = np.cumsum(is_atom)[records.astype("S3") == b"TER"]
-        self.names = np.strings.strip(self._cut(AtomField.NAME.value[0]))
-        self.starts = _changes(self._cut(slice(AtomField.CHAIN.value[0].start, 27)))
+        self.names = np.strings.strip(self._cut(AtomField.NAME.columns))
+        residue_id = slice(AtomField.CHAIN.columns.start, AtomField.INSERTION.columns.stop)
+        self.starts = _changes(self._cut(residue_id))
         method = re.search(r"^EXPDTA.*", header, re.MULTILINE)
         self.predicted = _is_prediction(method[0] if method else "", header)
         self.parents = dict(re.findall(r"(?m)^MODRES.{6}(\w{3}).{9}(\w{3})", header))
 
     def values(self, field: AtomField, rows: Rows) -> list[str]:
-        return np.strings.strip(self._cut(field.value[0], rows, np.uint32)).tolist()
+        return np.strings.strip(self._cut(field.columns, rows, np.uint32)).tolist()
 
     def numbers(self, field: AtomField, rows: Rows) -> NDArray[np.float32]:
-        texts = np.strings.strip(self._cut(field.value[0], rows))
+        texts = np.strings.strip(self._cut(field.columns, rows))
         return np.fromiter(map(float, np.where(texts == b"", b"nan", texts).tolist()), np.float32)
 
     def _cut(
@@ -123,6 +139,8 @@ class PdbAtoms:
 
 
 class CifAtoms:
+    """The `AtomTable` of an mmCIF file, left in gemmi's document."""
+
     format = "cif"
     terminated: Rows = np.arange(0)
 
@@ -159,7 +177,7 @@ class CifAtoms:
 
     def values(self, field: AtomField, rows: Rows) -> list[str]:
         found, own = [""] * len(rows), self._rows[rows].tolist()
-        for tag in field.value[1:]:
+        for tag in field.tags:
             column = self._block.find_values(f"_atom_site.{tag}")
             if len(column) > max(own, default=0) and not all(found):
                 text = column.str
@@ -171,9 +189,10 @@ class CifAtoms:
 
 
 def read_atoms(text: str, name: str) -> AtomTable:
-    """Tell the two formats apart by content, whatever the file's name."""
+    """The atoms of a PDB or mmCIF text."""
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    is_cif = re.match(r"(?:\s|#.*\n)*+data_", text, re.IGNORECASE)
-    return CifAtoms(text, name) if is_cif else PdbAtoms(text, name)
+    if structure_format(text) is FileFormat.MMCIF:
+        return CifAtoms(text, name)
+    return PdbAtoms(text, name)

@@ -8,6 +8,20 @@ from numpy.typing import NDArray
 from gapfill_gui.structures.geometry import length
 from gapfill_gui.structures.types import Coordinates
 
+# All set by hand. Hardly a residue has a lower pLDDT than the first, and some reach the second.
+_LOWEST_PLDDT = 10
+_LOWEST_BEST_PLDDT = 25
+# With fewer different values than this, the column holds marks or placeholders.
+_FEWEST_VALUES = 5
+# The share of residues whose backbone atoms have one value, if the file gives one a residue.
+_ONE_A_RESIDUE = 0.95
+# Medians: that of a confident prediction, and the least of one with a value for each atom.
+_CONFIDENT_PLDDT = 80
+_TYPICAL_ATOM_PLDDT = 50
+# The least correlation with closeness to the centre, for values a residue and values an atom.
+_RESIDUE_TREND = -0.1
+_ATOM_TREND = 0.2
+
 
 def plddt_scale(
     values: NDArray[np.float32], chains: Sequence[Coordinates], predicted: bool | None
@@ -23,17 +37,17 @@ def plddt_scale(
         return None
     scale = 100 if alphas.max() <= 1 else 1
     lowest, typical, highest = np.percentile(alphas, (2, 50, 100)) * scale
-    if lowest < 10 or highest < 25:
+    if lowest < _LOWEST_PLDDT or highest < _LOWEST_BEST_PLDDT:
         return None
     if predicted:
         return scale
     radii = np.concatenate([length(points - points.mean(axis=0)) for points in chains])
-    if len(np.unique(alphas)) < 5 or not radii.std():
+    if len(np.unique(alphas)) < _FEWEST_VALUES or not radii.std():
         return None
     trend = np.corrcoef(alphas, -radii)[0, 1]
-    one_a_residue = (values == alphas[:, None]).all(axis=1).mean() > 0.95
+    one_a_residue = (values == alphas[:, None]).all(axis=1).mean() > _ONE_A_RESIDUE
     if scale == 100 or one_a_residue:
         # Grouped B-factors are also one a residue, but do not crowd under a ceiling of 100.
-        crowded = typical > 80 and highest - typical < (typical - lowest) / 2
-        return scale if trend > -0.1 or crowded else None
-    return scale if trend > 0.2 and typical > 50 else None
+        crowded = typical > _CONFIDENT_PLDDT and highest - typical < (typical - lowest) / 2
+        return scale if trend > _RESIDUE_TREND or crowded else None
+    return scale if trend > _ATOM_TREND and typical > _TYPICAL_ATOM_PLDDT else None

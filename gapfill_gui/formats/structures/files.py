@@ -22,6 +22,13 @@ from gapfill_gui.structures.geometry import MAX_ALPHA_STEP, breaks, length
 from gapfill_gui.structures.types import Chain
 
 _TERMINAL_OXYGENS = frozenset(b"OXT OT1 OT2 OC1 OC2 O1 O2".split())
+# In angstrom. Physical: C-alpha atoms are 2.9 apart across a cis bond, and 3.8 otherwise.
+_SHORTEST_ALPHA_STEP = 2.5
+# Set by hand. A folded chain has one or two residues in each cube of this edge that it reaches;
+# a long one with more than `_MOST_IN_A_CUBE` on average would only exhaust the contact search.
+_CUBE_EDGE = 5
+_MOST_IN_A_CUBE = 5
+_LONG_CHAIN = 500
 
 
 class ChainLocation(NamedTuple):
@@ -44,12 +51,14 @@ class Structure:
     origins: dict[str, ChainLocation]
 
 
-def read_structure(path: Path) -> Structure:
+def read_structure(path: str | Path) -> Structure:
+    """The protein chains of a PDB or mmCIF file, gzipped or not."""
+    path = Path(path)
     return parse_structure(read_bytes(path), path.name)
 
 
 def parse_structure(data: bytes, name: str) -> Structure:
-    """Raises `InputError`, saying what the file holds instead, if it has no protein chain."""
+    """As `read_structure`, for a file's content. Without a protein chain, says what it holds."""
     data = unpack(data, name)
     if len(data) > MAX_FILE_MB * 2**20:
         raise LimitError(name, MAX_FILE_MB, "MB for a structure")
@@ -165,21 +174,26 @@ def _other_chains(
 
 
 def _fault(alpha_carbons: NDArray[np.float32]) -> str | None:
+    """Why a chain cannot be used, if it cannot."""
     if len(alpha_carbons) > MAX_CHAIN_RESIDUES:
         what = f"a chain of {len(alpha_carbons):,}"
         return str(LimitError(what, MAX_CHAIN_RESIDUES, "residues")).rstrip(".")
     steps = np.sort(length(np.diff(alpha_carbons, axis=0)))
-    if len(steps) > 4 and not 2.5 < (step := steps[len(steps) // 2]) < MAX_ALPHA_STEP:
-        return f"its C-alpha atoms are {step:.1f} Å apart, not 3.8 (are the units angstrom?)"
-    # A folded chain has one or two residues in each cube of 5 angstrom that it reaches.
-    if len(steps) > 500 and 5 * len(np.unique(alpha_carbons // 5, axis=0)) < len(steps):
-        return "its atoms lie on top of each other"
+    if len(steps) > 4:
+        median = steps[len(steps) // 2]
+        if not _SHORTEST_ALPHA_STEP < median < MAX_ALPHA_STEP:
+            return f"its C-alpha atoms are {median:.1f} Å apart, not 3.8 (are the units angstrom?)"
+    if len(steps) > _LONG_CHAIN:
+        cubes = np.unique(alpha_carbons // _CUBE_EDGE, axis=0)
+        if len(steps) > _MOST_IN_A_CUBE * len(cubes):
+            return "its atoms lie on top of each other"
     return None
 
 
 def _plddt(
     atoms: AtomTable, residues: ResidueTable, groups: list[NDArray[np.intp]], notes: list[str]
 ) -> NDArray[np.float32] | None:
+    """Each residue's pLDDT from 0 to 100, if that is what the B-factor column holds."""
     if atoms.predicted is False:
         return None
     present = residues.rows >= 0

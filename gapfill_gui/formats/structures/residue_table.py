@@ -15,7 +15,7 @@ _FARTHEST = 9998.0
 
 
 def optional_numbers(atoms: AtomTable, field: AtomField, rows: Rows) -> NDArray[np.float32]:
-    """All NaN if the column holds something else, as where a format has shifted it."""
+    """A field's numbers; all NaN if it holds something else, as where columns have shifted."""
     try:
         return atoms.numbers(field, rows)
     except ValueError:

@@ -11,14 +11,18 @@ from typing import Self
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.formats.kinds import Kind, identify_bytes
+from gapfill_gui.formats.kinds import (
+    Kind,
+    identify_bytes,
+    is_named_as_archive,
+    is_named_as_fasta,
+    is_named_as_structure,
+    is_vaguely_named,
+)
 from gapfill_gui.formats.structures.limits import MAX_FILE_MB, MAX_ZIPPED_FILES
 
-_HEAD_SIZE = 2**14
-_STRUCTURE = re.compile(r"\.(?:pdb\d*|ent|(?:mm)?cif|pqr)(?:\.gz)?$", re.IGNORECASE)
-_SEQUENCES = re.compile(r"\.(?:fasta|faa?|fas|pep|seq)(?:\.gz)?$", re.IGNORECASE)
-# Only a file with one of these endings, or none, is opened to see whether it is a structure.
-_UNDECIDED = re.compile(r"(?:^|/)[^./]+$|\.(?:txt|gz|dat|download)$", re.IGNORECASE)
+# Set by hand: enough bytes to tell a structure, and few enough for a folder of thousands.
+_GLANCE_SIZE = 2**14
 # What predictors searched with, and what operating systems leave behind.
 _SIDECAR = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX/|msas/)|_env/templates|templates/.*template_hit")
 
@@ -38,13 +42,11 @@ class SourceFile:
     def name(self) -> str:
         return PurePosixPath(self.member).name if self.member else Path(self.path).name
 
-    @property
-    def has_structure_suffix(self) -> bool:
-        return bool(_STRUCTURE.search(self.name))
-
 
 @dataclass(frozen=True)
 class Listing:
+    """The files to classify, and what the user should know about those passed over."""
+
     sources: tuple[SourceFile, ...]
     notes: tuple[str, ...]
 
@@ -63,6 +65,7 @@ class SourceReader:
             self._archive.close()
 
     def members(self, path: str) -> list[str]:
+        """The files in an archive, by their paths inside it."""
         try:
             return [entry.filename for entry in self._open(path).infolist() if not entry.is_dir()]
         except (OSError, zipfile.BadZipFile) as error:
@@ -108,7 +111,7 @@ def list_sources(paths: Iterable[str | Path], progress: Progress = UNWATCHED) ->
     notes: list[str] = []
     with SourceReader() as reader:
         for path in map(str, paths):
-            if not Path(path).is_dir() and not _is_zip(path):
+            if not Path(path).is_dir() and not is_named_as_archive(path):
                 sources[SourceFile(path)] = None
                 continue
             structures: list[SourceFile] = []
@@ -119,21 +122,20 @@ def list_sources(paths: Iterable[str | Path], progress: Progress = UNWATCHED) ->
                     passed += 1
                 elif _is_structure(source, inner, reader):
                     structures.append(source)
-                elif _SEQUENCES.search(inner):
+                elif is_named_as_fasta(inner):
                     sequences.append(source)
                 else:
                     passed += 1
             sources |= dict.fromkeys(sorted(structures or sequences, key=_natural_order))
             if not structures and not sequences:
                 notes.append(f"There is no structure or FASTA file in {path}.")
-            elif passed := passed + len(sequences) * bool(structures):
-                notes.append(f"Passed over {passed:,} other file{'s' * (passed > 1)} in {path}.")
+                continue
+            if structures:
+                passed += len(sequences)
+            if passed:
+                files = "file" if passed == 1 else "files"
+                notes.append(f"Passed over {passed:,} other {files} in {path}.")
     return Listing(tuple(sources), tuple(notes))
-
-
-def _is_zip(path: str) -> bool:
-    # By name, since Word files and our own projects are zip archives too.
-    return path.lower().endswith(".zip")
 
 
 def _contents(
@@ -156,23 +158,26 @@ def _contents(
         prefix = f"{Path(folder).relative_to(path).as_posix()}/".removeprefix("./")
         for name in names:
             found = os.path.join(folder, name)
-            if _is_zip(name) and not name.startswith("."):
+            if is_named_as_archive(name) and not name.startswith("."):
                 yield from _contents(found, reader, notes)
             elif os.path.isfile(found) or not os.path.exists(found):
                 yield SourceFile(found), prefix + name
 
 
 def _is_structure(source: SourceFile, inner: str, reader: SourceReader) -> bool:
-    """A zip that could not be listed counts as one, so that it keeps a row with the reason."""
-    if source.has_structure_suffix or not inner:
+    """Whether a file is a structure. Only one with a vague name is opened to see.
+
+    A zip that could not be listed counts as one, so that it keeps a row with the reason.
+    """
+    if is_named_as_structure(source.name) or not inner:
         return True
     try:
-        head = reader.read(source, _HEAD_SIZE) if _UNDECIDED.search(inner) else b""
+        head = reader.read(source, _GLANCE_SIZE) if is_vaguely_named(source.name) else b""
     except InputError:
         return False
     return bool(head) and identify_bytes(head, source.name).kind is Kind.STRUCTURE
 
 
 def _natural_order(source: SourceFile) -> list[str]:
-    """model_2 before model_10."""
+    """A key that sorts model_2 before model_10."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", source.label)]

@@ -22,6 +22,7 @@ def split_number(number: str) -> tuple[int, str]:
 
 
 def domain_model(structure: Structure, chain: Chain, domain: Domain) -> gemmi.Model:
+    """A domain's residues with all their atoms, under the author's numbers."""
     atoms = structure.atoms
     extents = structure.origins[chain.name].extents
     # One-letter ids fit either format, and a domain has only one chain.
@@ -45,7 +46,7 @@ def domain_model(structure: Structure, chain: Chain, domain: Domain) -> gemmi.Mo
 
 
 def _short_name(name: str, letter: str) -> str:
-    """A force field's four-letter name gives way to the parent's, which fits the PDB format."""
+    """A residue name that fits the PDB format: a force field's longer one yields to its parent."""
     return (
         name if len(name) <= 3 else gemmi.expand_one_letter(letter, gemmi.ResidueKind.AA) or "UNK"
     )

@@ -6,14 +6,19 @@ from pathlib import Path
 from typing import Self
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.common.files import decode, unpack
+from gapfill_gui.common.files import unpack
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.formats.kinds import Kind, identify_bytes
-from gapfill_gui.formats.sequences.files import parse_records
+from gapfill_gui.formats.kinds import (
+    Kind,
+    identify_bytes,
+    is_named_as_archive,
+    is_named_as_structure,
+)
+from gapfill_gui.formats.sequences.files import decode_records
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader, list_sources
 
+# Set by hand: sequences a task. Enough to outweigh handing it to a worker.
 _PORTION = 32
-_HEAD_SIZE = 2**16
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Sequences:
 
 @dataclass(frozen=True)
 class StructureFile:
+    """A structure that was read already, from a pipe."""
+
     source: SourceFile
     data: bytes
 
@@ -45,6 +52,8 @@ Item = SourceFile | StructureFile | Sequences | Refusal
 
 @dataclass(frozen=True)
 class ClassifyInputs:
+    """The items to classify, in order, and what the user should know about reading them."""
+
     items: tuple[Item, ...]
     notes: tuple[str, ...] = ()
 
@@ -70,21 +79,26 @@ def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> 
     with SourceReader() as reader:
         for source in listing.sources:
             progress.check()
+            if is_named_as_structure(source.name):
+                items.append(source)
+                continue
             try:
-                items += [source] if source.has_structure_suffix else _open(source, reader, notes)
+                items += _open(source, reader, notes)
             except InputError as error:
                 items.append(Refusal(source, str(error)))
     return ClassifyInputs(tuple(items), tuple(notes))
 
 
 def _open(source: SourceFile, reader: SourceReader, notes: list[str]) -> list[Item]:
-    if source.name.lower().endswith(".zip"):
+    """The items of a file whose name does not say that it is a structure."""
+    if is_named_as_archive(source.name):
+        # Only an archive that could not be listed comes here: this raises the reason.
         reader.members(source.path)
     data = unpack(reader.read(source), source.name)
-    if identify_bytes(data[:_HEAD_SIZE], source.name).kind is Kind.STRUCTURE:
+    if identify_bytes(data, source.name).kind is Kind.STRUCTURE:
         # A pipe cannot be read a second time.
         return [source if Path(source.path).is_file() else StructureFile(source, data)]
-    parsed = parse_records(decode(data, source.name), source.name)
+    parsed = decode_records(data, source.name)
     notes += parsed.notes
     records = [(record.name, record.residues) for record in parsed.items]
     refused = (Refusal(source, reason, name) for name, reason in parsed.refused)
@@ -92,5 +106,6 @@ def _open(source: SourceFile, reader: SourceReader, notes: list[str]) -> list[It
 
 
 def portions(source: SourceFile, records: Sequence[tuple[str, str]]) -> Iterator[Sequences]:
+    """A file's sequences, in tasks of equal size."""
     for start in range(0, len(records), _PORTION):
         yield Sequences(source, tuple(records[start : start + _PORTION]))

@@ -7,28 +7,29 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile
 
+from gapfill_gui.cath import names as cath_names
 from gapfill_gui.cath.kmers.data import MAX_DOMAINS, Labelled, Text
 from gapfill_gui.common.errors import InputError, LimitError
-from gapfill_gui.common.files import decode, read_bytes
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.cath_folder import read_chains
-from gapfill_gui.formats.kinds import Kind, identify_file
-from gapfill_gui.formats.reads.files import workbook_text
+from gapfill_gui.formats.cath_labels import CATH_DOMAIN, Label, read_labels
+from gapfill_gui.formats.kinds import without_suffix
 from gapfill_gui.formats.structures.files import parse_structure
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
-from gapfill_gui.jobs.classify.inputs import Refusal, Sequences, list_inputs
-from gapfill_gui.jobs.train.kmer_labels import CATH_DOMAIN, Label, is_label_table, parse_labels
+from gapfill_gui.jobs.classify.inputs import Item, Refusal, Sequences, list_inputs
 from gapfill_gui.structures.types import Chain, Coordinates, Domain
 
 # In a folder of CATH tables. A domain that both hold is taken from the first.
 _CATH_TABLES = ("structures.tsv.gz", "sequences.tsv.gz")
-_HEAD_SIZE = 2**16
-_FILE_SUFFIX = re.compile(r"(?:\.(?:pdb\d*|ent|(?:mm)?cif|pqr|fasta|faa?))?(?:\.gz)?$", re.I)
+_LABELS_BETWEEN_REPORTS = 256
 
 
 @dataclass(frozen=True)
 class TrainingData:
-    """`splits` has the values of the label tables' `split` column, if they have one."""
+    """Labelled domains, notes on what was left out, and the `paths` of the files read.
+
+    `splits` has the values of the label tables' `split` column, if they have one.
+    """
 
     domains: tuple[Labelled, ...]
     notes: tuple[str, ...]
@@ -41,17 +42,20 @@ class Unpaired(InputError):
 
 
 def load_training_data(
-    paths: Sequence[Path], split: str = "", with_blocks: bool = True, progress: Progress = UNWATCHED
+    paths: Sequence[str | Path],
+    split: str = "",
+    with_blocks: bool = True,
+    progress: Progress = UNWATCHED,
 ) -> TrainingData:
-    """From label tables, sequence files, structures and folders, in any order."""
+    """The domains in label tables, sequence files, structures and folders, in any order."""
     tables: dict[Path, list[Label]] = {}
     others = []
     for path in _with_cath_tables(paths):
         progress.report(0, 0, f"Reading {path.name}")
-        if (text := _label_text(path)) is None:
+        if path.is_dir() or (given := read_labels(path, cath_names.name)) is None:
             others.append(path)
         else:
-            tables[path] = parse_labels(text, path.name)
+            tables[path] = given
     inputs = list_inputs(others, progress) if others else None
     if inputs and (refusal := _only_refusal(inputs.items)):
         raise InputError(refusal)
@@ -65,45 +69,30 @@ def load_training_data(
         raise InputError(
             f'No label is in the split "{split}". There is: {", ".join(splits) or "none"}.'
         )
-    found = _Found(with_blocks)
+    pairing = _Pairing(with_blocks)
     waiting: list[Label] = []
     for path, labels in tables.items():
         wanted = [label for label in labels if split in ("", label.split)]
         waiting += [label for label in wanted if not label.sequence]
-        found.add_table(path, [label for label in wanted if label.sequence], progress)
+        pairing.add_table(path, [label for label in wanted if label.sequence], progress)
     if inputs:
-        found.notes += inputs.notes
-        found.add_files(inputs.items, waiting, progress)
-    elif waiting and not found.domains:
+        pairing.notes += inputs.notes
+        pairing.add_files(inputs.items, waiting, progress)
+    elif waiting and not pairing.domains:
         raise Unpaired("Add the sequences or structures that these labels name.")
     read = (*tables, *(inputs.paths if inputs else ()))
-    return TrainingData(tuple(found.domains.values()), found.finish(waiting), tuple(splits), read)
+    return TrainingData(
+        tuple(pairing.domains.values()), pairing.finish(waiting), tuple(splits), read
+    )
 
 
-def _with_cath_tables(paths: Sequence[Path]) -> Iterator[Path]:
-    for path in dict.fromkeys(paths):
+def _with_cath_tables(paths: Sequence[str | Path]) -> Iterator[Path]:
+    """The paths, with a folder of CATH tables replaced by those tables."""
+    for path in dict.fromkeys(map(Path, paths)):
         yield from [path / name for name in _CATH_TABLES if (path / name).is_file()] or [path]
 
 
-def _label_text(path: Path) -> str | None:
-    if path.is_dir() or path.suffix.lower() == ".zip":
-        return None
-    if (kind := identify_file(path).kind) is Kind.STRUCTURE:
-        return None
-    data = read_bytes(path)
-    if path.suffix.lower() == ".xlsx":
-        text = workbook_text(data, path.name)
-    else:
-        text = decode(data, path.name)
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if is_label_table(text[:_HEAD_SIZE]):
-        return text
-    if kind in (Kind.TABLE, Kind.READS):
-        raise InputError(f"{path.name} has no column of CATH codes, such as 3.40 or 3.40.50.300.")
-    return None
-
-
-def _only_refusal(items: Sequence[object]) -> str:
+def _only_refusal(items: Sequence[Item]) -> str:
     """Why a whole file could not be read; it may have been meant as the labels."""
     return next((i.reason for i in items if isinstance(i, Refusal) and i.record is None), "")
 
@@ -116,7 +105,7 @@ def _backbones(folder: Path) -> dict[str, Coordinates | None]:
 
 
 def _stem(name: str) -> str:
-    return _FILE_SUFFIX.sub("", PureWindowsPath(name).name, count=1)
+    return without_suffix(PureWindowsPath(name).name)
 
 
 def _cut(chain: Chain, ranges: Sequence[tuple[str, str]]) -> Chain:
@@ -128,7 +117,7 @@ def _cut(chain: Chain, ranges: Sequence[tuple[str, str]]) -> Chain:
     return chain.part(Domain(tuple(spans)))
 
 
-class _Found:
+class _Pairing:
     """Collects one domain for each label, and counts what it has to leave out."""
 
     def __init__(self, with_blocks: bool) -> None:
@@ -157,7 +146,7 @@ class _Found:
         if self._with_blocks and path.name == _CATH_TABLES[0]:
             backbones = _backbones(path.parent)
         for done, label in enumerate(labels):
-            if not done % 256:
+            if not done % _LABELS_BETWEEN_REPORTS:
                 progress.report(done, len(labels), f"Reading {path.name}")
             residues = "".join(label.sequence.split()).upper().rstrip("*")
             if residues.isascii() and residues.isalpha():
@@ -165,7 +154,9 @@ class _Found:
             else:
                 self._left_out["rows whose sequence is not plain letters"].append(label.id)
 
-    def add_files(self, items: Sequence[object], labels: list[Label], progress: Progress) -> None:
+    def add_files(self, items: Sequence[Item], labels: list[Label], progress: Progress) -> None:
+        """The sequences and chains that `labels` name."""
+        # Each name's labels, and whether the name is that of a whole chain, to be cut.
         by_name: dict[str, list[tuple[Label, bool]]] = defaultdict(list)
         for label in labels:
             is_cath = re.fullmatch(CATH_DOMAIN, label.id)
@@ -189,7 +180,7 @@ class _Found:
                     self._left_out["ranges outside their chain"].append(f"{label.id}: {error}")
 
     def _chains(
-        self, items: Sequence[object], progress: Progress
+        self, items: Sequence[Item], progress: Progress
     ) -> Iterator[tuple[list[str], Chain]]:
         """Each chain, after the names that a label might give it."""
         with SourceReader() as reader:
@@ -216,7 +207,9 @@ class _Found:
         stems = (stem, stem.lower(), stem.upper(), stem.removeprefix("pdb"))
         for chain in chains:
             names = [f"{s}{mark}{chain.name}" for s in stems for mark in (":", "", "_", ".")]
-            yield names + list(stems) * (len(chains) == 1), chain
+            if len(chains) == 1:
+                names += stems
+            yield names, chain
 
     def finish(self, waiting: Sequence[Label]) -> tuple[str, ...]:
         """The notes for the user. Raises if no label found its domain."""

@@ -1,6 +1,5 @@
 """Sorts what was dropped by kind, and says which workspace each kind belongs in."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -9,33 +8,42 @@ from pathlib import Path
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.formats.kinds import Kind, identify_file
+from gapfill_gui.formats.kinds import (
+    Kind,
+    identify_file,
+    is_named_as_archive,
+    is_named_as_structure,
+)
 
 
 class Place(Enum):
+    """A workspace, by its title."""
+
     FILL = "Fill gaps"
     CLASSIFY = "Classify"
     MODELS = "Models"
 
 
 _HOMES = {Kind.STRUCTURE: Place.CLASSIFY, Kind.MODEL: Place.MODELS}
-_STRUCTURE_NAME = re.compile(r"\.(pdb\d*|ent|cif|mmcif|zip)(\.gz)?$", re.IGNORECASE)
 # Up to this many files are each looked into; past it, a structure's suffix is believed.
 _FEW_FILES = 20
 
 
 @dataclass
 class Sorted:
+    """Dropped files by their kind, and a message for each that has no place."""
+
     files: dict[Kind, list[Path]] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
 
 
 def home_of(kind: Kind) -> Place:
+    """The workspace that opens a kind of file, unless the current one takes it."""
     return _HOMES.get(kind, Place.FILL)
 
 
 def _kind_of(path: Path, look_inside: bool) -> Kind:
-    named_as_structure = bool(_STRUCTURE_NAME.search(path.name))
+    named_as_structure = is_named_as_structure(path.name) or is_named_as_archive(path.name)
     if path.is_dir() or (named_as_structure and not look_inside):
         return Kind.STRUCTURE
     identity = identify_file(path)
@@ -61,6 +69,7 @@ def _unfolded(path: Path) -> list[Path]:
 
 
 def sort_paths(paths: Sequence[Path], progress: Progress) -> Sorted:
+    """The kind of each dropped file. A folder is a batch of structures, or else unfolded."""
     few = len(paths) <= _FEW_FILES
     if few:
         paths = [each for path in paths for each in (_unfolded(path) if path.is_dir() else [path])]

@@ -1,0 +1,58 @@
+"""Tables with a column of whole proteins: UniProt's downloads, BLAST's, or a user's own."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from gapfill_gui.formats.sequences.blast import hit_table_entries, is_hit_row
+from gapfill_gui.formats.sequences.entries import TextEntry
+from gapfill_gui.formats.tables import Row, table_rows
+from gapfill_gui.sequences.modifications import BRACKETED
+
+# Set by hand: a column whose median cell is shorter holds names or reads.
+_SHORTEST_PROTEIN = 40
+_SAMPLE_ROWS = 200
+
+_SEQUENCE_CELL = re.compile(
+    rf"(?=.*(?:[A-Z]{{10}}|[a-z]{{30}}))(?:[-–—….?*:A-Za-z\s]|{BRACKETED})++"
+)
+_NAME_HEADING = re.compile(r"(?i)(?:\w+[ _])?(?:name|id)|entry|accession")
+
+
+def read_table(text: str, notes: list[str]) -> Iterator[TextEntry]:
+    """The sequences in the text of a table."""
+    return table_entries(table_rows(text, "It"), notes)
+
+
+def sequence_columns(rows: Sequence[Row]) -> list[int]:
+    """The columns that hold whole proteins, from 0."""
+    lengths = defaultdict(list)
+    for row in rows[:_SAMPLE_ROWS]:
+        for column, cell in enumerate(row):
+            if _SEQUENCE_CELL.fullmatch(cell):
+                lengths[column].append(len(cell))
+    return sorted(column for column, found in lengths.items() if median(found) >= _SHORTEST_PROTEIN)
+
+
+def table_entries(rows: Sequence[Row], notes: list[str]) -> Iterator[TextEntry]:
+    """A sequence for each cell of those columns, named by its row and, of several, its column."""
+    if not (columns := sequence_columns(rows)):
+        return
+    first = next(
+        n for n, row in enumerate(rows) if any(map(_SEQUENCE_CELL.fullmatch, row[columns[0] :]))
+    )
+    headings = dict(enumerate(rows[first - 1])) if first else {}
+    if not headings and is_hit_row(rows[first]):
+        yield from hit_table_entries(rows, columns[-1], notes)
+        return
+    others = (column for column in range(len(rows[first])) if column not in columns)
+    naming = sorted(others, key=lambda n: not _NAME_HEADING.fullmatch(headings.get(n, "").strip()))
+    for line, row in enumerate(rows[first:], first + 1):
+        if not "".join(row).strip():
+            continue
+        cells = dict(enumerate(row))
+        name = next((cells[n] for n in naming if cells.get(n, "").strip()), "")
+        for column in columns:
+            suffix = headings.get(column, str(column + 1)) if len(columns) > 1 else ""
+            yield TextEntry("_".join(f"{name} {suffix}".split()), cells.get(column, ""), line)
