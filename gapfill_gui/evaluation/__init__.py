@@ -1,1 +1,1 @@
-"""Metrics, simulated gaps and splits."""
+"""Gaps with known answers, and measures of how near fills and domains come to the truth."""

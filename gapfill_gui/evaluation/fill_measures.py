@@ -11,13 +11,17 @@ from gapfill_gui.common.tables import Cell, Column
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.residues import merge_isoleucine
 
+# Side-chain charges at neutral pH, with histidine as uncharged.
 _CHARGES = {"K": 1, "R": 1, "D": -1, "E": -1}
 # The nearest standard residues, for the scales and the matrix that know only those.
 _STANDARD = str.maketrans("JUO", "LCK")
 
 
 class FillMeasures(NamedTuple):
-    """Hits are 1 or 0, so that they average. A gap with no fill misses, and has no differences."""
+    """How near one gap's first fill is to the truth, as `MEASURE_COLUMNS` describes.
+
+    Hits are 1 or 0, so that they average. A gap with no fill misses, and has no differences.
+    """
 
     exact: int = 0
     exact_but_isoleucine: int = 0

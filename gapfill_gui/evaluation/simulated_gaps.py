@@ -12,10 +12,11 @@ from gapfill_gui.sequences.types import Gap, GapMass, Record, Scaffold
 
 Span = tuple[int, int]
 
+# All set by hand, to match the benchmark's test cases.
 GAP_LENGTHS = (3, 12)
-SPACING = (12, 39)
-MASS_NOISE = 0.004
-SWAP_RATE = 1 / 40
+SPACING = (12, 39)  # Known residues between two gaps.
+MASS_NOISE = 0.004  # The standard deviation of a measured mass, in Da.
+SWAP_RATE = 1 / 40  # The share of neighbouring residues that are read in the wrong order.
 
 
 class GapKind(StrEnum):
@@ -29,7 +30,10 @@ class GapKind(StrEnum):
 
 @dataclass(frozen=True)
 class SimulatedScaffold:
-    """`answers` holds the hidden residues by gap index; gaps that were there before have none."""
+    """A scaffold with stretches hidden as gaps, and the residues that they hide.
+
+    `answers` is by gap index; gaps that were there before have none.
+    """
 
     scaffold: Scaffold
     answers: Mapping[int, str]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,16 +24,31 @@ from gapfill_gui.evaluation.simulated_gaps import (
     Span,
     choose_spans,
 )
-from gapfill_gui.filling.results import Filler, GapResult
+from gapfill_gui.filling.results import Candidate, Filler
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 
 Key = TypeVar("Key", bound=Hashable)
 
+# Set by hand: the probability from which an answer is sure, and the calibration table's rows.
 SURE = 0.9
 _BINS = 5
+# The normal distribution's 97.5th percentile.
 _Z_95 = 1.96
+# Set by hand: after so many draws with no new stretch, the scaffolds are taken to have no more.
 _FRUITLESS_ROUNDS = 50
+
+
+class Judgement(NamedTuple):
+    """A gap's first fill, the probability stated for it, and the rank of the true one, from 1."""
+
+    fill: str
+    probability: float | None
+    rank: int | None
+
+    @property
+    def right(self) -> bool:
+        return self.rank == 1
 
 
 @dataclass(frozen=True)
@@ -75,17 +90,29 @@ def choose_stretches(
     return chosen
 
 
-def _judge(method: str, kind: GapKind, name: str, truth: str, result: GapResult) -> Trial:
-    spell = str if kind == GapKind.LENGTH else merge_isoleucine
-    fills = [candidate.sequence for candidate in result.candidates]
-    first = fills[0] if fills else ""
+def judge_fills(candidates: Sequence[Candidate], truth: str, isoleucine_apart: bool) -> Judgement:
+    """Compare a gap's ranked fills with the truth.
+
+    Unless `isoleucine_apart`, I is written L, and the probabilities of a fill's spellings add up.
+
+    >>> fills = [Candidate("ALK", 0, probability=0.5), Candidate("AIK", 0, probability=0.25)]
+    >>> judge_fills(fills, "AIK", isoleucine_apart=True)
+    Judgement(fill='ALK', probability=0.5, rank=2)
+    >>> judge_fills(fills, "AIK", isoleucine_apart=False)
+    Judgement(fill='ALK', probability=0.75, rank=1)
+    """
+    spell = str if isoleucine_apart else merge_isoleucine
+    fills = [spell(candidate.sequence) for candidate in candidates]
     stated = [
-        each.probability
-        for each in result.candidates
-        if each.probability is not None and spell(each.sequence) == spell(first)
+        candidate.probability
+        for candidate, fill in zip(candidates, fills, strict=True)
+        if fill == fills[0] and candidate.probability is not None
     ]
-    right, probability = spell(first) == spell(truth), min(sum(stated), 1) if stated else None
-    return Trial(method, kind, name, truth, first, right, probability, measure_fills(fills, truth))
+    return Judgement(
+        fills[0] if fills else "",
+        min(sum(stated), 1) if stated else None,
+        fills.index(spell(truth)) + 1 if spell(truth) in fills else None,
+    )
 
 
 def try_filler(
@@ -95,10 +122,24 @@ def try_filler(
     hidden: SimulatedScaffold,
     progress: Progress = UNWATCHED,
 ) -> list[Trial]:
-    """`method` names the filler in the tables."""
-    results = filler.fill(hidden.scaffold, progress).gaps
-    name = hidden.scaffold.name
-    return [_judge(method, kind, name, truth, results[i]) for i, truth in hidden.answers.items()]
+    """Fill a scaffold and judge each hidden stretch. `method` names the filler in the tables."""
+    gaps, trials = filler.fill(hidden.scaffold, progress).gaps, []
+    for index, truth in hidden.answers.items():
+        fills = [candidate.sequence for candidate in gaps[index].candidates]
+        judged = judge_fills(gaps[index].candidates, truth, kind == GapKind.LENGTH)
+        trials.append(
+            Trial(
+                method=method,
+                kind=kind,
+                scaffold=hidden.scaffold.name,
+                truth=truth,
+                fill=fills[0] if fills else "",
+                right=judged.right,
+                probability=judged.probability,
+                measures=measure_fills(fills, truth),
+            )
+        )
+    return trials
 
 
 def _grouped(trials: Iterable[Trial], key: Callable[[Trial], Key]) -> dict[Key, list[Trial]]:
@@ -163,6 +204,7 @@ def summary_table(trials: Iterable[Trial]) -> Table:
 
 
 def length_table(trials: Iterable[Trial]) -> Table:
+    """The share of right fills for each method, kind of gap and length of hidden stretch."""
     rows = [
         [*series, length, *_tally(group)]
         for series, members in _series(trials).items()
@@ -186,6 +228,7 @@ def calibration_table(trials: Iterable[Trial]) -> Table:
 
 
 def trial_table(trials: Iterable[Trial]) -> Table:
+    """A row for each hidden stretch, with its first fill and that fill's measures."""
     columns = (
         *_SERIES,
         Column("scaffold", "Scaffold"),

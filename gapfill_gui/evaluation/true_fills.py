@@ -16,9 +16,11 @@ from gapfill_gui.sequences.types import Gap, Record, Scaffold
 # For each place in the reference: the best score of a path that ends there, or where it came from.
 ByPlace = NDArray[np.int64]
 
+# Alignment scores, set by hand. A misfit is a jump that lacks its gap's length or mass.
 _MATCH, _MISMATCH, _INDEL, _MISFIT = 2, -1, -4, -7
 # That of sequences about half identical.
 _LEAST_SCORE_A_RESIDUE = 0.5
+# Set by hand, to bound the time: the scaffold's length times the reference's.
 MAX_CELLS = 200_000_000
 
 
@@ -26,7 +28,7 @@ def _best_so_far(scores: ByPlace) -> ByPlace:
     """For each place, the first place at or before it with the highest score."""
     peaks = np.maximum.accumulate(scores)
     rises = np.r_[True, peaks[1:] > peaks[:-1]]
-    return np.maximum.accumulate(np.arange(len(scores)) * rises)
+    return np.maximum.accumulate(np.where(rises, np.arange(len(scores)), 0))
 
 
 def _align(scores: ByPlace, run: str, reference: NDArray[np.uint8]) -> tuple[ByPlace, ByPlace]:
@@ -60,7 +62,7 @@ def _jump(
         return scores[anywhere], anywhere
     fits[fits] = scores[starts[fits]] > scores[anywhere[fits]] + _MISFIT
     origins = np.where(fits, starts, anywhere)
-    return scores[origins] + _MISFIT * ~fits, origins
+    return scores[origins] + np.where(fits, 0, _MISFIT), origins
 
 
 def true_fills(scaffold: Scaffold, reference: Record, chemistry: Chemistry) -> list[str]:
