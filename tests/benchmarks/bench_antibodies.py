@@ -8,11 +8,14 @@ import numpy as np
 from gapfill_gui.antibodies.annotation import annotate
 from gapfill_gui.antibodies.templates import germline_homologs
 from gapfill_gui.evaluation.simulated_gaps import GapKind, choose_spans, hide
-from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
+from gapfill_gui.evaluation.trials import judge_fills
+from gapfill_gui.formats.sequences.files import read_records
 from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.training.data import data_folder
 from tests.benchmarks.measure import measure_call, report
+from tests.benchmarks.score_gaps import fill_figures, hidden_scaffolds
+from tests.benchmarks.scoring import show
 
 
 def whole(path, chosen):
@@ -66,16 +69,13 @@ def number_with_gaps(chains):
 
 def fill_without_homologs(case):
     filler = make_filler(FillSettings(), [])
-    rows = [line.split("\t") for line in (case / "truth.tsv").read_text().splitlines()]
-    truth = [row[rows[0].index("sequence")] for row in rows[1:]]
-    for kind in ("length", "mass"):
-        scaffolds = read_scaffolds(case / f"{kind}.fasta").items
-        firsts = [gap.candidates[0] for s in scaffolds for gap in filler.fill(s).gaps]
-        exact = np.mean([c.sequence == answer for c, answer in zip(firsts, truth, strict=True)])
-        stated = np.mean([candidate.probability for candidate in firsts])
-        print(
-            f"{case.name}, {kind}: {exact:.2f} of {len(truth)} exact, mean probability {stated:.2f}"
-        )
+    for kind in (GapKind.LENGTH, GapKind.MASS):
+        judged = []
+        for hidden in hidden_scaffolds(case, kind):
+            gaps = filler.fill(hidden.scaffold).gaps
+            for index, truth in hidden.answers.items():
+                judged.append(judge_fills(gaps[index].candidates, truth, isoleucine_apart=True))
+        show(f"{case.name}, {kind}", fill_figures(judged))
 
 
 def main():

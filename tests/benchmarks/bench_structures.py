@@ -5,32 +5,17 @@ import itertools
 import tempfile
 from pathlib import Path
 
-import numpy as np
 from Bio.PDB import PDBParser, PPBuilder
-from Bio.SeqUtils import seq3
 
 from gapfill_gui.formats.cath_folder import read_chains
 from gapfill_gui.formats.structures.files import read_structure
 from gapfill_gui.structures.blocks import protein_blocks
 from gapfill_gui.training.data import data_folder
+from tests.benchmarks.cath_samples import pdb_text
 from tests.benchmarks.measure import GAPFILL, measure_call, measure_command, report
 
 # The table has backbones only, so copies stand in for the other atoms of a real file.
 ATOMS = {"N": 0, "CA": 1, "C": 2, "O": 2, "CB": 1, "CG": 1, "CD": 1, "CE": 1}
-
-
-def pdb_text(chain, chain_id="A"):
-    lines = [
-        f"ATOM      1  {atom:3} {seq3(letter).upper()} {chain_id}{number:4}    "
-        + "".join(f"{x:8.3f}" for x in points[slot])
-        + "  1.00 20.00\n"
-        for number, (letter, points) in enumerate(
-            zip(chain.sequence, chain.backbone, strict=True), 1
-        )
-        for atom, slot in ATOMS.items()
-        if not np.isnan(points[slot, 0])
-    ]
-    return "".join(lines)
 
 
 def biopython_angles(path):
@@ -58,7 +43,7 @@ def bench_blocks(path):
 def bench_batch(chains, count):
     with tempfile.TemporaryDirectory() as scratch:
         for index, chain in zip(range(count), itertools.cycle(chains)):
-            Path(scratch, f"{index}.pdb").write_text(pdb_text(chain))
+            Path(scratch, f"{index}.pdb").write_text(pdb_text(chain, atoms=ATOMS))
         report(
             f"{count} files of about 250 residues", measure_command([*GAPFILL, "classify", scratch])
         )
@@ -67,7 +52,7 @@ def bench_batch(chains, count):
 def bench_complex(chains):
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "complex.pdb")
-        path.write_text("TER\n".join(pdb_text(chain, " ") for chain in chains[:100]))
+        path.write_text("TER\n".join(pdb_text(chain, " ", ATOMS) for chain in chains[:100]))
         report("a complex of 100 chains", measure_command([*GAPFILL, "classify", path]))
 
 

@@ -17,18 +17,7 @@ from pathlib import Path
 
 from tests.benchmarks.measure import measure_call, measure_command, report
 
-START = """
-import os
-from PySide6.QtCore import QTimer
-from gapfill_gui.ui import app, main_window
-start = main_window.MainWindow.start
-def start_and_leave(window, files):
-    start(window, files)
-    window.repaint()
-    QTimer.singleShot(0, lambda: os._exit(0))
-main_window.MainWindow.start = start_and_leave
-app.run([])
-"""
+START = [sys.executable, "-m", "tests.benchmarks.start_window"]
 BARE_QT = """
 import os
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -162,7 +151,7 @@ def main():
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ.update(GAPFILL_HOME=name, QT_LOGGING_RULES="default.warning=false")
         report("baseline: an empty Qt window", measure_command([sys.executable, "-c", BARE_QT], 3))
-        report("the window, up and painted", measure_command([sys.executable, "-c", START], 3))
+        report("the window, up and painted", measure_command(START, 3))
         use_the_window(Path(name), full)
 
 

@@ -1,158 +1,242 @@
 """How often fills from reads are right, and how honest their probabilities are.
 
-    python -m tests.benchmarks.score_reads simulated|frameworks|foreign|mixed_up [--proteins N]
+    python -m tests.benchmarks.score_reads RUN [--count N] [--cases]
 
-`simulated` cuts gaps from proteins of `families` that the network was not fitted on. `frameworks`
-cuts them from the known residues of `peptide_cases`, with a share of the real reads and no
-homologs. `foreign` gives each protein simulated reads of a relative, and `mixed_up` gives other
-antibodies the real reads. I and L count as the same.
+Run         Cuts gaps from                          Gives
+real        four samples of `assembly`              their real reads, and nothing else
+frameworks  the known residues of `peptide_cases`   a share of their real reads, and nothing else
+simulated   proteins of `families`                  simulated reads, and mostly 30 homologs
+foreign     the same                                homologs, and a relative's simulated reads
+mixed_up    therapeutic antibodies                  homologs, and another antibody's real reads
+
+The filler was fitted on `families`, and the simulated errors were measured on `peptide_cases`: tune
+on those. With `--cases`, `simulated` and `foreign` take the test cases' targets; never tune on
+them, or on `real`. I and L count as one.
 """
 
-import argparse
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
+from pathlib import Path
 
 import numpy as np
 
-from gapfill_gui.common.metrics import calibration_error
-from gapfill_gui.evaluation.simulated_gaps import GapKind, choose_spans, hide
+from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, choose_spans, hide
+from gapfill_gui.evaluation.trials import SURE, Judgement, judge_fills
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.formats.reads.files import load_reads
-from gapfill_gui.formats.sequences.files import read_scaffolds
+from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
+from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.reads import ReadSet
-from gapfill_gui.sequences.residues import merge_isoleucine
-from gapfill_gui.sequences.types import Scaffold
+from gapfill_gui.sequences.residues import ALPHABET
+from gapfill_gui.sequences.types import Record, Scaffold
 from gapfill_gui.training import simulated_reads
 from gapfill_gui.training.data import data_folder
+from tests.benchmarks.score_assembly import read_files, read_truths
+from tests.benchmarks.score_gaps import cases_in, fill_figures
+from tests.benchmarks.scoring import Figures, parser_for, show
 
 KINDS = (GapKind.MASS, GapKind.LENGTH)
 GAP_LENGTHS, SPACING = (5, 16), (14, 30)
-HOMOLOGS = 30
+HOMOLOGS, RELATIVES, RESIDUES, WORD = 30, 300, 130, 5
+# The samples of `assembly` whose proteins are not those of `peptide_cases`.
+REAL_SAMPLES = ("2b4", "albumin", "binder", "wigg1")
 
 
-def first_fills(task, homologs, evidence, chemistry=None):
-    """For each hidden stretch: whether the first fill is right, its probability, and itself."""
-    filler = MosaicFiller(homologs, chemistry or Chemistry(), evidence=evidence, germlines=False)
-    gaps, outcomes = filler.fill(task.scaffold).gaps, []
-    for index, answer in task.answers.items():
-        fills = [(merge_isoleucine(c.sequence), c.probability) for c in gaps[index].candidates]
-        first = fills[0][0] if fills else ""
-        probability = sum(chance for fill, chance in fills if fill == first)
-        outcomes.append((first == merge_isoleucine(answer), probability, first))
-    return outcomes
+@dataclass(frozen=True)
+class Setting:
+    """What a run draws on.
+
+    `count` sets its size, `cases` takes the test cases' proteins, and `baseline` also fills each
+    gap without its reads.
+    """
+
+    data: Path
+    count: int
+    cases: bool = False
+    baseline: bool = False
+    rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(1))
 
 
-def summarise(label, outcomes):
-    right, stated = np.array([outcome[:2] for outcome in outcomes], float).T
-    error = calibration_error(stated, right)
-    sure = stated >= 0.9
-    print(
-        f"{label:34} gaps {len(right):4}  first {right.mean():.3f}  stated {stated.mean():.3f}  "
-        f"calibration error {error:.3f}  right at 0.9+ {right[sure].sum():.0f}/{sure.sum()}"
-    )
+def first_fills(
+    task: SimulatedScaffold,
+    homologs: Sequence[Record] = (),
+    chemistry: Chemistry | None = None,
+    **evidence,
+) -> list[Judgement]:
+    """Judge each hidden stretch, filled without germlines. `evidence` is `reads` or `spectra`."""
+    settings = FillSettings(chemistry=chemistry or Chemistry(), germlines=False)
+    gaps = make_filler(settings, homologs, **evidence).fill(task.scaffold).gaps
+    answers = task.answers.items()
+    return [judge_fills(gaps[i].candidates, truth, isoleucine_apart=False) for i, truth in answers]
 
 
-def tasks(scaffold, rng):
+def tasks(scaffold, rng) -> list[tuple[GapKind, SimulatedScaffold]]:
     spans = choose_spans(scaffold, rng, GAP_LENGTHS, SPACING)
     return [(kind, hide(scaffold, spans, kind, rng)) for kind in KINDS]
 
 
-def experiments(data, count, rng):
-    """A protein (half are antibodies), its family nearest first, a profile and contaminants."""
+def _summary(judged: dict[str, list[Judgement]]) -> dict[str, Figures]:
+    return {label: fill_figures(judged[label]) for label in sorted(judged)}
+
+
+def real(setting: Setting) -> dict[str, Figures]:
+    judged = defaultdict(list)
+    for name in REAL_SAMPLES:
+        sample = setting.data / "assembly" / name
+        reads = ReadEvidence([load_reads(path) for path in read_files(sample)])
+        for truth in read_truths(sample) * setting.count:
+            # No stretch is hidden that holds a lower-case residue, whose truth is in doubt.
+            spans = choose_spans(Scaffold(name, truth.residues), setting.rng, GAP_LENGTHS, SPACING)
+            for kind in KINDS:
+                task = hide(Scaffold(name, truth.residues.upper()), spans, kind, setting.rng)
+                found = first_fills(task, reads=reads)
+                judged[f"{kind}, all samples"] += found
+                judged[f"{kind}, of {name}"] += found
+                judged["both kinds"] += found
+                if setting.baseline:
+                    judged[f"{kind}, without reads"] += first_fills(task)
+    return _summary(judged)
+
+
+def frameworks(setting: Setting) -> dict[str, Figures]:
+    judged, rng = defaultdict(list), setting.rng
+    for case in cases_in(setting.data / "gaps/peptide_cases"):
+        every_read = list(load_reads(case / "peptides.csv"))
+        for share in (1, 0.1, 0.02) * setting.count:
+            reads = ReadEvidence([ReadSet.of([r for r in every_read if rng.random() < share])])
+            for scaffold in read_scaffolds(case / "length.fasta").items:
+                for kind, task in tasks(scaffold, rng):
+                    found = first_fills(task, reads=reads)
+                    judged[f"{kind}, {share:4.0%} of the reads"] += found
+                    judged[f"{kind}, all shares"] += found
+    return _summary(judged)
+
+
+def _validation_proteins(families, antibodies, rng) -> Iterator[list[Record]]:
+    """A protein and then its relatives, without end. Half are antibodies."""
+    for is_antibody in cycle((True, True, False, False)):
+        family = antibodies if is_antibody else families[rng.integers(len(families))]
+        yield [family[i] for i in rng.permutation(len(family))[:RELATIVES]]
+
+
+def _case_proteins(data, rng) -> Iterator[list[Record]]:
+    """The same, from each test case in turn."""
+    cases = []
+    for case in cases_in(data / "gaps/cases"):
+        homologs = read_records(case / "homologs.fasta.gz").items
+        plain = [homolog for homolog in homologs if set(homolog.residues) <= set(ALPHABET)]
+        cases.append((cycle(read_records(case / "targets.fasta").items), plain))
+    for targets, homologs in cycle(cases):
+        yield [next(targets), *(homologs[i] for i in rng.permutation(len(homologs))[:RELATIVES])]
+
+
+def experiments(setting: Setting):
+    """A protein, its relatives nearest first, a profile of errors, and contaminants' reads."""
+    data, rng = setting.data, setting.rng
     profiles, by_name = simulated_reads.real_profiles(data), simulated_reads.families(data)
     families = simulated_reads.scoring_half(by_name)
-    antibodies = by_name["therapeutic_antibodies"][1::2]
     others = [family[0].residues for family in families]
     backgrounds = [simulated_reads.contaminants(others, profile, rng) for profile in profiles]
-    for number in range(count):
-        family = antibodies if number % 4 < 2 else families[rng.integers(len(families))]
-        protein, *rest = (family[i] for i in rng.permutation(len(family))[:300])
-        protein = replace(protein, residues=protein.residues[:130])
-        words = {protein.residues[i : i + 5] for i in range(126)}
+    if setting.cases:
+        proteins = _case_proteins(data, rng)
+    else:
+        proteins = _validation_proteins(families, by_name["therapeutic_antibodies"][1::2], rng)
+    for number, (protein, *rest) in enumerate(islice(proteins, setting.count)):
+        protein = replace(protein, residues=protein.residues[:RESIDUES])
+        words = {protein.residues[i : i + WORD] for i in range(RESIDUES - WORD + 1)}
         rest.sort(key=lambda other: -sum(word in other.residues for word in words))
         rest = [other for other in rest if protein.residues not in other.residues]
         tool = number % len(profiles)
         yield protein, rest, profiles[tool], backgrounds[tool]
 
 
-def simulated(data, count, rng):
-    results = defaultdict(list)
-    for number, (protein, rest, profile, background) in enumerate(experiments(data, count, rng)):
+def simulated(setting: Setting) -> dict[str, Figures]:
+    judged, rng = defaultdict(list), setting.rng
+    for number, (protein, rest, profile, background) in enumerate(experiments(setting)):
         depth = (3, 10, 40)[number % 3]
         relative = rest[rng.integers(len(rest))].residues
-        reads = simulated_reads.sample(protein.residues, relative, background, depth, profile, rng)
-        evidence = [ReadEvidence(reads)]
+        reads = ReadEvidence(
+            simulated_reads.sample(protein.residues, relative, background, depth, profile, rng)
+        )
         homologs = rest[5 : 5 + HOMOLOGS] if number % 5 else []
         for kind, task in tasks(Scaffold(protein.name, protein.residues), rng):
-            outcomes = first_fills(task, homologs, evidence)
-            results[f"{kind}, depth {depth:2}"] += outcomes
-            results[f"{kind}, all depths"] += outcomes
-            results[f"{kind}, without reads"] += first_fills(task, homologs, [])
-    for label in sorted(results):
-        summarise(label, results[label])
+            found = first_fills(task, homologs, reads=reads)
+            judged[f"{kind}, depth {depth:2}"] += found
+            judged[f"{kind}, all depths"] += found
+            judged["both kinds"] += found
+            if setting.baseline:
+                judged[f"{kind}, without reads"] += first_fills(task, homologs)
+    return _summary(judged)
 
 
-def frameworks(data, count, rng):
-    results = defaultdict(list)
-    for case in sorted((data / "gaps/peptide_cases").iterdir()):
-        reads = list(load_reads(case / "peptides.csv"))
-        for share in (1, 0.1, 0.02) * max(count // 60, 1):
-            chosen = [read for read in reads if rng.random() < share]
-            evidence = [ReadEvidence([ReadSet.of(chosen)])]
-            for scaffold in read_scaffolds(case / "length.fasta").items:
-                for kind, task in tasks(scaffold, rng):
-                    outcomes = first_fills(task, [], evidence)
-                    results[f"{kind}, {share:4.0%} of the reads"] += outcomes
-                    results[f"{kind}, all shares"] += outcomes
-    for label in sorted(results):
-        summarise(label, results[label])
+def _before_and_after(protein, homologs, reads, rng) -> list[tuple[Judgement, Judgement]]:
+    pairs = []
+    for _, task in tasks(Scaffold(protein.name, protein.residues), rng):
+        before, after = first_fills(task, homologs), first_fills(task, homologs, reads=reads)
+        pairs += zip(before, after, strict=True)
+    return pairs
 
 
-def foreign(data, count, rng):
-    pairs = defaultdict(list)
-    for number, (protein, rest, profile, background) in enumerate(experiments(data, count, rng)):
-        label, rank = (("nearest of 300", 0), ("tenth nearest", 9), ("any", -1))[number % 3]
-        relative = rest[rank if rank >= 0 else rng.integers(len(rest))].residues[:200]
+def _is_sure(gap: Judgement) -> bool:
+    return (gap.probability or 0) >= SURE
+
+
+def _harm(pairs: Sequence[tuple[Judgement, Judgement]]) -> Figures:
+    """What another protein's reads did to the first fills."""
+    changed = [before.fill != after.fill for before, after in pairs if _is_sure(before)]
+    made_sure = [after for before, after in pairs if _is_sure(after) and not _is_sure(before)]
+    return {
+        "n": len(pairs),
+        "sure": len(changed),
+        "sure_changed": sum(changed),
+        "wrong_made_sure": sum(not gap.right for gap in made_sure),
+    }
+
+
+def foreign(setting: Setting) -> dict[str, Figures]:
+    pairs, rng = defaultdict(list), setting.rng
+    for number, (protein, rest, profile, background) in enumerate(experiments(setting)):
+        label, rank = (("nearest of 300", 0), ("tenth nearest", 9), ("any", None))[number % 3]
+        relative = rest[rng.integers(len(rest)) if rank is None else rank].residues[:200]
         reads = simulated_reads.sample(relative, relative, background, 30, profile, rng)
-        homologs, evidence = rest[10 : 10 + HOMOLOGS], [ReadEvidence(reads)]
-        for _, task in tasks(Scaffold(protein.name, protein.residues), rng):
-            before, after = (first_fills(task, homologs, given) for given in ([], evidence))
-            pairs[label] += zip(before, after, strict=True)
-    for label, outcomes in pairs.items():
-        compare(f"relative: {label}", outcomes)
+        homologs = rest[10 : 10 + HOMOLOGS]
+        found = _before_and_after(protein, homologs, ReadEvidence(reads), rng)
+        pairs[label] += found
+        pairs["all three"] += found
+    return {f"relative: {label}": _harm(pairs[label]) for label in sorted(pairs)}
 
 
-def compare(label, pairs):
-    sure = [before[2] != after[2] for before, after in pairs if before[1] >= 0.9]
-    misled = sum(before[1] < 0.9 <= after[1] and not after[0] for before, after in pairs)
-    print(
-        f"{label:32} gaps {len(pairs):4}  sure first fills changed {sum(sure)}/{len(sure)}  "
-        f"wrong fills made sure {misled}"
-    )
-
-
-def mixed_up(data, count, rng):
-    chains = simulated_reads.families(data)["therapeutic_antibodies"][1::2]
-    for case in sorted((data / "gaps/peptide_cases").iterdir()):
-        evidence, pairs = [ReadEvidence([load_reads(case / "peptides.csv")])], []
-        for _ in range(count // 2):
+def mixed_up(setting: Setting) -> dict[str, Figures]:
+    chains = simulated_reads.families(setting.data)["therapeutic_antibodies"][1::2]
+    pairs, rng = [], setting.rng
+    for case in cases_in(setting.data / "gaps/peptide_cases"):
+        reads = ReadEvidence([load_reads(case / "peptides.csv")])
+        for _ in range(setting.count // 2):
             protein, *homologs = (chains[i] for i in rng.permutation(len(chains))[: 4 * HOMOLOGS])
-            for _, task in tasks(Scaffold(protein.name, protein.residues), rng):
-                before, after = (first_fills(task, homologs, given) for given in ([], evidence))
-                pairs += zip(before, after, strict=True)
-        compare(f"reads of {case.name}", pairs)
+            pairs += _before_and_after(protein, homologs, reads, rng)
+    return {"another antibody's reads": _harm(pairs)}
+
+
+# Each run with its usual count: of proteins, or of the times that the real proteins are cut.
+RUNS = {real: 3, frameworks: 1, simulated: 105, foreign: 105, mixed_up: 60}
 
 
 def main():
-    runs = {run.__name__: run for run in (simulated, frameworks, foreign, mixed_up)}
-    parser = argparse.ArgumentParser(description=__doc__)
+    runs = {run.__name__: run for run in RUNS}
+    parser = parser_for(__doc__)
     parser.add_argument("run", choices=runs)
-    parser.add_argument("--proteins", type=int, default=60)
+    parser.add_argument("--count", type=int, help="of proteins, or of cuts of the real ones")
+    parser.add_argument("--cases", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    runs[args.run](data_folder(), args.proteins, np.random.default_rng(args.seed))
+    arguments = parser.parse_args()
+    run, rng = runs[arguments.run], np.random.default_rng(arguments.seed)
+    count = arguments.count or RUNS[run]
+    setting = Setting(data_folder(), count, arguments.cases, baseline=True, rng=rng)
+    for label, figures in run(setting).items():
+        show(label, figures)
 
 
 if __name__ == "__main__":

@@ -1,33 +1,38 @@
-"""Exact first fills of mass gaps of 3 to 6 residues, cut from the peptides of `spectra/`.
+"""Exact first fills of gaps of 3 to 6 residues, cut from the peptides of `spectra/`.
 
     python -m tests.benchmarks.score_spectra [--cuts N] [--kind length] [--ion-trap]
 
-There are no homologs, every spectrum of the file is given, and I and L count as the same. Only the
-half of the peptides that the network was not fitted on is scored, unless `--fitted` is given.
+There are no homologs, every spectrum of the file is given, and I and L count as one. Only the half
+of the peptides that the network was not fitted on is scored. Tune with `--fitted`, on the other.
 """
-
-import argparse
 
 import numpy as np
 
-from gapfill_gui.evaluation.simulated_gaps import GapKind, hide
+from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, hide
 from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.training.annotated_spectra import blurred, halves
 from gapfill_gui.training.data import data_folder
-from tests.benchmarks.score_reads import first_fills, summarise
+from tests.benchmarks.score_gaps import fill_figures
+from tests.benchmarks.score_reads import first_fills
+from tests.benchmarks.scoring import Figures, parser_for, show
 
 
-def cut(residues, kind, rng):
+def cut(residues, kind, rng) -> SimulatedScaffold:
     size = int(rng.integers(3, 7))
     start = int(rng.integers(1, len(residues) - size))
     return hide(Scaffold("peptide", residues), [(start, start + size)], kind, rng)
 
 
+def spectrum_figures(tasks, spectra, chemistry=None) -> Figures:
+    evidence = SpectrumEvidence(spectra) if spectra else None
+    return fill_figures([first_fills(task, (), chemistry, spectra=evidence)[0] for task in tasks])
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cuts", type=int, default=1, help="gaps cut from each peptide")
+    parser = parser_for(__doc__)
+    parser.add_argument("--cuts", type=int, default=2, help="gaps cut from each peptide")
     parser.add_argument("--kind", type=GapKind, default=GapKind.MASS)
     parser.add_argument("--ion-trap", action="store_true", help="blur the peaks by 0.12 Da")
     parser.add_argument("--fitted", action="store_true")
@@ -40,12 +45,12 @@ def main():
     if args.ion_trap:
         spectra = [blurred(spectrum, rng, 0.12, 60) for spectrum in spectra]
     tasks = [cut(p.residues, args.kind, rng) for _ in range(args.cuts) for p in scored]
-    for label, evidence in (
-        ("with the spectra", [SpectrumEvidence(spectra)]),
+    for label, given in (
+        ("with the spectra", spectra),
         ("without spectra", []),
-        ("with other peptides' spectra", [SpectrumEvidence([p.spectrum for p in others])]),
+        ("with other peptides' spectra", [p.spectrum for p in others]),
     ):
-        summarise(label, [first_fills(task, [], evidence, chemistry)[0] for task in tasks])
+        show(label, spectrum_figures(tasks, given, chemistry))
 
 
 if __name__ == "__main__":
