@@ -20,8 +20,9 @@ def data():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(tmp_path_factory):
-    """Tests neither read nor fill the user's cache."""
+def _own_folders(tmp_path_factory):
+    """Tests neither read nor write the user's cache, preferences and unpacked projects."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GAPFILL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GAPFILL_HOME", str(tmp_path_factory.mktemp("home")))
         yield

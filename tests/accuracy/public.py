@@ -1,0 +1,65 @@
+"""The fixed samples of the data folder that floors.toml names. Each returns its figures."""
+
+from functools import partial
+
+import numpy as np
+
+from gapfill_gui.evaluation.simulated_gaps import GapKind
+from gapfill_gui.training.annotated_spectra import halves
+from tests.benchmarks import score_corrections, score_reads, score_spectra
+from tests.benchmarks.score_architecture import TASKS
+from tests.benchmarks.score_gaps import cases_in, fill_figures, judge_case
+from tests.benchmarks.score_reads import Setting
+
+
+def _fills(product, data, kind, folder="cases", every=1):
+    cases = cases_in(data / "gaps" / folder)
+    return fill_figures([g for case in cases for g in judge_case(product, case, kind, every=every)])
+
+
+fills_by_length = partial(_fills, kind="length", every=2)
+fills_by_mass = partial(_fills, kind="mass", every=2)
+fills_by_nominal_mass = partial(_fills, kind="nominal", every=4)
+fills_with_misread_flanks = partial(_fills, kind="noisy", every=4)
+cdrs_with_their_reads = partial(_fills, kind="mass", folder="peptide_cases")
+
+
+def real_reads(product, data):
+    return score_reads.real(Setting(data, count=1))["both kinds"]
+
+
+def simulated_reads(product, data):
+    return score_reads.simulated(Setting(data, count=21, cases=True))["both kinds"]
+
+
+def reads_of_a_relative(product, data):
+    return score_reads.foreign(Setting(data, count=9, cases=True))["relative: all three"]
+
+
+def spectra(product, data):
+    (fitted, held_out), rng = halves(data), np.random.default_rng(1)
+    tasks = [score_spectra.cut(peptide.residues, GapKind.MASS, rng) for peptide in held_out]
+    return score_spectra.spectrum_figures(tasks, [p.spectrum for p in (*fitted, *held_out)])
+
+
+def _corrections(product, data, kind, every):
+    sample = score_corrections.misread_cases(data, kind, every)
+    return score_corrections.suggestion_figures(product, sample)
+
+
+corrections_of_misread_scaffolds = partial(_corrections, kind="noisy", every=8)
+corrections_of_right_scaffolds = partial(_corrections, kind="mass", every=15)
+corrections_of_mabcampath = partial(score_corrections.published_figures, name="mabcampath")
+
+
+def _classifying(product, data, task, splits=()):
+    return TASKS[task].score(product, TASKS[task].load(data, splits))
+
+
+cath_chains_by_structure = partial(_classifying, task="chains", splits=["test"])
+cath_chains_by_sequence = partial(_classifying, task="chain-sequences", splits=["test"])
+predicted_by_structure = partial(_classifying, task="predicted", splits=["ted", "model"])
+predicted_by_sequence = partial(_classifying, task="predicted-sequences", splits=["ted", "model"])
+rare_folds_by_structure = partial(_classifying, task="structures", splits=["novel"])
+families_by_sequence = partial(_classifying, task="families")
+shuffled_sequences = partial(_classifying, task="shuffled", splits=["remote"])
