@@ -7,7 +7,7 @@ import pytest
 from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate, GapResult, ResidueSource, ScaffoldResult
 from gapfill_gui.formats.reads.files import parse_reads
-from gapfill_gui.jobs.fill.cells import ResidueConfidence, footings
+from gapfill_gui.jobs.fill.cells import ResidueConfidence, residue_confidences
 from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept, mark_gap
 from gapfill_gui.jobs.fill.inputs import HomologFile, ReadFile
 from gapfill_gui.jobs.fill.review import Review, doubts, reviews_table
@@ -77,7 +77,12 @@ def test_leucine_is_never_measured_and_an_unlikely_residue_is_a_guess():
             ResidueSource.HOMOLOGS,
         ),
     )
-    assert list(footings(fill, guess=False)) == ["measured", "inferred", "guessed", "inferred"]
+    assert list(residue_confidences(fill, guess=False)) == [
+        "measured",
+        "inferred",
+        "guessed",
+        "inferred",
+    ]
 
 
 def test_an_accepted_fill_shows_todays_figures_and_never_its_old_ones():
@@ -95,7 +100,7 @@ def test_an_accepted_fill_that_no_longer_fits_is_a_guess():
     entry = accept(ScaffoldEntry.of(SCAFFOLD), {0: Accepted(CG)})
     shown = Review(entry, Chemistry(CARBAMIDOMETHYL)).shown[0]
     assert "57.02" in shown.fault
-    assert set(shown.footings) == {ResidueConfidence.GUESSED}
+    assert set(shown.confidences) == {ResidueConfidence.GUESSED}
 
 
 def test_a_typed_fill_is_exported_without_a_rank():

@@ -1,20 +1,17 @@
 """Fills as tables and as FASTA."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from gapfill_gui.common.tables import Cell, Column
+from gapfill_gui.filling.comparing import mass_groups
+from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.types import Gap, Scaffold
-
-# K and Q, 0.036 Da apart, can be told apart; rearranged atoms cannot.
-_SAME_MASS = 0.001
 
 COLUMNS = (
     Column("scaffold", "Scaffold"),
@@ -39,18 +36,6 @@ COLUMNS = (
     Column("status", "Status"),
     Column("note", "Note"),
 )
-
-
-def mass_groups(candidates: Sequence[Candidate]) -> list[int]:
-    """A number from 1 for each fill, shared by those that mass cannot tell apart."""
-    masses: list[float] = []
-    groups = []
-    for candidate in candidates:
-        same = (i for i, mass in enumerate(masses) if abs(mass - candidate.mass) < _SAME_MASS)
-        groups.append(next(same, len(masses)) + 1)
-        if groups[-1] > len(masses):
-            masses.append(candidate.mass)
-    return groups
 
 
 def _row(**cells: Cell) -> list[Cell]:
@@ -115,40 +100,6 @@ def refusal_row(name: str, reason: str) -> list[Cell]:
 
 def first_fills(result: ScaffoldResult) -> list[Candidate | None]:
     return [next(iter(gap.candidates), None) for gap in result.gaps]
-
-
-def complete(scaffold: Scaffold, fills: Sequence[Candidate | None]) -> Scaffold:
-    """The scaffold with fills in place of its gaps; None leaves a gap open."""
-    texts = [fill.sequence if fill else "" for fill in fills]
-    positions = [gap.position for gap in scaffold.gaps]
-    added = [0, *accumulate(map(len, texts))]
-    edges = [0, *positions, len(scaffold.residues)]
-    residues = "".join(
-        scaffold.residues[edges[i] : edges[i + 1]] + text for i, text in enumerate([*texts, ""])
-    )
-
-    def moved(position: int) -> int:
-        return position + added[bisect_right(positions, position)]
-
-    termini = {"N": 0, "C": len(residues) - 1}
-    modifications = [
-        replace(placed, position=termini.get(placed.terminus, moved(placed.position)))
-        for placed in scaffold.modifications
-    ]
-    gaps = []
-    for gap, fill, before in zip(scaffold.gaps, fills, added, strict=False):
-        start = gap.position + before
-        if fill:
-            modifications += [replace(m, position=start + m.position) for m in fill.modifications]
-        else:
-            gaps.append(replace(gap, position=start))
-    return replace(
-        scaffold,
-        residues=residues,
-        gaps=tuple(gaps),
-        modifications=tuple(sorted(modifications, key=lambda placed: placed.position)),
-        unordered=tuple((moved(start), moved(stop - 1) + 1) for start, stop in scaffold.unordered),
-    )
 
 
 def fasta_text(scaffolds: Iterable[Scaffold]) -> str:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 from gapfill_gui.antibodies.annotation import annotate
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Cell, Column
+from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.intact import IntactMass, chain_mass, open_gap_mass, rank_combinations
 from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
 from gapfill_gui.jobs.exports.fills import (
     alternatives_fasta,
     candidate_rows,
-    complete,
     fasta_text,
     first_fills,
     proforma_text,

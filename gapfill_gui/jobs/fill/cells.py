@@ -10,10 +10,12 @@ from gapfill_gui.filling.results import Candidate, ResidueSource
 from gapfill_gui.sequences.types import Gap, Scaffold
 
 MEAN_RESIDUE_MASS = 110.0
-# A residue that is more likely wrong than right is a guess, whatever it came from.
+# Set by hand: a residue that is more likely wrong than right is a guess, whatever it came from.
 GUESS_BELOW = 0.5
-# A fill less probable than this, if only over an I or an L, is not one to order a gene from.
+# Set by hand: a fill less probable than this, if only over an I or an L, is not one to order a
+# gene from.
 DOUBTFUL_BELOW = 0.9
+# Set by hand: how wide a gap of unknown size is drawn.
 _UNKNOWN_LENGTH_CELLS = 3
 
 
@@ -23,26 +25,25 @@ class ResidueConfidence(StrEnum):
     GUESSED = "guessed"
 
 
-def footings(fill: Candidate, guess: bool) -> tuple[ResidueConfidence, ...]:
+def residue_confidences(fill: Candidate, guess: bool) -> tuple[ResidueConfidence, ...]:
     """How firm each residue of a fill is. No measurement of mass tells I from L."""
-    sources = fill.sources or (ResidueSource.GUESS if guess else ResidueSource.HOMOLOGS,) * len(
-        fill.sequence
-    )
+    assumed = ResidueSource.GUESS if guess else ResidueSource.HOMOLOGS
+    sources = fill.sources or (assumed,) * len(fill.sequence)
     chances = fill.residue_probabilities or (1.0,) * len(fill.sequence)
 
-    def footing(residue: str, source: ResidueSource, chance: float) -> ResidueConfidence:
+    def of_residue(residue: str, source: ResidueSource, chance: float) -> ResidueConfidence:
         if source is ResidueSource.GUESS or chance < GUESS_BELOW:
             return ResidueConfidence.GUESSED
         if source in (ResidueSource.READS, ResidueSource.SPECTRA) and residue not in "IL":
             return ResidueConfidence.MEASURED
         return ResidueConfidence.GUESSED if guess else ResidueConfidence.INFERRED
 
-    return tuple(map(footing, fill.sequence, sources, chances))
+    return tuple(map(of_residue, fill.sequence, sources, chances))
 
 
-def spelled(residue: str, footing: ResidueConfidence) -> str:
+def spelled(residue: str, confidence: ResidueConfidence) -> str:
     """Only what was measured is written in capitals."""
-    return residue if footing is ResidueConfidence.MEASURED else residue.lower()
+    return residue if confidence is ResidueConfidence.MEASURED else residue.lower()
 
 
 def _likely_length(gap: Gap) -> int:
@@ -61,16 +62,16 @@ class ShownFill:
     fault: str = ""
 
     @cached_property
-    def footings(self) -> tuple[ResidueConfidence, ...]:
+    def confidences(self) -> tuple[ResidueConfidence, ...]:
         if self.fault:
             return (ResidueConfidence.GUESSED,) * len(self.candidate.sequence)
-        return footings(self.candidate, self.guess)
+        return residue_confidences(self.candidate, self.guess)
 
     @property
     def doubtful(self) -> bool:
         probability = self.candidate.probability
         unlikely = probability is not None and probability < DOUBTFUL_BELOW
-        return unlikely or ResidueConfidence.GUESSED in self.footings
+        return unlikely or ResidueConfidence.GUESSED in self.confidences
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ class Slot:
 
 
 class ChainCells:
-    """`letters` has a letter a cell, and X where a gap has no fill.
+    """A scaffold and its fills as a row of cells, which positions and gaps are mapped onto.
+
+    `letters` has a letter a cell, and X where a gap has no fill.
 
     >>> layout = ChainCells(Scaffold("s", "ACDE", (Gap(2, (3, 3)),)), [None])
     >>> layout.letters, layout.cell(2), layout.position(5), layout.slot_at(4).index

@@ -15,7 +15,10 @@ from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Gap, GapMass, Record, Scaffold
 
+# Of a mass that is worked out from residues.
 MASS_DECIMALS = 4
+# Set by hand: a misreading keeps a stretch's mass to within this, K for Q (0.036 Da) included.
+_MISREAD_WITHIN_DA = 0.05
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,10 @@ class Accepted:
 
 @dataclass(frozen=True)
 class GapState:
-    """`replaced` is what stood in the gap's place before it was marked, for putting back."""
+    """The user's decisions about one gap.
+
+    `replaced` is what stood in the gap's place before it was marked, for putting back.
+    """
 
     accepted: Accepted | None = None
     replaced: Scaffold | None = None
@@ -46,7 +52,10 @@ class Corrected:
 
 @dataclass(frozen=True)
 class ScaffoldEntry:
-    """`states` has one item a gap."""
+    """A scaffold with all that the user has said about it: what the fill job works on.
+
+    `states` has one item a gap. Projects store these fields by name.
+    """
 
     scaffold: Scaffold
     states: tuple[GapState, ...]
@@ -165,6 +174,21 @@ def as_gap(scaffold: Scaffold, start: int, stop: int, chemistry: Chemistry) -> G
             decimals = min((each.decimals for each in masses), default=MASS_DECIMALS)
             mass = GapMass(round(total, decimals), decimals)
     return Gap(start, lengths, mass)
+
+
+def suspect_as_gap(scaffold: Scaffold, suspect: Correction, chemistry: Chemistry) -> Gap:
+    """A suspect stretch as a gap of its mass or, if the suggestion weighs otherwise, its length.
+
+    A misreading usually keeps the mass, though not always the length.
+    """
+    gap, scale = as_gap(scaffold, suspect.start, suspect.stop, chemistry), chemistry.scale()
+    written = scaffold.residues[suspect.start : suspect.stop]
+    if (
+        gap.mass
+        and abs(scale.weigh(written) - scale.weigh(suspect.replacement)) < _MISREAD_WITHIN_DA
+    ):
+        return replace(gap, lengths=None)
+    return replace(gap, mass=None)
 
 
 def mark_gap(entry: ScaffoldEntry, gap: Gap, stop: int) -> ScaffoldEntry:

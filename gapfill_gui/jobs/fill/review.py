@@ -5,22 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gapfill_gui.common.tables import Cell, Column, Table
+from gapfill_gui.filling.comparing import misfit, same_fill
+from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
-from gapfill_gui.jobs.exports.fills import COLUMNS, candidate_rows, complete
+from gapfill_gui.jobs.exports.fills import COLUMNS, candidate_rows
 from gapfill_gui.jobs.fill.cells import ChainCells, ShownFill
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
-from gapfill_gui.jobs.fill.words import misfit
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
 
 _NAMES = [column.name for column in COLUMNS]
 _GAP, _RANK, _SEQUENCE = (_NAMES.index(name) for name in ("gap", "rank", "sequence"))
-
-
-def same_fill(first: Candidate | None, second: Candidate | None) -> bool:
-    if not first or not second:
-        return False
-    return (first.sequence, first.modifications) == (second.sequence, second.modifications)
 
 
 def unlisted(entry: ScaffoldEntry, result: ScaffoldResult) -> tuple[tuple[int, str], ...]:

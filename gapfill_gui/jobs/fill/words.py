@@ -12,7 +12,7 @@ from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import Modification
 from gapfill_gui.sequences.notation import write_scaffold
-from gapfill_gui.sequences.types import Gap, Scaffold
+from gapfill_gui.sequences.types import Scaffold
 
 SOMETHING_ELSE = "Something else"
 # Fills longer than this are told apart by their `differences`.
@@ -99,20 +99,6 @@ def basis(inputs: FillInputs) -> str:
         f"{METHOD_NAMES[settings.method].lower()} method, {evidence(inputs) or 'no files'}, "
         f"cysteine {cysteine(settings.chemistry).lower()}, within {tolerance(settings.chemistry)}"
     )
-
-
-def misfit(gap: Gap, fill: Candidate, chemistry: Chemistry) -> str:
-    """Why a fill cannot be the gap's; empty if it can."""
-    least, most = gap.lengths or (0, len(fill.sequence))
-    if not least <= len(fill.sequence) <= most:
-        wanted = gap.length or f"{least} to {most}"
-        return f"{fill.sequence} has a length of {len(fill.sequence)}, and the gap of {wanted}."
-    if gap.mass:
-        error = chemistry.scale(gap.mass).weigh(fill.sequence, fill.modifications) - gap.mass.value
-        if abs(error) > chemistry.window(gap.mass) + 1e-6:
-            way = "heavier" if error > 0 else "lighter"
-            return f"{fill.sequence} is {abs(error):,.3f} Da {way} than the gap."
-    return ""
 
 
 def cysteine(chemistry: Chemistry) -> str:

@@ -9,10 +9,11 @@ from gapfill_gui.filling.results import Correction, ScaffoldResult
 from gapfill_gui.jobs.fill.bench import Bench
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.inputs import FillInputs
+from gapfill_gui.jobs.fill.numbering import number_antibody
 from gapfill_gui.jobs.fill.review import Review, unlisted
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.lookup import Lookup, Reply
-from gapfill_gui.ui.fill.sequence.tracks import Tracks, number_antibody
+from gapfill_gui.ui.fill.sequence.tracks import Tracks
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.workspace import Workspace
 
@@ -36,7 +37,7 @@ class Answers:
         self._results = lookup("Filling", bench.fill, keep=64)
         self._accepted = lookup("Checking the accepted fills", bench.rate_each)
         self._corrections = lookup("Checking the known residues", bench.correct, keep=64)
-        self._numberings = lookup("", number_antibody)
+        self._numberings = lookup("", lambda scaffold, fills, _: number_antibody(scaffold, fills))
         self._depths = lookup("", bench.depth)
         self.typed = lookup("Scoring your fill", bench.rate)
         self.stacks = lookup("Stacking the reads", bench.stack)

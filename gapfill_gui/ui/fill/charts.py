@@ -1,5 +1,6 @@
 """Bar charts of a gap's fills and of one fill's residues, for the window and the report."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -117,7 +118,7 @@ class ResidueChart:
     """A column a residue: how probable it is, and under it what it came from."""
 
     fill: Candidate
-    footings: Sequence[ResidueConfidence]
+    confidences: Sequence[ResidueConfidence]
     look: Look
 
     @property
@@ -126,9 +127,9 @@ class ResidueChart:
 
     @property
     def _bar(self) -> float:
-        return (
-            self.look.size * (1.2 if self._is_long else 2.2) * bool(self.fill.residue_probabilities)
-        )
+        if not self.fill.residue_probabilities:
+            return 0
+        return self.look.size * (1.2 if self._is_long else 2.2)
 
     @property
     def _column(self) -> float:
@@ -143,7 +144,7 @@ class ResidueChart:
         return max(1, int((width - 8) // self._column))
 
     def height(self, width: float) -> float:
-        return -(-len(self.fill.sequence) // self._per_row(width)) * self._row_height
+        return math.ceil(len(self.fill.sequence) / self._per_row(width)) * self._row_height
 
     def residue_at(self, point: QPointF, width: float) -> int | None:
         column, per_row = int((point.x() - 4) // self._column), self._per_row(width)
@@ -153,17 +154,19 @@ class ResidueChart:
     def paint(self, painter: QPainter, width: float) -> None:
         look, fill, per_row = self.look, self.fill, self._per_row(width)
         cells = []
-        for index, (residue, footing) in enumerate(zip(fill.sequence, self.footings, strict=True)):
+        for index, (residue, confidence) in enumerate(
+            zip(fill.sequence, self.confidences, strict=True)
+        ):
             row, column = divmod(index, per_row)
             top = (row + 1) * self._row_height - look.line - look.small_line - 8
             cell = QRectF(4 + column * self._column, top, self._column - 3, look.line)
             cells.append(cell)
-            look.draw_residue(painter, cell, residue, footing)
+            look.draw_residue(painter, cell, residue, confidence)
             if fill.residue_probabilities:
                 chance = fill.residue_probabilities[index]
                 height = max(self._bar * chance, 1)
                 bar = QRectF(cell.left(), top - 2 - height, cell.width(), height)
-                painter.fillRect(bar, look.inks[footing].color)
+                painter.fillRect(bar, look.inks[confidence].color)
                 if chance < _SURE or not self._is_long:
                     area = QRectF(bar.left() - 3, bar.top(), bar.width() + 6, -look.small_line)
                     figure = str(min(round(chance * 100), 99))

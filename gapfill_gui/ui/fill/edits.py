@@ -5,8 +5,17 @@ from dataclasses import replace
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.filling.results import Candidate, Correction, Hint
-from gapfill_gui.jobs.fill import entry as fill_entry
-from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry
+from gapfill_gui.jobs.fill.entry import (
+    Accepted,
+    ScaffoldEntry,
+    accept,
+    apply_corrections,
+    as_gap,
+    edit_gap,
+    mark_gap,
+    remove_gap,
+    suspect_as_gap,
+)
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import basis
 from gapfill_gui.sequences.gap_text import check_gap
@@ -27,7 +36,7 @@ class Edits:
         session = self._session
         entry, stretch = session.entry, stretch or session.selection.stretch
         if entry and stretch:
-            return fill_entry.as_gap(entry.scaffold, *stretch, session.document.settings.chemistry)
+            return as_gap(entry.scaffold, *stretch, session.document.settings.chemistry)
         gap = session.selection.gap
         return entry.scaffold.gaps[gap] if entry and gap is not None else None
 
@@ -40,20 +49,20 @@ class Edits:
         entry, selection = session.entry, session.selection
         check_gap(gap)
         if entry and (stretch := stretch or selection.stretch):
-            marked = fill_entry.mark_gap(entry, gap, stretch[1])
+            marked = mark_gap(entry, gap, stretch[1])
             if len(marked.states) > MAX_GAPS:
                 raise LimitError("One more gap", MAX_GAPS, "gaps")
             index = [each.position for each in marked.scaffold.gaps].index(gap.position)
             session.edit_entry("mark a gap", marked, Selection(selection.entry, index))
         elif entry and selection.gap is not None:
-            edited = fill_entry.edit_gap(entry, selection.gap, gap)
+            edited = edit_gap(entry, selection.gap, gap)
             session.edit_entry("edit a gap", edited, Selection(selection.entry, selection.gap))
 
     def remove_gap(self) -> None:
         session = self._session
         entry, index = session.entry, session.selection.gap
         if entry and index is not None:
-            removed = fill_entry.remove_gap(entry, index)
+            removed = remove_gap(entry, index)
             position = entry.scaffold.gaps[index].position
             restored = len(removed.scaffold.residues) - len(entry.scaffold.residues)
             after = Selection(session.selection.entry, index, (position, position + restored))
@@ -69,7 +78,7 @@ class Edits:
     def reopen(self) -> None:
         entry, index = self._session.entry, self._session.selection.gap
         if entry and index is not None:
-            self._session.edit_entry("reopen a gap", fill_entry.accept(entry, {index: None}))
+            self._session.edit_entry("reopen a gap", accept(entry, {index: None}))
 
     def accept_together(self, fills: Sequence[Candidate | None]) -> None:
         """Gaps that have an accepted fill keep it."""
@@ -109,7 +118,7 @@ class Edits:
             gap = entry.scaffold.gaps[index]
             assert gap.mass
             shifted = replace(gap, mass=replace(gap.mass, value=hint.mass))
-            session.edit_entry("edit a gap", fill_entry.edit_gap(entry, index, shifted))
+            session.edit_entry("edit a gap", edit_gap(entry, index, shifted))
 
     def correct(self, corrections: Sequence[Correction]) -> None:
         session = self._session
@@ -117,21 +126,15 @@ class Edits:
             after = Selection(session.selection.entry, session.selection.gap)
             self.attempt(
                 lambda: session.edit_entry(
-                    "correct residues", fill_entry.apply_corrections(entry, corrections), after
+                    "correct residues", apply_corrections(entry, corrections), after
                 )
             )
 
     def reopen_suspect(self, suspect: Correction) -> None:
-        """As a gap of the same mass: a misreading keeps the mass, though not always the length."""
-        stretch = suspect.start, suspect.stop
-        if gap := self.proposed_gap(stretch):
-            chemistry, entry = self._session.document.settings.chemistry, self._session.entry
-            assert entry
-            scale = chemistry.scale()
-            written = entry.scaffold.residues[suspect.start : suspect.stop]
-            same_mass = abs(scale.weigh(written) - scale.weigh(suspect.replacement)) < 0.05
-            gap = replace(gap, lengths=None) if gap.mass and same_mass else replace(gap, mass=None)
-            self.attempt(lambda: self.set_gap(gap, stretch))
+        if entry := self._session.entry:
+            chemistry = self._session.document.settings.chemistry
+            gap = suspect_as_gap(entry.scaffold, suspect, chemistry)
+            self.attempt(lambda: self.set_gap(gap, (suspect.start, suspect.stop)))
 
     def attempt(self, edit: Callable[[], object]) -> None:
         messages = self._session.workspace.messages
@@ -145,7 +148,7 @@ class Edits:
         assert review.result
         gaps, rests_on = review.result.gaps, basis(self._session.document.inputs)
         accepted = {i: Accepted(fill, gaps[i].guess, rests_on) for i, fill in fills.items()}
-        return fill_entry.accept(review.entry, accepted)
+        return accept(review.entry, accepted)
 
     def _accepting_open(self, review: Review, fills: Sequence[Candidate | None]) -> ScaffoldEntry:
         mine = review.entry.fills

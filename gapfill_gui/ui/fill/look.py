@@ -27,7 +27,7 @@ def _sized(font: QFont, pixels: float, bold: bool = False, italic: bool = False)
 
 @dataclass(frozen=True)
 class Ink:
-    """How residues of one footing are drawn. Case, weight and hatching repeat what colour says."""
+    """How residues of one confidence are drawn. Case, weight and hatching repeat the colour."""
 
     color: QColor
     font: QFont
@@ -56,8 +56,8 @@ class Look:
         hatch = QBrush(colors.tint(colors.guess, 0.35), Qt.BrushStyle.BDiagPattern)
         slanted = _sized(fixed, size * 1.15, italic=True)
         self.inks = {
-            footing: Ink(color, font, colors.tint(color, 0.17), pattern)
-            for footing, color, font, pattern in (
+            confidence: Ink(color, font, colors.tint(color, 0.17), pattern)
+            for confidence, color, font, pattern in (
                 (ResidueConfidence.MEASURED, colors.success, self.bold_letters, None),
                 (ResidueConfidence.INFERRED, colors.inferred, self.letters, None),
                 (ResidueConfidence.GUESSED, colors.guess, slanted, hatch),
@@ -87,15 +87,15 @@ class Look:
         painter: QPainter,
         cell: QRectF,
         residue: str,
-        footing: ResidueConfidence,
+        confidence: ResidueConfidence,
         washed: bool = True,
     ) -> None:
-        ink = self.inks[footing]
+        ink = self.inks[confidence]
         if washed:
             painter.fillRect(cell, ink.wash)
         if ink.hatch:
             painter.fillRect(cell, ink.hatch)
-        self.draw_letter(painter, cell, spelled(residue, footing), ink.color, ink.font)
+        self.draw_letter(painter, cell, spelled(residue, confidence), ink.color, ink.font)
 
 
 def write(

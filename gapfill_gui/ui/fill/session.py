@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
+from gapfill_gui.filling.comparing import same_fill
 from gapfill_gui.filling.results import Candidate, GapResult
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
-from gapfill_gui.jobs.fill.review import Review, same_fill
+from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.ui.fill.answers import Answers
 from gapfill_gui.ui.fill.lookup import Reply

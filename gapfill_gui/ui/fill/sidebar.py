@@ -113,9 +113,8 @@ def _files(inputs: FillInputs) -> Iterator[_File]:
     for place, homologs in enumerate(inputs.homologs):
         yield _File(homologs.name, counted(len(homologs.records), "homolog"), "homologs", place)
     for place, file in enumerate(inputs.reads):
-        detail = counted(len(file.reads), "read") + f" from {file.reads.tool}" * bool(
-            file.reads.tool
-        )
+        count, tool = counted(len(file.reads), "read"), file.reads.tool
+        detail = f"{count} from {tool}" if tool else count
         yield _File(file.reads.name, detail, "reads", place)
     for place, path in enumerate(inputs.spectra):
         yield _File(Path(path).name, "Spectra", "spectra", place)

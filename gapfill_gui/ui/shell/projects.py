@@ -278,9 +278,10 @@ class Projects(QObject):
 
     def _report_missing(self) -> None:
         if missing := self._stored.missing if self._stored else ():
+            which = f"{missing[0]} and others" if len(missing) > 1 else missing[0]
             self._window.current.messages.warning(
                 f"{counted(len(missing), 'file')} of this project cannot be found as saved: "
-                f"{missing[0]}{' and others' * (len(missing) > 1)}. The results are all here.",
+                f"{which}. The results are all here.",
                 ShellTopic.MISSING_FILES,
                 {"Look in a folder…": self._look_for_missing},
             )

@@ -51,7 +51,8 @@ class User:
         self.settle()
 
     def at(self, cell):
-        return self.view.cell_box(cell).center().toPoint()
+        box = self.view.drawing.box(cell, cell + 1)
+        return box.translated(0, -self.view.verticalScrollBar().value()).center().toPoint()
 
     def click_cell(self, cell):
         self.click(self.view.viewport(), self.at(cell))

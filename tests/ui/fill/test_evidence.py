@@ -29,7 +29,7 @@ def test_reads_solve_a_gap_and_are_stacked_under_it(user, drop):
     reads = [UBIQUITIN[start : start + size] for start in range(9, 19) for size in (11, 14)]
     drop(user.workspace, "\n".join([*reads, "TLEVEPDSTLENVK"]))
     assert user.column("sequence")[0] == "EPSDT" and user.column("reads")[0] > 0
-    assert set(user.session.review.shown[0].footings) == {"measured"}
+    assert set(user.session.review.shown[0].confidences) == {"measured"}
     assert user.view.drawing.tracks.depth[15] > 0
     user.show(user.editor.reads)
     lines = user.editor.reads.view.pileup.lines

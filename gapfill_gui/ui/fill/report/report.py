@@ -16,6 +16,7 @@ from gapfill_gui.filling.results import Candidate, Correction
 from gapfill_gui.jobs.fill import words as fill_words
 from gapfill_gui.jobs.fill.bench import Bench
 from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW, GUESS_BELOW, ResidueConfidence, Slot
+from gapfill_gui.jobs.fill.numbering import number_antibody
 from gapfill_gui.jobs.fill.review import Review, doubts
 from gapfill_gui.jobs.fill.words import LONG_FILL, percent, spell_fill
 from gapfill_gui.project.fill.document import FillDocument
@@ -26,7 +27,7 @@ from gapfill_gui.ui.fill.look import Look
 from gapfill_gui.ui.fill.report.paper import Paper
 from gapfill_gui.ui.fill.sequence.legend import paint_legend
 from gapfill_gui.ui.fill.sequence.painter import Rows, SequencePainter
-from gapfill_gui.ui.fill.sequence.tracks import Tracks, number_antibody
+from gapfill_gui.ui.fill.sequence.tracks import Tracks
 from gapfill_gui.ui.runner import Job
 from gapfill_gui.ui.widgets.text import counted
 
@@ -75,7 +76,7 @@ def _write(
                 paper.new_page()
             assert review.result
             suspects = bench.correct(document.inputs, review.result, progress)
-            numbering = number_antibody(review.entry.scaffold, review.fills(), progress)
+            numbering = number_antibody(review.entry.scaffold, review.fills())
             depth = bench.depth(document.inputs, review.completed(), progress)
             _scaffold(paper, review, Tracks.of(review, suspects, numbering, depth))
         if len(reviews) == 1:
@@ -139,8 +140,12 @@ def _paint_row(drawing: SequencePainter, row: int, painter: QPainter) -> None:
 
 def _verdict(paper: Paper, review: Review) -> None:
     entry, found, colors = review.entry, doubts([review]), paper.look.colors
-    footings = [footing for shown in review.shown if shown for footing in shown.footings]
-    filled = (f"{footings.count(each):,} {each}" for each in ResidueConfidence if each in footings)
+    confidences = [
+        confidence for shown in review.shown if shown for confidence in shown.confidences
+    ]
+    filled = (
+        f"{confidences.count(each):,} {each}" for each in ResidueConfidence if each in confidences
+    )
     known = f"{len(entry.scaffold.residues):,} known"
     if entry.corrected:
         known += f" ({len(entry.corrected):,} of them corrected)"
@@ -171,7 +176,7 @@ def _gap(paper: Paper, review: Review, slot: Slot) -> None:
     rest = sum(each.probability or 0 for each in found.candidates[_FILLS_CHARTED:])
     remainder = None if found.remainder is None else found.remainder + rest
     ranking = RankingChart(charted, remainder, look, fill)
-    residues = ResidueChart(fill, shown.footings, look)
+    residues = ResidueChart(fill, shown.confidences, look)
     # Long fills need the whole width; short ones sit beside their ranking.
     beside = len(fill.sequence) <= LONG_FILL
     left, right = (paper.width * 0.53, paper.width * 0.44) if beside else (paper.width,) * 2

@@ -4,12 +4,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.jobs.fill.numbering import Numbering
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.sequence.legend import Legend
 from gapfill_gui.ui.fill.sequence.painter import Rows
 from gapfill_gui.ui.fill.sequence.selection_bar import SelectionBar
-from gapfill_gui.ui.fill.sequence.tracks import Numbering
 from gapfill_gui.ui.fill.sequence.view import SequenceView
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.widgets.controls import action_button, card, column, row

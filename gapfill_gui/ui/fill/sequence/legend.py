@@ -24,7 +24,7 @@ def paint_legend(painter: QPainter, look: Look, width: float) -> None:
     colors, left = look.colors, 4.0
     names = (
         "Known",
-        *(footing.capitalize() for footing in ResidueConfidence),
+        *(confidence.capitalize() for confidence in ResidueConfidence),
         "Not accepted",
         "Suspect",
     )

@@ -168,14 +168,14 @@ class SequencePainter:
             if not fill:
                 look.draw_letter(painter, box, "?", colors.gap, look.letters)
                 continue
-            footing = fill.footings[offset]
+            confidence = fill.confidences[offset]
             if fill.accepted:
                 # The wash runs on across the space between two blocks.
                 wash = self.box(cell, min(cell + 2, stop))
-                painter.fillRect(wash, look.inks[footing].wash)
-            look.draw_residue(painter, box, self.layout.letters[cell], footing, washed=False)
+                painter.fillRect(wash, look.inks[confidence].wash)
+            look.draw_residue(painter, box, self.layout.letters[cell], confidence, washed=False)
             chance = fill.candidate.residue_probabilities[offset : offset + 1]
-            self._paint_bars(painter, cell, chance, self._bars_top, look.inks[footing].color)
+            self._paint_bars(painter, cell, chance, self._bars_top, look.inks[confidence].color)
         accepted = bool(fill and fill.accepted)
         pen = QPen(self._slot_color(slot, current), 2.0 if current else 1.0)
         if not accepted:

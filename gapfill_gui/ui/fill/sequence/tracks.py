@@ -1,62 +1,18 @@
 """What is drawn along a scaffold beside its residues, and what each residue says of itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from gapfill_gui.common.progress import Progress
-from gapfill_gui.filling.results import Candidate, Correction
-from gapfill_gui.jobs.exports.fills import complete
+from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.cells import ChainCells, Slot
 from gapfill_gui.jobs.fill.entry import Corrected
+from gapfill_gui.jobs.fill.numbering import Numbering
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.widgets.text import counted
-
-
-@dataclass(frozen=True)
-class Region:
-    """A named span of cells."""
-
-    name: str
-    start: int
-    stop: int
-
-
-@dataclass(frozen=True)
-class Numbering:
-    """An antibody's nearest genes in words, its CDRs, and the IMGT number of each cell."""
-
-    summary: str = ""
-    regions: Sequence[Region] = ()
-    numbers: Sequence[str] = ()
-
-
-def number_antibody(
-    scaffold: Scaffold, fills: Sequence[Candidate | None], progress: Progress
-) -> Numbering:
-    """Numbers run through the fills; the genes are those nearest to the known residues alone."""
-    from gapfill_gui.antibodies.annotation import annotate
-
-    completed = complete(scaffold, fills)
-    known = annotate(scaffold)
-    if not known or not (antibody := annotate(completed)):
-        return Numbering()
-    layout = ChainCells(completed, [None] * len(completed.gaps))
-    numbers = [""] * len(layout)
-    for position, number in antibody.numbers.items():
-        numbers[layout.cell(position)] = number
-    regions = []
-    for cdr in (cdr for domain in antibody.domains for cdr in domain.cdrs):
-        cells = [layout.cell(position) for position in range(cdr.start, cdr.stop)]
-        cells += [
-            cell for i in cdr.gaps for cell in (layout.slots[i].start, layout.slots[i].stop - 1)
-        ]
-        if cells:
-            regions.append(Region(cdr.name, min(cells), max(cells) + 1))
-    return Numbering(known.summary, regions, numbers)
 
 
 @dataclass(frozen=True)
@@ -67,7 +23,7 @@ class Tracks:
     depth: Sequence[int] = ()
     corrected: Sequence[Corrected] = ()
     suspects: Sequence[Correction] = ()
-    numbering: Numbering = Numbering()
+    numbering: Numbering = field(default_factory=Numbering)
 
     @classmethod
     def of(
@@ -117,7 +73,7 @@ def _of_gap(slot: Slot, offset: int) -> list[str]:
     facts = [f"Gap {slot.index + 1} ({write_gap(slot.gap)}), {state}"]
     if slot.fill:
         fill = slot.fill.candidate
-        words = slot.fill.footings[offset].capitalize()
+        words = slot.fill.confidences[offset].capitalize()
         if fill.sources:
             words += f"; source: {fill.sources[offset]}"
         if fill.residue_probabilities:

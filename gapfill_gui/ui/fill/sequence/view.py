@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from gapfill_gui.jobs.exports.fills import complete
+from gapfill_gui.filling.completion import complete
 from gapfill_gui.jobs.fill.cells import ChainCells
 from gapfill_gui.jobs.fill.entry import around_residues, piece
 from gapfill_gui.sequences.notation import write_scaffold
@@ -63,11 +63,6 @@ class SequenceView(QAbstractScrollArea):
             if (before.gap, before.stretch) != (selection.gap, selection.stretch):
                 self._follow_selection()
             self.viewport().update()
-
-    def cell_box(self, cell: int) -> QRectF:
-        """Where a cell is in the viewport."""
-        assert self.drawing
-        return self.drawing.box(cell, cell + 1).translated(0, -self.verticalScrollBar().value())
 
     def copy(self) -> None:
         """The selected residues, or the gap's fill. Gaps in a stretch are copied as notation."""

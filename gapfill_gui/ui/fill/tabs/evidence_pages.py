@@ -9,12 +9,12 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, 
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolTip, QWidget
 
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.filling.comparing import mass_groups, misfit, same_fill
 from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
 from gapfill_gui.filling.results import Candidate, GapResult
-from gapfill_gui.jobs.exports.fills import mass_groups
 from gapfill_gui.jobs.fill.cells import ShownFill
-from gapfill_gui.jobs.fill.review import Review, same_fill
-from gapfill_gui.jobs.fill.words import misfit, percent, support
+from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import percent, support
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.charts import RankingChart, ResidueChart
 from gapfill_gui.ui.fill.look import Look
@@ -64,7 +64,7 @@ class ScoreCharts(QWidget):
         assert self.content
         (shown, fills, remainder), look = self.content, Look.of_window()
         return (
-            ResidueChart(shown.candidate, shown.footings, look),
+            ResidueChart(shown.candidate, shown.confidences, look),
             RankingChart(fills, remainder, look, shown.candidate),
         )
 
@@ -96,7 +96,7 @@ class ScoreCharts(QWidget):
         residues, ranking = self.charts()
         fill, at = residues.fill, residues.residue_at(point, self.width())
         if at is not None:
-            facts = [f"{fill.sequence[at]}, {residues.footings[at]}"]
+            facts = [f"{fill.sequence[at]}, {residues.confidences[at]}"]
             facts += [f"Source: {source}" for source in fill.sources[at : at + 1]]
             facts += [f"Probability {percent(p)}" for p in fill.residue_probabilities[at : at + 1]]
             return "\n".join(facts)
@@ -172,7 +172,7 @@ class ReadsPage(EvidencePage):
             self.say("No read lies across this fill.")
             return
         self.view.set_pileup(read_pileup(stack))
-        part = f"{len(stack.reads):,} of " * (len(stack.reads) < stack.total)
+        part = f"{len(stack.reads):,} of " if len(stack.reads) < stack.total else ""
         self.words.setText(f"{part}{counted(stack.total, 'distinct read')}. {_KEY}")
         self.show_content()
 

@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit
 
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.results import Candidate, GapResult, check_fill
-from gapfill_gui.jobs.fill.review import Review, same_fill
-from gapfill_gui.jobs.fill.words import SOMETHING_ELSE, misfit, percent
+from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import SOMETHING_ELSE, percent
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.tabs.fills_table import FillsTable

@@ -7,9 +7,8 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from gapfill_gui.common.tables import Cell, Column, Table
+from gapfill_gui.filling.comparing import mass_groups, same_fill
 from gapfill_gui.filling.results import Candidate
-from gapfill_gui.jobs.exports.fills import mass_groups
-from gapfill_gui.jobs.fill.review import same_fill
 from gapfill_gui.jobs.fill.words import LONG_FILL, Chance, differences, spell_fill
 from gapfill_gui.sequences.types import Gap
 from gapfill_gui.ui import theme
@@ -56,9 +55,10 @@ def _table(gap: Gap, fills: Sequence[Candidate], ranked: int, accepted: Candidat
     exact = bool(gap.mass and gap.mass.decimals)
     rows: list[dict[str, Cell]] = []
     for rank, (fill, group) in enumerate(zip(fills, groups, strict=True), 1):
+        place = str(rank) if rank <= ranked else "–"
         rows.append(
             {
-                "rank": f"{rank if rank <= ranked else '–'}{' ✓' * same_fill(fill, accepted)}",
+                "rank": f"{place} ✓" if same_fill(fill, accepted) else place,
                 "sequence": spell_fill(fill),
                 "differences": differences(fills[0], fill) if is_long else None,
                 "probability": None if fill.probability is None else Chance(fill.probability),
