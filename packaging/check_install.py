@@ -3,13 +3,14 @@
 Usage, after ./run-tests: .venv/bin/python packaging/check_install.py
 """
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from check_jobs import ROOT, Installation, require
+from check_jobs import ROOT, Installation, has_true_architectures, has_true_fills, require
 
 OPEN_EVERY_WORKSPACE = """
 from PySide6.QtWidgets import QApplication
@@ -22,6 +23,16 @@ for place in Place:
 window.close()
 """
 
+# A plain script, with no guard around it.
+BOTH_JOBS_BY_API = """
+import json
+import gapfill_gui
+
+fills = gapfill_gui.fill("haemoglobin_beta.fasta", homologs="globins.fasta")
+domains = gapfill_gui.classify("structures", jobs=2)
+print(json.dumps([gapfill_gui.__file__, fills.records(), domains.records()]))
+"""
+
 
 def run(*command, **options):
     return subprocess.run(command, check=True, **options)
@@ -30,6 +41,16 @@ def run(*command, **options):
 def shipped_files():
     listing = run("git", "ls-files", "-z", "resources", "docs", cwd=ROOT, capture_output=True)
     return [os.fsdecode(name) for name in listing.stdout.split(b"\0") if name]
+
+
+def check_api(python, package, folder, variables):
+    script = folder / "both_jobs.py"
+    script.write_text(BOTH_JOBS_BY_API, encoding="utf-8")
+    printed = run(python, script, cwd=folder, env=variables, stdout=subprocess.PIPE).stdout
+    imported, fills, domains = json.loads(printed)
+    require(Path(imported).parent.samefile(package), "the script imports the installed package")
+    require(has_true_fills(fills), "fills the example's gaps from Python")
+    require(has_true_architectures(domains), "classifies the example structures from Python")
 
 
 def main():
@@ -53,6 +74,7 @@ def main():
             require(not missing, f"has the resources and the manual {' '.join(missing)}")
             if source == wheel:
                 installation.check_everything()
+                check_api(python, package, work, variables)
                 opening = subprocess.run(
                     [python, "-c", OPEN_EVERY_WORKSPACE], cwd=work, env=variables
                 )

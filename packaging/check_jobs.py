@@ -32,8 +32,8 @@ def read_table(path):
 
 def has_true_fills(rows):
     """The two mass gaps of the haemoglobin example, whose answers leave little doubt."""
-    first = {row["gap"]: row["sequence"] for row in rows if row["rank"] == "1"}
-    return (first.get("2"), first.get("4")) == ("FGDLSTPD", "CVLAHHF")
+    first = {int(row["gap"]): row["sequence"] for row in rows if int(row["rank"]) == 1}
+    return (first.get(2), first.get(4)) == ("FGDLSTPD", "CVLAHHF")
 
 
 def has_true_architectures(rows):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.formats.kinds import PROJECT_SUFFIX
 from gapfill_gui.sequences.pasted import without_brackets
 
 PathOrText = str | os.PathLike[str]
@@ -46,6 +47,10 @@ def paths_or_texts(given: PathOrText | Iterable[PathOrText]) -> list[Path | str]
     """As `path_or_text`, for one input or several."""
     several = [given] if isinstance(given, str | os.PathLike) else given
     return [path_or_text(each) for each in several]
+
+
+def is_project(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == PROJECT_SUFFIX
 
 
 def _is_sequence(line: str) -> bool:

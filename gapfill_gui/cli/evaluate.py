@@ -4,12 +4,13 @@ import argparse
 from pathlib import Path
 
 from gapfill_gui.cli import model_options, options
+from gapfill_gui.cli.fill_options import add_options, options_from
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.evaluation.trials import trial_tables
 from gapfill_gui.formats.sequences.files import read_scaffolds
 from gapfill_gui.jobs.evaluate import SelfTestSettings, Subject, run_self_test
-from gapfill_gui.jobs.fill import flags as fill_flags
-from gapfill_gui.jobs.fill.fillers import METHODS
+from gapfill_gui.jobs.fill.fillers import METHODS, FillSettings
+from gapfill_gui.jobs.fill.options import SettingOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     default, group = SelfTestSettings(), parser.add_argument_group("what is hidden")
     model_options.add_choices(group, "--kinds", GapKind, default.kinds)
     model_options.add_knob_flags(group, default)
-    fill_flags.add_flags(parser)
+    add_options(parser, SettingOptions)
 
 
 def run(arguments: argparse.Namespace) -> None:
     if not (arguments.scaffolds or arguments.homologs):
         raise argparse.ArgumentTypeError("give SCAFFOLDS, --homologs or both")
-    settings = fill_flags.settings_from(arguments)
+    settings = options_from(arguments, SettingOptions).settings(FillSettings())
     test = model_options.settings_from_flags(
         SelfTestSettings,
         arguments,

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gapfill_gui import __version__
-from gapfill_gui.common.errors import GapFillError
+from gapfill_gui.common.errors import GapFillError, OptionError
+from gapfill_gui.common.shell import flag_name
 
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments)`. Only the one
 # asked for is imported, so that none pays for another's libraries.
@@ -23,13 +24,15 @@ COMMANDS = {
 
 
 def _run_command(name: str, argv: Sequence[str]) -> None:
-    command = importlib.import_module(f"gapfill_gui.cli.{name.replace('-', '_')}")
+    command = importlib.import_module(f"gapfill_gui.cli.{name}")
     parser = argparse.ArgumentParser(prog=f"gapfill {name}", description=COMMANDS[name])
     command.add_arguments(parser)
     try:
         command.run(parser.parse_args(argv))
     except argparse.ArgumentTypeError as error:
         parser.error(str(error))
+    except OptionError as error:
+        parser.error(f"{flag_name(error.option)}: {error.reason}")
 
 
 def has_display() -> bool:

@@ -8,15 +8,16 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from gapfill_gui.common.errors import LimitError
 from gapfill_gui.common.parallel.batches import Batching
-from gapfill_gui.common.parallel.journal import journal_path
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.table_files import SEPARATORS, write_csv, write_table
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.formats.sequences.files import read_records
-from gapfill_gui.jobs.exports.outputs import check_outputs  # noqa: F401
-from gapfill_gui.sequences.limits import MAX_RECORDS
+from gapfill_gui.jobs.exports.outputs import (
+    check_outputs,  # noqa: F401
+    resumable_batching,
+)
+from gapfill_gui.jobs.fill.inputs import FillInputs, HomologFile, check_homolog_count
 from gapfill_gui.sequences.types import Record
 
 _TERMINAL_INTERVAL_S = 0.2
@@ -63,12 +64,7 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
 
 def batching(arguments: argparse.Namespace) -> Batching:
     """Where to run, from both groups of flags. A run with `--output` can be resumed."""
-    output = arguments.output
-    if output and output.exists() and not output.is_file():
-        output = None
-    if output and journal_path(output).exists():
-        note(f"Resuming: results of unchanged inputs are taken from {journal_path(output)}.")
-    return Batching(arguments.jobs, arguments.cluster, resume_beside=output)
+    return resumable_batching(arguments.jobs, arguments.cluster, arguments.output, note)
 
 
 def write_output(
@@ -93,14 +89,14 @@ def note(message: str) -> None:
 
 def read_sequences(paths: Iterable[Path]) -> list[Record]:
     """The records of all the files, with what the user should know about reading them."""
-    records: list[Record] = []
-    for parsed in map(read_records, paths):
+    files = []
+    for path in paths:
+        parsed = read_records(path)
         for message in parsed.notes:
             note(message)
-        records += parsed.items
-        if len(records) > MAX_RECORDS:
-            raise LimitError("The number of sequences", MAX_RECORDS, "in all")
-    return records
+        files.append(HomologFile(path.name, parsed.items))
+        check_homolog_count(files)
+    return FillInputs(tuple(files)).records
 
 
 def stderr_progress() -> Progress:

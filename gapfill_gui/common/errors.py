@@ -20,5 +20,16 @@ class LimitError(InputError):
         return f"{self.what} is past the limit of {self.limit:,} {self.unit}."
 
 
+class OptionError(InputError):
+    """An option that cannot be obeyed: wrong usage, on the command line."""
+
+    def __init__(self, option: str, reason: str) -> None:
+        super().__init__(option, reason)
+        self.option, self.reason = option, reason
+
+    def __str__(self) -> str:
+        return f"{self.option}: {self.reason}"
+
+
 class Cancelled(Exception):
     """The user stopped a job."""

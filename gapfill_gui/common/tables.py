@@ -30,4 +30,9 @@ class Table:
         [{'gap': 1, 'sequence': 'ASQ'}, {'gap': 2, 'sequence': None}]
         """
         names = [column.name for column in self.columns]
-        return [dict(zip(names, row, strict=True)) for row in self.rows]
+        return [dict(zip(names, map(_plain, row), strict=True)) for row in self.rows]
+
+
+def _plain(cell: Cell) -> Cell:
+    """A float of numpy's would print with its type's name around it."""
+    return float(cell) if isinstance(cell, float) else cell

@@ -1,6 +1,7 @@
 """Fills beside the residues that a reference sequence has in their place."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Cell, Column, Table
@@ -17,6 +18,7 @@ from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Record, Scaffold
 
 MEAN_ROW = "Mean"
+# Set by hand: the length of the words by which a scaffold is matched to a reference.
 _WORD = 4
 
 COLUMNS = (
@@ -54,12 +56,17 @@ class References:
         return self._records[shared.index(max(shared))]
 
 
-def _gap_rows(
-    result: ScaffoldResult,
-    reference: Record,
-    chemistry: Chemistry,
-    chosen: Sequence[Candidate | None],
-) -> Iterator[tuple[list[Cell], FillMeasures | None]]:
+class Comparison(NamedTuple):
+    """A filled scaffold and its reference. A `chosen` fill is judged in place of the first."""
+
+    result: ScaffoldResult
+    reference: Record
+    chemistry: Chemistry
+    chosen: Sequence[Candidate | None] = ()
+
+
+def _gap_rows(comparison: Comparison) -> Iterator[tuple[list[Cell], FillMeasures | None]]:
+    result, reference, chemistry, chosen = comparison
     scaffold, scale, fault = result.scaffold, chemistry.scale(), ""
     try:
         truths = true_fills(scaffold, reference, chemistry)
@@ -81,19 +88,12 @@ def _gap_rows(
         yield [scaffold.name, index + 1, "".join(fills[:1]), truth, rank, *cells, note], measures
 
 
-def compare_with_reference(
-    results: Iterable[ScaffoldResult],
-    references: Sequence[Record],
-    chemistry: Chemistry,
-    chosen: Iterable[Sequence[Candidate | None]] | None = None,
-) -> Table:
-    """A row a gap, then their means. A gap's `chosen` fill is judged in place of its first."""
-    finder, picks = References(references), iter(chosen or ())
+def compare_with_references(comparisons: Iterable[Comparison]) -> Table:
+    """A table of fills beside the references' residues: a row a gap, and then their means."""
     rows, measured = [], []
-    for result in results:
-        pick = next(picks, ())
-        if result.gaps:
-            for row, measures in _gap_rows(result, finder.of(result.scaffold), chemistry, pick):
+    for comparison in comparisons:
+        if comparison.result.gaps:
+            for row, measures in _gap_rows(comparison):
                 rows.append(row)
                 measured += [measures] if measures else []
     note = f"Over {len(measured):,} of {len(rows):,} gaps."

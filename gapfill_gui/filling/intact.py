@@ -15,8 +15,11 @@ from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
 
 Fills = Sequence[Candidate | None]
 
+MAX_DISULFIDES = 99
+
+# Physical: a disulfide bond costs two hydrogens.
 _DISULFIDE = Modification("Disulfide", -2.01565, average_mass=-2.01588)
-# Monoisotopic and average masses of hexose, N-acetylhexosamine, fucose and sialic acid.
+# Physical: monoisotopic and average masses of hexose, N-acetylhexosamine, fucose and sialic acid.
 _SUGARS = (
     (162.052824, 162.1406),
     (203.079373, 203.1925),
@@ -34,10 +37,17 @@ GLYCANS = {
     for mass, average in [np.dot(counts, _SUGARS).tolist()]
 }
 
-# The ratio of average to monoisotopic mass in proteins, and how far a peptide strays from it.
-_AVERAGE_RATIO, _RATIO_SPREAD = 1.00063, 0.0002
+# Physical: the ratio of average to monoisotopic mass in proteins of usual composition.
+_AVERAGE_RATIO = 1.00063
+# The rest are set by hand. How far a peptide strays from that ratio:
+_RATIO_SPREAD = 0.0002
+# The width of the beam over the gaps.
 _KEPT_COMBINATIONS = 5000
-_UNKNOWN_FILL_VARIANCE = 50.0**2
+# Fills that are not listed have at least this probability, and miss the mass by about this much.
+_LEAST_UNLISTED = 1e-4
+_UNLISTED_SPREAD_DA = 50.0
+# Peptide masses cluster near whole numbers, within a window about this wide on each side.
+_CLUSTER_DA = 1 / 6
 
 
 @dataclass(frozen=True)
@@ -138,9 +148,9 @@ def rank_combinations(
         choices = np.column_stack([choices[earlier], chosen])
     fitting = np.abs(errors) <= intact.tolerance
     weights = chances * fitting / (2 * intact.tolerance)
-    elsewhere = max(1 - chances.sum(), 1e-4) / np.sqrt(2 * np.pi * _UNKNOWN_FILL_VARIANCE)
-    # Peptide masses cluster near whole numbers, which a narrow tolerance gains nothing from.
-    elsewhere /= min(1.0, 6 * intact.tolerance)
+    elsewhere = max(1 - chances.sum(), _LEAST_UNLISTED) / (np.sqrt(2 * np.pi) * _UNLISTED_SPREAD_DA)
+    # A tolerance narrower than a cluster of peptide masses rules out no more than the cluster does.
+    elsewhere /= min(1.0, intact.tolerance / _CLUSTER_DA)
     probabilities = listed_in_mass_gaps * weights / (weights.sum() + elsewhere)
     return [
         Combination(

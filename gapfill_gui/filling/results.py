@@ -84,7 +84,7 @@ class GapResult:
     right: str = ""
 
 
-# The least probability at which a correction is shown.
+# Set by hand: the least probability at which a correction is shown.
 SUGGESTED_FROM = 0.6
 
 
@@ -101,7 +101,7 @@ class Correction:
 
 @dataclass(frozen=True)
 class ScaffoldResult:
-    """One result a gap. `conservation`, from 0 to 1, has a value a known residue."""
+    """A scaffold's results, one a gap. `conservation`, from 0 to 1, has a value a known residue."""
 
     scaffold: Scaffold
     gaps: tuple[GapResult, ...]
@@ -130,9 +130,17 @@ def check_fill(typed: str) -> str:
 
 
 class Filler(Protocol):
-    """Built once from homologs and settings, then asked about any number of scaffolds."""
+    """A method of filling gaps: built once from homologs and settings, then asked about scaffolds.
+
+    Its class says whether its fills have probabilities or only scores, whether it uses reads and
+    spectra, and whether it must be trained first, and so is costly to build.
+    """
+
+    gives_probabilities: bool
+    uses_evidence: bool
+    needs_training: bool
 
     def fill(self, scaffold: Scaffold, progress: Progress = UNWATCHED) -> ScaffoldResult: ...
 
     def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
-        """A fill that the user typed, on the same footing as those of `fill`."""
+        """A fill that the user typed, with figures that compare with those of `fill`."""

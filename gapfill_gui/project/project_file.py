@@ -20,11 +20,10 @@ from gapfill_gui.common.errors import GapFillError, InputError, LimitError
 from gapfill_gui.common.files import MAX_UNPACKED_MB, replacing
 from gapfill_gui.common.folders import home_folder
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.formats.kinds import PROJECT_SUFFIX
-from gapfill_gui.project.classify import storage as classify_storage
 from gapfill_gui.project.classify.document import ClassifyDocument
-from gapfill_gui.project.fill import document as fill_document
+from gapfill_gui.project.classify.storage import from_records, linked_paths, relinked, to_records
 from gapfill_gui.project.fill.document import FillDocument
+from gapfill_gui.project.fill.storage import from_json, to_json
 from gapfill_gui.project.linked_files import moved_along, parts, search, signature
 
 FORMAT = "GapFill project"
@@ -32,7 +31,6 @@ FORMAT_VERSION = 1
 COPIES_MB = 50
 
 _MANIFEST, _FILL, _CLASSIFY = "manifest.json", "fill.json", "classify.jsonl"
-_LINKED = "linked_files"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError,
     AttributeError, msgspec.ValidationError,
@@ -53,7 +51,10 @@ class SavedFile:
 
 @dataclass(frozen=True)
 class Project:
-    """`signatures` has the linked files' last known; `missing` are those not found on opening."""
+    """The documents of Fill gaps and Classify, and the files that they link to.
+
+    `signatures` has each linked file's last known one; `missing` were not found on opening.
+    """
 
     fill: FillDocument | None = None
     classify: ClassifyDocument | None = None
@@ -107,10 +108,6 @@ def autosave_project(project: Project, path: Path) -> None:
         _write(project, scratch, folder, autosave=True)
 
 
-def is_project(path: str | Path) -> bool:
-    return Path(path).suffix.lower() == PROJECT_SUFFIX
-
-
 def load_project(
     path: Path, unpack_into: Path | None = None, progress: Progress = UNWATCHED
 ) -> Project:
@@ -126,11 +123,11 @@ def load_project(
         places = _find_links(manifest, archive, path.parent, unpack_into, progress)
         fill = classify = None
         if _FILL in manifest.parts:
-            fill = _relinked_fill(_parse(archive.read(_FILL), progress), places)
+            fill = from_json(_parse(archive.read(_FILL), progress)).relinked(places)
         if _CLASSIFY in manifest.parts:
             with io.TextIOWrapper(archive.open(_CLASSIFY), encoding="utf-8") as lines:
                 records = _parse_lines(lines, progress)
-                classify = classify_storage.relinked(classify_storage.from_records(records), places)
+                classify = relinked(from_records(records), places)
     return Project(
         fill,
         classify,
@@ -145,9 +142,9 @@ def find_missing(project: Project, folder: Path, progress: Progress = UNWATCHED)
     found = search({path: project.signatures[path] for path in project.missing}, folder, progress)
     fill, classify = project.fill, project.classify
     if fill:
-        fill = _relinked_fill(fill_document.to_json(fill), found)
+        fill = fill.relinked(found)
     if classify:
-        classify = classify_storage.relinked(classify, found)
+        classify = relinked(classify, found)
     return Project(
         fill,
         classify,
@@ -177,23 +174,17 @@ def _parse_lines(lines: Iterable[str], progress: Progress) -> Iterator[Any]:
         yield json.loads(line)
 
 
-def _relinked_fill(stored: dict[str, Any], places: Mapping[str, str]) -> FillDocument:
-    linked = [places.get(path, path) for path in stored[_LINKED]]
-    return fill_document.from_json(stored | {_LINKED: linked})
-
-
 def _write(project: Project, scratch: Path, folder: Path, autosave: bool) -> dict[str, str]:
-    fill = fill_document.to_json(project.fill) if project.fill else None
-    paths = classify_storage.linked_paths(project.classify) if project.classify else []
-    paths += fill[_LINKED] if fill else []
+    paths = linked_paths(project.classify) if project.classify else []
+    paths += project.fill.linked_paths() if project.fill else []
     with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        if fill:
+        if project.fill:
             with io.TextIOWrapper(archive.open(_FILL, "w"), encoding="utf-8") as stream:
                 # In pieces: a single call would hold the interpreter lock throughout.
-                json.dump(fill, stream)
+                json.dump(to_json(project.fill), stream)
         if project.classify:
             with io.TextIOWrapper(archive.open(_CLASSIFY, "w"), encoding="utf-8") as stream:
-                for record in classify_storage.to_records(project.classify):
+                for record in to_records(project.classify):
                     stream.write(json.dumps(record) + "\n")
         written = tuple(archive.namelist())
         links = _write_links(project, paths, archive, room=0 if autosave else COPIES_MB * 2**20)

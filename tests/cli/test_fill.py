@@ -1,19 +1,35 @@
 import argparse
 import csv
 import io
+import re
 import shlex
+import subprocess
+import sys
+from itertools import chain
+from pathlib import Path
 
 import pytest
 
 from gapfill_gui.cli.fill import add_arguments
+from gapfill_gui.cli.fill_options import options_from
 from gapfill_gui.cli.main import main
+from gapfill_gui.common.parallel import journal
 from gapfill_gui.filling.intact import IntactMass
+from gapfill_gui.jobs.fill import job
+from gapfill_gui.jobs.fill.command import fill_command, options_for
 from gapfill_gui.jobs.fill.fillers import FillSettings
-from gapfill_gui.jobs.fill.flags import command_line, intact_from, settings_from
+from gapfill_gui.jobs.fill.inputs import FillInputs
+from gapfill_gui.jobs.fill.options import FillOptions, flags_of
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import CARBOXYMETHYL, VARIABLE_MODIFICATIONS, Modification
 from gapfill_gui.sequences.residues import AVERAGE_WATER
 from tests.filling.globins import BETA, HOMOLOG_FILE, SCAFFOLD_FILE, mass_of
+
+
+def parse(*words):
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    return parser.parse_args(words)
 
 
 @pytest.fixture
@@ -95,19 +111,21 @@ def test_an_input_is_never_overwritten(fill, tmp_path):
 @pytest.mark.parametrize(
     "flags",
     ["--tolerance 0", "--tolerance nan", "--tolerance 500", "--ranks 0", "--cysteine iodo",
-     "--modification B:+1", "--reference a.fasta"],
+     "--modification B:+1", "--reference a.fasta", "--comparison a.csv", "--tolerance 1 --ppm 5",
+     "--model m --method default", "--glycan G9", "--disulfides -1", "--accepted-only"],
 )  # fmt: skip
-def test_wrong_usage_exits_with_2(fill, flags):
+def test_wrong_usage_exits_with_2_and_names_the_flag(fill, capsys, flags):
     with pytest.raises(SystemExit) as raised:
         fill(BETA, *flags.split())
     assert raised.value.code == 2
+    assert re.search(r"error: --[a-z-]+: \S", capsys.readouterr().err)
 
 
 @pytest.mark.parametrize(
     ("settings", "intact"),
     [
         (FillSettings(), None),
-        (FillSettings("ensemble", Chemistry(CARBOXYMETHYL, tolerance=0.5), 3, False, "a b"), None),
+        (FillSettings("ensemble", Chemistry(CARBOXYMETHYL, tolerance=0.5), 3, False, "/a b"), None),
         (
             FillSettings(
                 chemistry=Chemistry(
@@ -124,9 +142,60 @@ def test_wrong_usage_exits_with_2(fill, flags):
     ],
 )
 def test_a_copied_command_gives_the_same_settings(settings, intact):
-    line = command_line("my file.fa", {"--homologs": ["a", "b"], "--spectra": []}, settings, intact)
-    parser = argparse.ArgumentParser()
-    add_arguments(parser)
-    arguments = parser.parse_args(shlex.split(line)[2:])
-    assert (settings_from(arguments), intact_from(arguments)) == (settings, intact)
-    assert str(arguments.scaffolds) == "my file.fa"
+    line = fill_command(Path("/my file.fa"), options_for(FillInputs(settings=settings), intact))
+    arguments = parse(*shlex.split(line)[2:])
+    options = options_from(arguments, FillOptions)
+    assert (options.settings(FillSettings()), options.intact(None)) == (settings, intact)
+    assert str(arguments.scaffolds) == "/my file.fa"
+
+
+def test_every_flag_is_a_keyword_of_the_api():
+    assert vars(parse("a.fasta")).keys() == {"scaffolds", *flags_of(FillOptions)}
+
+
+def test_an_intact_mass_that_leaves_no_room_is_refused(fill):
+    _, notes = fill(BETA.replace("YPWTQ", "-----"), "--intact-mass", 9000, status=1)
+    assert "The intact mass leaves -6," in notes
+
+
+def test_a_fill_that_is_in_doubt_is_named_when_a_sequence_is_written(fill, tmp_path):
+    text = BETA.replace("KGTFAT", "------").replace("VHLT", "VHJT")
+    assert not fill(text)[1]
+    _, notes = fill(text, "--fasta", tmp_path / "out.fasta")
+    assert "gap 1 is written with a fill of probability" in notes and "J for I or L" in notes
+
+
+def test_the_other_outputs_are_written_though_the_tables_reader_leaves(tmp_path):
+    scaffolds, fasta = tmp_path / "in.fasta", tmp_path / "out.fasta"
+    scaffolds.write_text("".join(f">{n}\n{BETA[n:].replace('YPWTQ', '-----')}\n" for n in range(3)))
+    words = ["fill", scaffolds, "--homologs", HOMOLOG_FILE, "--ranks", "200", "--fasta", fasta]
+    with subprocess.Popen(
+        [sys.executable, "-m", "gapfill_gui", *words], stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+    assert process.returncode == 0 and fasta.read_text().count("YPWTQ") == 3
+
+
+def test_an_interrupted_run_resumes_with_the_same_files(fill, tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "SAVE_INTERVAL_S", 0)
+    misread = BETA.replace("YPWTQ", "YWPTQ").replace("KGTFAT", mass_of("KGTFAT", 18.0106))
+    text = "".join(f">{n}\n{misread[n:]}\n" for n in range(3))
+    outputs = {f"--{name}": tmp_path / name for name in ("output", "fasta", "corrections")}
+    flags = ["--correct", "--jobs", 1, *chain.from_iterable(outputs.items())]
+    _, whole_notes = fill(text, *flags)
+    whole = [path.read_text() for path in outputs.values()]
+
+    fill_entry, filled = job.fill_entry, []
+
+    def interrupted_once(prepared, entry, **keywords):
+        filled.append(entry.scaffold.name)
+        if len(filled) == 3:
+            raise KeyboardInterrupt
+        return fill_entry(prepared, entry, **keywords)
+
+    monkeypatch.setattr(job, "fill_entry", interrupted_once)
+    fill(text, *flags, status=130)
+    _, notes = fill(text, *flags)
+    assert filled == ["0", "1", "2", "2"]
+    assert [path.read_text() for path in outputs.values()] == whole
+    assert notes.splitlines()[1:] == whole_notes.splitlines()

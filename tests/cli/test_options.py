@@ -9,6 +9,7 @@ from gapfill_gui.cli import options
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.parallel.batches import Batching
 from gapfill_gui.common.tables import Column, Table
+from gapfill_gui.jobs.exports.outputs import check_outputs
 
 TABLE = Table([Column("name"), Column("p", spec=".2f")], [("β", 0.5)])
 
@@ -56,7 +57,7 @@ def test_bad_outputs_are_refused_before_any_work(tmp_path, monkeypatch, outputs,
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.fasta").touch()
     with pytest.raises(InputError, match=cause):
-        options.check_outputs([None, *map(Path, outputs)], [tmp_path / "in.fasta"])
+        check_outputs([None, *map(Path, outputs)], [tmp_path / "in.fasta"])
 
 
 @pytest.mark.parametrize(

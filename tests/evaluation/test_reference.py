@@ -1,7 +1,7 @@
 import pytest
 
 from gapfill_gui.evaluation.fill_measures import measure_fills
-from gapfill_gui.evaluation.reference import compare_with_reference
+from gapfill_gui.evaluation.reference import Comparison, References, compare_with_references
 from gapfill_gui.evaluation.true_fills import true_fills
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
@@ -14,11 +14,11 @@ STRANGER = Record("globin", "VHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFFESFGDLSTP
 GAPPED = "DIQMTQSPSSLSASVGDRVTITCK---NIDKYLNWYQQKPGKAPKLLIY[329.13]NLQTGVPSRFSGSG"
 
 
-def compared(text, fills, references, chosen=None):
+def compared(text, fills, references, chosen=()):
     gaps = tuple(GapResult(tuple(Candidate(fill, 0) for fill in each)) for each in fills)
     result = ScaffoldResult(parse_scaffold(text, "mine"), gaps)
-    table = compare_with_reference([result], references, Chemistry(), chosen)
-    return [dict(zip((c.name for c in table.columns), row, strict=True)) for row in table.rows]
+    reference = References(references).of(result.scaffold)
+    return compare_with_references([Comparison(result, reference, Chemistry(), chosen)]).records()
 
 
 def test_the_measures_of_a_worked_case():
@@ -54,7 +54,7 @@ def test_the_likest_reference_is_used_and_a_gap_with_no_fill_is_a_miss():
 
 
 def test_a_chosen_fill_is_judged_in_place_of_the_first():
-    rows = compared(GAPPED, [["SAQ"], ["NTN"]], [CHAIN], [[Candidate("ASQ", 0), None]])
+    rows = compared(GAPPED, [["SAQ"], ["NTN"]], [CHAIN], [Candidate("ASQ", 0), None])
     assert [row["exact_match"] for row in rows] == [1, 1, 1]
 
 

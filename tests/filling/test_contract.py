@@ -9,6 +9,8 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.ensemble.settings import TrainingSettings
 from gapfill_gui.filling.ensemble.storage import save_ensemble
 from gapfill_gui.filling.ensemble.training import train
+from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
+from gapfill_gui.formats.reads.files import parse_reads
 from gapfill_gui.formats.sequences.files import read_scaffolds
 from gapfill_gui.jobs.fill.fillers import METHODS, FillSettings, make_filler
 from gapfill_gui.sequences.chemistry import MassScale
@@ -17,14 +19,19 @@ from tests.filling.globins import BETA, GLOBINS, SCAFFOLD_FILE, beta_with, mass_
 
 
 @pytest.fixture(scope="module", params=METHODS)
-def filler(request, tmp_path_factory):
+def settings(request, tmp_path_factory):
     model = None
     if request.param == "ensemble":
         # The paper's 4,200 trees take half a minute to grow, even on these few homologs.
         model = str(tmp_path_factory.mktemp("contract") / "globins.gapfill-model")
         few_trees = TrainingSettings(trees=15, boosting_rounds=5)
         save_ensemble(train(GLOBINS, few_trees, detailed=False, cores=1), Path(model))
-    return make_filler(FillSettings(method=request.param, ranks=5, model=model), GLOBINS)
+    return FillSettings(method=request.param, ranks=5, model=model)
+
+
+@pytest.fixture(scope="module")
+def filler(settings):
+    return make_filler(settings, GLOBINS)
 
 
 def merit(candidate):
@@ -41,7 +48,10 @@ def test_each_gap_gets_distinct_fills_best_first(filler):
         assert len({fill.sequence for fill in gap.candidates}) == len(gap.candidates)
         merits = [merit(fill) for fill in gap.candidates]
         assert merits == sorted(merits, reverse=True)
-        assert all((fill.probability is None) != (fill.score is None) for fill in gap.candidates)
+        for fill in gap.candidates:
+            assert (
+                (fill.probability is not None) == (fill.score is None) == filler.gives_probabilities
+            )
 
 
 @pytest.mark.parametrize("written", ["-----", mass_of("YPWTQ"), "{675 Da}"])
@@ -62,10 +72,28 @@ def test_fills_have_the_length_and_the_mass(filler):
         assert abs(fill.error) <= 0.02
 
 
-@pytest.mark.parametrize("written", ["X{?}", "X{3,8}", "X[+60.500]"])
-def test_a_gap_without_fills_has_a_reason(filler, written):
+def test_a_gap_without_fills_has_a_reason(filler):
+    # Heavier than a glycine, and lighter than any other residue.
+    (gap,) = filler.fill(beta_with("YPWTQ", "X[+60.500]")).gaps
+    assert not gap.candidates
+    assert gap.note
+
+
+@pytest.mark.parametrize("written", ["X{?}", "X{3,8}"])
+def test_a_gap_of_uncertain_length_is_filled_by_a_method_with_probabilities(filler, written):
     (gap,) = filler.fill(beta_with("YPWTQ", written)).gaps
-    assert gap.candidates or gap.note
+    if filler.gives_probabilities:
+        assert gap.candidates[0].sequence == "YPWTQ"
+    else:
+        assert not gap.candidates and gap.note
+
+
+def test_reads_count_only_for_a_method_that_uses_evidence(filler, settings):
+    reads = parse_reads("\n".join(BETA[start : start + 14] for start in range(24, 36, 2)))
+    scaffold = beta_with("YPWTQ", "-----")
+    with_reads = make_filler(settings, GLOBINS, ReadEvidence([reads]))
+    assert (with_reads.fill(scaffold) != filler.fill(scaffold)) == filler.uses_evidence
+    assert type(filler) is settings.filler_type
 
 
 def test_gaps_at_both_ends_are_filled(filler):

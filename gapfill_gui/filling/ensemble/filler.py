@@ -57,6 +57,10 @@ class _Proposal:
 class EnsembleFiller:
     """A gap with both a length and a mass is retrieved by mass, among stretches of that length."""
 
+    gives_probabilities = False
+    uses_evidence = False
+    needs_training = True
+
     def __init__(
         self,
         ensemble: Ensemble,

@@ -25,6 +25,10 @@ _REMEMBERED_STRETCHES = 256
 class MosaicFiller:
     """With `germlines`, an antibody has the shipped germlines among its homologs."""
 
+    gives_probabilities = True
+    uses_evidence = True
+    needs_training = False
+
     def __init__(
         self,
         homologs: Iterable[Record],

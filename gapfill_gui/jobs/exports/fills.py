@@ -1,19 +1,17 @@
-"""Fills as tables and as FASTA."""
+"""Fills and corrections as tables."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from gapfill_gui.common.tables import Cell, Column
+from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.comparing import mass_groups
-from gapfill_gui.filling.completion import complete
-from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
-from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.filling.results import Candidate
+from gapfill_gui.jobs.fill.reading import RefusedScaffold
+from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.gap_text import write_gap
-from gapfill_gui.sequences.modifications import PlacedModification
-from gapfill_gui.sequences.notation import write_scaffold
-from gapfill_gui.sequences.types import Gap, Scaffold
+from gapfill_gui.sequences.types import Gap
 
-COLUMNS = (
+_COLUMNS = (
     Column("scaffold", "Scaffold"),
     Column("gap", "Gap"),
     Column("rank", "Rank"),
@@ -36,118 +34,124 @@ COLUMNS = (
     Column("status", "Status"),
     Column("note", "Note"),
 )
+_ACCEPTED = Column("accepted", "Accepted")
+_CORRECTION_COLUMNS = (
+    Column("scaffold"),
+    Column("first_residue"),
+    Column("written"),
+    Column("suggested"),
+    Column("probability", spec=".3f"),
+    Column("reason"),
+)
+
+# A row's cells by column name. Those that are left out are empty.
+_Row = dict[str, Cell]
 
 
-def _row(**cells: Cell) -> list[Cell]:
-    return [cells.get(column.name) for column in COLUMNS]
+def candidates_table(
+    reviews: Iterable[Review], refused: Sequence[RefusedScaffold] = (), marks_accepted: bool = True
+) -> Table:
+    """A row for each fill of each gap, as a stream. An unlisted accepted fill has no rank.
+
+    A gap with no fill, and a scaffold that was `refused`, keep one row with the reason.
+    """
+    columns = (*_COLUMNS, _ACCEPTED) if marks_accepted else _COLUMNS
+    rows = _candidate_rows(reviews, refused)
+    return Table(columns, ([row.get(column.name) for column in columns] for row in rows))
 
 
-def _modifications(fill: Candidate) -> str:
-    return "; ".join(
-        f"{placed.modification.name} on {fill.sequence[placed.position]}{placed.position + 1}"
-        for placed in fill.modifications
+def corrections_table(reviews: Iterable[Review]) -> Table:
+    """The suspect known residues, placed by counting the known residues alone."""
+    rows: list[list[Cell]] = [
+        [
+            review.scaffold.name,
+            listed.change.start + 1,
+            listed.written,
+            listed.change.replacement,
+            listed.change.probability,
+            listed.change.reason,
+        ]
+        for review in reviews
+        for listed in review.corrections
+    ]
+    return Table(_CORRECTION_COLUMNS, rows)
+
+
+def comparison_table(reviews: Iterable[Review]) -> Table:
+    """The accepted or first fills of the entries that have a reference, beside its residues."""
+    from gapfill_gui.evaluation.reference import Comparison, compare_with_references
+
+    return compare_with_references(
+        Comparison(review.result, review.entry.reference, review.chemistry, review.entry.fills)
+        for review in reviews
+        if review.result and review.entry.reference
     )
 
 
-def _gap_rows(name: str, number: int, gap: Gap, result: GapResult) -> Iterator[list[Cell]]:
-    note = " ".join(filter(None, [result.note, *(hint.message for hint in result.hints)]))
-    shared: dict[str, Cell] = {
-        "scaffold": name,
-        "gap": number,
-        "something_else": result.remainder,
-        "gap_given_as": write_gap(gap),
-        "note": note,
-    }
-    if not result.candidates:
-        yield _row(**shared, rank=1, status="no fill")
-    groups = mass_groups(result.candidates)
-    for rank, (fill, group) in enumerate(zip(result.candidates, groups, strict=True), 1):
-        yield _row(
-            **shared,
-            rank=rank,
-            sequence=fill.sequence,
-            probability=fill.probability,
-            modifications=_modifications(fill),
-            mass=fill.mass,
-            error_da=fill.error,
-            error_ppm=1e6 * fill.error / gap.mass.value
-            if gap.mass and fill.error is not None
-            else None,
-            support=fill.support,
-            reads=fill.reads,
-            spectra=fill.spectra,
-            mass_group=group,
-            residue_probabilities=" ".join(
-                f"{residue}:{chance:.2f}"
-                for residue, chance in zip(fill.sequence, fill.residue_probabilities, strict=False)
-            ),
-            sources="; ".join(fill.sources),
-            score=fill.score,
-            score_terms="; ".join(f"{term}: {value:.3f}" for term, value in fill.terms),
-            status="guess" if result.guess else "ok",
+def error_ppm(fill: Candidate, gap: Gap) -> float | None:
+    """A fill's mass error in parts per million of the gap's mass."""
+    return 1e6 * fill.error / gap.mass.value if gap.mass and fill.error is not None else None
+
+
+def _candidate_rows(
+    reviews: Iterable[Review], refused: Sequence[RefusedScaffold]
+) -> Iterator[_Row]:
+    refusals: dict[int, list[_Row]] = defaultdict(list)
+    for each in refused:
+        refusals[each.place].append(
+            {"scaffold": each.name, "gap": 1, "rank": 1, "status": "failed", "note": each.reason}
         )
+    yield from refusals[0]
+    for done, review in enumerate(reviews, 1):
+        for index in range(len(review.gaps)):
+            yield from _gap_rows(review, index)
+        yield from refusals[done]
 
 
-def candidate_rows(result: ScaffoldResult) -> Iterator[list[Cell]]:
-    for number, pair in enumerate(zip(result.scaffold.gaps, result.gaps, strict=True), 1):
-        yield from _gap_rows(result.scaffold.name, number, *pair)
+def _gap_rows(review: Review, index: int) -> Iterator[_Row]:
+    gap, found, shown = review.scaffold.gaps[index], review.gaps[index], review.shown[index]
+    accepted = shown.candidate if shown and shown.accepted else None
+    fills = review.candidates(index) if accepted else found.candidates
+    shared: _Row = {
+        "scaffold": review.scaffold.name,
+        "gap": index + 1,
+        "something_else": found.remainder,
+        "gap_given_as": write_gap(gap),
+        "accepted": "",
+        "note": " ".join(filter(None, [found.note, *(hint.message for hint in found.hints)])),
+    }
+    if not fills:
+        yield shared | {"rank": 1, "status": "no fill"}
+    for rank, (fill, group) in enumerate(zip(fills, mass_groups(fills), strict=True), 1):
+        yield {
+            **shared,
+            **_fill_cells(fill, gap),
+            "rank": rank if rank <= len(found.candidates) else None,
+            "mass_group": group,
+            "status": "guess" if found.guess else "ok",
+            "accepted": "yes" if fill == accepted else "",
+        }
 
 
-def refusal_row(name: str, reason: str) -> list[Cell]:
-    """The row of a scaffold that could not be read or filled."""
-    return _row(scaffold=name, gap=1, rank=1, status="failed", note=reason)
-
-
-def first_fills(result: ScaffoldResult) -> list[Candidate | None]:
-    return [next(iter(gap.candidates), None) for gap in result.gaps]
-
-
-def fasta_text(scaffolds: Iterable[Scaffold]) -> str:
-    """Plain residues, with any open gap in scaffold notation so that it cannot pass unnoticed."""
-    return "".join(
-        f">{scaffold.name} {scaffold.description}".rstrip()
-        + f"\n{write_scaffold(replace(scaffold, modifications=(), unordered=()))}\n"
-        for scaffold in scaffolds
-    )
-
-
-def proforma_text(scaffolds: Iterable[Scaffold], chemistry: Chemistry) -> str:
-    """A header and a ProForma line a scaffold, with the cysteine setting written on each C."""
-
-    def alkylated(scaffold: Scaffold) -> Scaffold:
-        if not chemistry.cysteine:
-            return scaffold
-        taken = {placed.position for placed in scaffold.modifications if not placed.terminus}
-        sites = (i for i, r in enumerate(scaffold.residues) if r == "C" and i not in taken)
-        added = tuple(PlacedModification(site, chemistry.cysteine) for site in sites)
-        return replace(scaffold, modifications=scaffold.modifications + added)
-
-    return "".join(f">{each.name}\n{write_scaffold(alkylated(each))}\n" for each in scaffolds)
-
-
-def _alternatives(result: ScaffoldResult, chosen: Sequence[Candidate | None]) -> Iterator[Scaffold]:
-    scaffold = result.scaffold
-    fills = [mine or first for mine, first in zip(chosen, first_fills(result), strict=True)]
-    variants = {scaffold.name: fills}
-    for index, gap in enumerate(result.gaps):
-        for rank, fill in enumerate(gap.candidates, 1):
-            if fill.sequence != getattr(fills[index], "sequence", None):
-                name = f"{scaffold.name}|gap{index + 1}|rank{rank}|{fill.sequence}"
-                variants[name] = [*fills[:index], fill, *fills[index + 1 :]]
-    for name, variant in variants.items():
-        whole = complete(scaffold, variant)
-        # Search engines take X for an unknown residue, and no gap notation.
-        unknown = tuple(Gap(gap.position, (gap.length or 1,) * 2) for gap in whole.gaps)
-        yield replace(whole, name=name, description="", gaps=unknown)
-
-
-def alternatives_fasta(
-    results: Iterable[ScaffoldResult], chosen: Iterable[Sequence[Candidate | None]] = ()
-) -> str:
-    """Each chain with its `chosen` or best fills, and then with each other fill in turn."""
-    picks = iter(chosen)
-    return fasta_text(
-        variant
-        for result in results
-        for variant in _alternatives(result, next(picks, [None] * len(result.gaps)))
-    )
+def _fill_cells(fill: Candidate, gap: Gap) -> _Row:
+    return {
+        "sequence": fill.sequence,
+        "probability": fill.probability,
+        "modifications": "; ".join(
+            f"{placed.modification.name} on {fill.sequence[placed.position]}{placed.position + 1}"
+            for placed in fill.modifications
+        ),
+        "mass": fill.mass,
+        "error_da": fill.error,
+        "error_ppm": error_ppm(fill, gap),
+        "support": fill.support,
+        "reads": fill.reads,
+        "spectra": fill.spectra,
+        "residue_probabilities": " ".join(
+            f"{residue}:{chance:.2f}"
+            for residue, chance in zip(fill.sequence, fill.residue_probabilities, strict=False)
+        ),
+        "sources": "; ".join(fill.sources),
+        "score": fill.score,
+        "score_terms": "; ".join(f"{term}: {value:.3f}" for term, value in fill.terms),
+    }

@@ -12,9 +12,6 @@ from gapfill_gui.sequences.types import Gap, Scaffold
 MEAN_RESIDUE_MASS = 110.0
 # Set by hand: a residue that is more likely wrong than right is a guess, whatever it came from.
 GUESS_BELOW = 0.5
-# Set by hand: a fill less probable than this, if only over an I or an L, is not one to order a
-# gene from.
-DOUBTFUL_BELOW = 0.9
 # Set by hand: how wide a gap of unknown size is drawn.
 _UNKNOWN_LENGTH_CELLS = 3
 
@@ -66,12 +63,6 @@ class ShownFill:
         if self.fault:
             return (ResidueConfidence.GUESSED,) * len(self.candidate.sequence)
         return residue_confidences(self.candidate, self.guess)
-
-    @property
-    def doubtful(self) -> bool:
-        probability = self.candidate.probability
-        unlikely = probability is not None and probability < DOUBTFUL_BELOW
-        return unlikely or ResidueConfidence.GUESSED in self.confidences
 
 
 @dataclass(frozen=True)

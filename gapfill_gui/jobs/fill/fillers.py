@@ -1,9 +1,10 @@
-"""The filling jobs that the window and the command line share."""
+"""The settings of a fill, and the filler that they choose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.results import Correction, Filler, ScaffoldResult
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -14,27 +15,46 @@ if TYPE_CHECKING:
     from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
     from gapfill_gui.filling.mosaic.filler import MosaicFiller
 
-METHODS = ("default", "ensemble")
+DEFAULT_METHOD, ENSEMBLE_METHOD = METHODS = ("default", "ensemble")
 MAX_RANKS = 1000
-_FILLS_COMBINED = 100
-# From this many reads a residue, the reads and not homologs settle the order of residues.
+MAX_TOLERANCE_DA = 10
+# Set by hand: from this many reads a residue, the reads and not homologs settle the order.
 _TELLING_DEPTH = 3
 
 
 @dataclass(frozen=True)
 class FillSettings:
-    """`model` is a trained ensemble's file; `germlines` adds ours to an antibody's homologs."""
+    """How to fill, within the limits. Projects store these fields by name.
 
-    method: str = "default"
+    `model` is a trained ensemble's file; `germlines` adds ours to an antibody's homologs.
+    """
+
+    method: str = DEFAULT_METHOD
     chemistry: Chemistry = field(default_factory=Chemistry)
     ranks: int = 10
     germlines: bool = True
     model: str | None = None
 
+    def __post_init__(self) -> None:
+        chemistry = self.chemistry
+        if self.method not in METHODS:
+            raise InputError(f"{self.method!r} is not one of the methods {', '.join(METHODS)}.")
+        if self.ranks > MAX_RANKS:
+            raise LimitError("The number of fills listed", MAX_RANKS, "a gap")
+        daltons_a_unit = chemistry.parent_mass * 1e-6 if chemistry.ppm else 1
+        if chemistry.tolerance * daltons_a_unit > MAX_TOLERANCE_DA:
+            raise LimitError("The tolerance", MAX_TOLERANCE_DA, "Da")
 
-def for_combining(settings: FillSettings) -> FillSettings:
-    """More fills than are listed: an intact mass can single out an unlikely one."""
-    return replace(settings, ranks=max(settings.ranks, _FILLS_COMBINED))
+    @property
+    def filler_type(self) -> type[Filler]:
+        """The method's class, which says what it can do before one is built."""
+        if self.method == ENSEMBLE_METHOD:
+            from gapfill_gui.filling.ensemble.filler import EnsembleFiller
+
+            return EnsembleFiller
+        from gapfill_gui.filling.mosaic.filler import MosaicFiller
+
+        return MosaicFiller
 
 
 def _default_filler(
@@ -56,8 +76,8 @@ def make_filler(
     spectra: "SpectrumEvidence | None" = None,
     progress: Progress = UNWATCHED,
 ) -> Filler:
-    """The published method takes neither reads nor spectra."""
-    if settings.method == "ensemble":
+    """The filler for these settings, trained first if it needs to be."""
+    if settings.method == ENSEMBLE_METHOD:
         from gapfill_gui.jobs.train.ensemble import ensemble_filler
 
         return ensemble_filler(

@@ -1,15 +1,26 @@
-"""The evidence and the settings that a fill depends on."""
+"""The files and the settings that a fill depends on. Projects store these fields by name."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from gapfill_gui.common.errors import LimitError
 from gapfill_gui.jobs.fill.fillers import FillSettings
+from gapfill_gui.sequences.limits import MAX_RECORDS
 from gapfill_gui.sequences.reads import ReadSet
-from gapfill_gui.sequences.types import Record
+from gapfill_gui.sequences.types import Record, Scaffold
+
+
+@dataclass(frozen=True)
+class ScaffoldFile:
+    """Scaffolds as they were read, before any edit. In each file, pasted text has no `path`."""
+
+    path: str
+    scaffolds: tuple[Scaffold, ...]
 
 
 @dataclass(frozen=True)
 class HomologFile:
-    """`path` is empty for pasted text."""
+    """Sequences of related proteins."""
 
     name: str
     records: tuple[Record, ...]
@@ -18,7 +29,7 @@ class HomologFile:
 
 @dataclass(frozen=True)
 class ReadFile:
-    """`column` is the peptides' column, if the user had to name it."""
+    """De novo reads of the sample. `column` holds them, if the user had to name it."""
 
     reads: ReadSet
     path: str = ""
@@ -26,8 +37,26 @@ class ReadFile:
 
 
 @dataclass(frozen=True)
+class SpectraFile:
+    """Spectra of the sample, which are too many to hold in a document."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class ReferenceFile:
+    """True sequences, to compare the fills with."""
+
+    records: tuple[Record, ...]
+    path: str = ""
+
+
+InputFile = ScaffoldFile | HomologFile | ReadFile | SpectraFile | ReferenceFile
+
+
+@dataclass(frozen=True)
 class FillInputs:
-    """All that a scaffold's results depend on, but the scaffold. Spectra are kept by path."""
+    """All that a scaffold's results depend on, but its entry. Spectra are kept by path."""
 
     homologs: tuple[HomologFile, ...] = ()
     reads: tuple[ReadFile, ...] = ()
@@ -37,3 +66,9 @@ class FillInputs:
     @property
     def records(self) -> list[Record]:
         return [record for file in self.homologs for record in file.records]
+
+
+def check_homolog_count(files: Iterable[HomologFile]) -> None:
+    """Refuse files that are past the limit together."""
+    if sum(len(file.records) for file in files) > MAX_RECORDS:
+        raise LimitError("The number of homologs", MAX_RECORDS, "in all")

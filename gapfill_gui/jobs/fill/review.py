@@ -1,121 +1,125 @@
-"""The user's accepted fills, held against the results as they now stand."""
+"""The result of the fill job: an entry's ranked fills, and the one that stands in each gap."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.completion import complete
-from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
-from gapfill_gui.jobs.exports.fills import COLUMNS, candidate_rows
+from gapfill_gui.filling.intact import Combination
+from gapfill_gui.filling.results import Candidate, Correction, GapResult, ScaffoldResult
 from gapfill_gui.jobs.fill.cells import ChainCells, ShownFill
-from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
 
-_NAMES = [column.name for column in COLUMNS]
-_GAP, _RANK, _SEQUENCE = (_NAMES.index(name) for name in ("gap", "rank", "sequence"))
 
+@dataclass(frozen=True)
+class ListedCorrection:
+    """A correction to what was `written`: `made`, kept from being made by `fault`, or neither."""
 
-def unlisted(entry: ScaffoldEntry, result: ScaffoldResult) -> tuple[tuple[int, str], ...]:
-    """The gap index and the residues of each accepted fill that is not among the results."""
-    return tuple(
-        (index, fill.sequence)
-        for index, (fill, found) in enumerate(zip(entry.fills, result.gaps, strict=True))
-        if fill and not any(same_fill(fill, each) for each in found.candidates)
-    )
+    change: Correction
+    written: str
+    made: bool = False
+    fault: str = ""
 
 
 @dataclass(frozen=True)
 class Review:
-    """`result` is None until it is known; `rated` has the `unlisted` fills, by gap index."""
+    """An entry beside its results. The window also makes one with no `result`, while it waits.
+
+    `rated` has the accepted fills that are not among the results, by gap index. `combinations`
+    meet the intact mass, best first. `genes` names an antibody's nearest germline genes.
+    """
 
     entry: ScaffoldEntry
     chemistry: Chemistry
     result: ScaffoldResult | None = None
     rated: tuple[tuple[int, Candidate], ...] = ()
+    combinations: tuple[Combination, ...] = ()
+    corrections: tuple[ListedCorrection, ...] = ()
+    genes: str = ""
+
+    @property
+    def scaffold(self) -> Scaffold:
+        """As it was filled: an intact mass may have given a gap a mass that the entry lacks."""
+        return self.result.scaffold if self.result else self.entry.scaffold
+
+    @cached_property
+    def gaps(self) -> tuple[GapResult, ...]:
+        return self.result.gaps if self.result else (GapResult(),) * len(self.entry.states)
 
     @cached_property
     def shown(self) -> list[ShownFill | None]:
-        return [self._shown(index) for index in range(len(self.entry.states))]
+        """What stands in each gap: its accepted fill, or else its best."""
+        return [
+            self._accepted(index, state.accepted) if state.accepted else self._best(index)
+            for index, state in enumerate(self.entry.states)
+        ]
 
     @cached_property
     def layout(self) -> ChainCells:
-        return ChainCells(self.entry.scaffold, self.shown)
+        return ChainCells(self.scaffold, self.shown)
 
     def fills(self, best: bool = True) -> list[Candidate | None]:
-        """The accepted fills and, with `best`, the first of each other gap."""
+        """The accepted fills and, with `best`, the best of each other gap."""
         return [each.candidate if each and (best or each.accepted) else None for each in self.shown]
 
+    def first_fills(self) -> list[Candidate | None]:
+        """The accepted fills and the first of each other gap, whether or not they meet a mass."""
+        return [
+            accepted or next(iter(found.candidates), None)
+            for accepted, found in zip(self.fills(best=False), self.gaps, strict=True)
+        ]
+
     def completed(self, best: bool = True) -> Scaffold:
-        return complete(self.entry.scaffold, self.fills(best))
+        return complete(self.scaffold, self.fills(best))
 
     def candidates(self, index: int) -> tuple[Candidate, ...]:
-        """A gap's ranked fills, and after them the accepted one if it is not among them."""
-        listed = self.result.gaps[index].candidates if self.result else ()
-        shown = self.shown[index]
+        """A gap's ranked fills, and after them the shown one if it is not among them."""
+        listed, shown = self.gaps[index].candidates, self.shown[index]
         if not self.result or not shown or shown.candidate in listed:
             return listed
         return (*listed, shown.candidate)
 
-    def _shown(self, index: int) -> ShownFill | None:
-        found = self.result.gaps[index] if self.result else GapResult()
-        accepted = self.entry.states[index].accepted
-        if not accepted:
-            return ShownFill(found.candidates[0], False, found.guess) if found.candidates else None
-        fill, gap = accepted.candidate, self.entry.scaffold.gaps[index]
-        fault = misfit(gap, fill, self.chemistry)
-        fresh = [*found.candidates, *(each for at, each in self.rated if at == index)]
-        if current := next((each for each in fresh if same_fill(each, fill)), None):
+    def accepting(self, fills: Mapping[int, Candidate], basis: str) -> ScaffoldEntry:
+        """The entry with these fills accepted, by gap index."""
+        accepted = {i: Accepted(fill, self.gaps[i].guess, basis) for i, fill in fills.items()}
+        return accept(self.entry, accepted)
+
+    def accepting_open(self, fills: Sequence[Candidate | None], basis: str) -> ScaffoldEntry:
+        """As `accepting`, from a fill a gap. Gaps that have an accepted fill keep it."""
+        mine = self.entry.fills
+        return self.accepting({i: f for i, f in enumerate(fills) if f and not mine[i]}, basis)
+
+    def with_entry(self, entry: ScaffoldEntry) -> "Review":
+        """These results beside other decisions about the same scaffold and intact mass."""
+
+        def is_possible(combination: Combination) -> bool:
+            pairs = zip(entry.fills, combination.fills, strict=True)
+            return all(same_fill(accepted, fill) for accepted, fill in pairs if accepted)
+
+        return replace(
+            self, entry=entry, combinations=tuple(filter(is_possible, self.combinations))
+        )
+
+    def _best(self, index: int) -> ShownFill | None:
+        found = self.gaps[index]
+        if self.combinations:
+            fill = self.combinations[0].fills[index]
+            return ShownFill(_find(fill, found.candidates) or fill, False, found.guess)
+        return ShownFill(found.candidates[0], False, found.guess) if found.candidates else None
+
+    def _accepted(self, index: int, accepted: Accepted) -> ShownFill:
+        fill, found = accepted.candidate, self.gaps[index]
+        fault = misfit(self.scaffold.gaps[index], fill, self.chemistry)
+        rated = (each for at, each in self.rated if at == index)
+        if current := _find(fill, [*found.candidates, *rated]):
             return ShownFill(current, True, found.guess, fault)
         # Its figures are those of the day it was accepted, and must not pass for today's.
         bare = Candidate(fill.sequence, fill.mass, modifications=fill.modifications)
         return ShownFill(bare, True, accepted.guess or self.result is not None, fault)
 
 
-def _rows(review: Review) -> Iterator[list[Cell]]:
-    assert review.result is not None
-    listed = review.result.gaps
-    gaps = tuple(replace(gap, candidates=review.candidates(i)) for i, gap in enumerate(listed))
-    for row in candidate_rows(replace(review.result, gaps=gaps)):
-        index, place = int(row[_GAP] or 0) - 1, int(row[_RANK] or 0) - 1
-        shown = review.shown[index] if row[_SEQUENCE] else None
-        chosen = shown and shown.accepted and gaps[index].candidates[place] == shown.candidate
-        if shown and place >= len(listed[index].candidates):
-            row[_RANK] = None
-        yield [*row, "yes" if chosen else ""]
-
-
-def reviews_table(reviews: Iterable[Review]) -> Table:
-    """The candidates table, with the accepted fills marked. One that was typed has no rank."""
-    rows = (row for review in reviews for row in _rows(review))
-    return Table((*COLUMNS, Column("accepted", "Accepted")), rows)
-
-
-@dataclass(frozen=True)
-class Doubts:
-    """Gaps by name: with no accepted fill; with a doubtful accepted one; with a doubtful best.
-
-    `unsettled` names the scaffolds with residues in unknown order, or J for either I or L.
-    """
-
-    open: Sequence[str]
-    accepted: Sequence[str]
-    best: Sequence[str]
-    unsettled: Sequence[str]
-
-
-def doubts(reviews: Sequence[Review]) -> Doubts:
-    gaps = [
-        (f"{review.entry.scaffold.name} " * (len(reviews) > 1) + f"gap {number}", shown)
-        for review in reviews
-        for number, shown in enumerate(review.shown, 1)
-    ]
-    scaffolds = [review.entry.scaffold for review in reviews]
-    return Doubts(
-        [name for name, shown in gaps if not shown or not shown.accepted],
-        [name for name, shown in gaps if shown and shown.accepted and shown.doubtful],
-        [name for name, shown in gaps if not shown or (not shown.accepted and shown.doubtful)],
-        [each.name for each in scaffolds if each.unordered or "J" in each.residues],
-    )
+def _find(fill: Candidate, among: Iterable[Candidate]) -> Candidate | None:
+    return next((each for each in among if same_fill(each, fill)), None)

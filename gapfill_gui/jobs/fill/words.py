@@ -2,12 +2,9 @@
 
 import re
 from difflib import SequenceMatcher
-from pathlib import Path
 
-from gapfill_gui import __version__
-from gapfill_gui.common.tables import Cell
-from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate
+from gapfill_gui.jobs.fill.fillers import DEFAULT_METHOD, ENSEMBLE_METHOD
 from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import Modification
@@ -15,9 +12,9 @@ from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.types import Scaffold
 
 SOMETHING_ELSE = "Something else"
-# Fills longer than this are told apart by their `differences`.
+# Set by hand: fills longer than this are told apart by their `differences`.
 LONG_FILL = 18
-METHOD_NAMES = {"default": "Default", "ensemble": "Published ensemble"}
+METHOD_NAMES = {DEFAULT_METHOD: "Default", ENSEMBLE_METHOD: "Published ensemble"}
 
 
 def percent(probability: float | None) -> str:
@@ -64,85 +61,52 @@ def differences(first: Candidate, other: Candidate) -> str:
     return " ".join(f"{old[a:b] or '–'}{a + 1}{new[c:d] or '–'}" for a, b, c, d in spans)
 
 
-def _listed(counts: dict[str, int]) -> str:
-    """
-    >>> _listed({"homolog": 1, "read": 0, "spectrum": 1200})
+def _listed(*counts: tuple[int, str, str]) -> str:
+    """Counts, each with its noun in the singular and the plural.
+
+    >>> _listed((1, "homolog", "homologs"), (0, "read", "reads"), (1200, "spectrum", "spectra"))
     '1 homolog and 1,200 spectra'
     """
-    parts = [
-        f"{count:,} {noun if count == 1 else f'{noun}s'.replace('ums', 'a')}"
-        for noun, count in counts.items()
-        if count
-    ]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    parts = [f"{count:,} {one if count == 1 else many}" for count, one, many in counts if count]
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
-def support(fill: Candidate) -> str:
-    witnesses = _listed({"homolog": fill.support, "read": fill.reads, "spectrum": fill.spectra})
-    return f"Supported by {witnesses}." if witnesses else "No homolog or read holds it whole."
+def support_words(fill: Candidate) -> str:
+    counts = _listed(
+        (fill.support, "homolog", "homologs"),
+        (fill.reads, "read", "reads"),
+        (fill.spectra, "spectrum", "spectra"),
+    )
+    return f"Supported by {counts}." if counts else "No homolog or read holds it whole."
 
 
-def evidence(inputs: FillInputs) -> str:
+def evidence_words(inputs: FillInputs) -> str:
     return _listed(
-        {
-            "homolog": sum(len(file.records) for file in inputs.homologs),
-            "read": sum(len(file.reads) for file in inputs.reads),
-            "spectra file": len(inputs.spectra),
-        }
+        (sum(len(file.records) for file in inputs.homologs), "homolog", "homologs"),
+        (sum(len(file.reads) for file in inputs.reads), "read", "reads"),
+        (len(inputs.spectra), "spectra file", "spectra files"),
     )
 
 
-def basis(inputs: FillInputs) -> str:
+def basis_words(inputs: FillInputs) -> str:
     """What a result rests on."""
-    settings = inputs.settings
+    method, chemistry = METHOD_NAMES[inputs.settings.method], inputs.settings.chemistry
     return (
-        f"{METHOD_NAMES[settings.method].lower()} method, {evidence(inputs) or 'no files'}, "
-        f"cysteine {cysteine(settings.chemistry).lower()}, within {tolerance(settings.chemistry)}"
+        f"{method.lower()} method, {evidence_words(inputs) or 'no files'}, "
+        f"cysteine {cysteine_words(chemistry).lower()}, within {tolerance_words(chemistry)}"
     )
 
 
-def cysteine(chemistry: Chemistry) -> str:
+def cysteine_words(chemistry: Chemistry) -> str:
     return chemistry.cysteine.name if chemistry.cysteine else "Unmodified"
 
 
-def tolerance(chemistry: Chemistry) -> str:
+def tolerance_words(chemistry: Chemistry) -> str:
     if chemistry.ppm:
         return f"{chemistry.tolerance:g} ppm of {chemistry.parent_mass:,g} Da"
     return f"{chemistry.tolerance:g} Da"
 
 
-def modification(variable: Modification) -> str:
-    where = "N-terminal " * variable.n_terminal_only + variable.residues
+def modification_words(variable: Modification) -> str:
+    where = f"N-terminal {variable.residues}" if variable.n_terminal_only else variable.residues
     return f"{variable.name} ({variable.mass:+.3f} Da on {where})"
-
-
-def mass_check(mass: float | None, intact: IntactMass | None, average: bool) -> str:
-    """`mass` is the filled chain's, and `average` its scale when nothing was measured."""
-    if mass is None:
-        return f"Measured {intact.mass:,.2f} Da; a gap has no fill yet" if intact else ""
-    scale = "average" if (intact.average if intact else average) else "monoisotopic"
-    words = f"Chain mass {mass:,.2f} Da ({scale})"
-    if not intact:
-        return words
-    error = mass - intact.mass
-    verdict = "agrees" if abs(error) <= intact.tolerance else "does not agree"
-    return f"{words}, measured {intact.mass:,.2f}: {verdict} ({error:+z,.2f} Da)"
-
-
-def settings_sheet(inputs: FillInputs) -> dict[str, Cell]:
-    settings, chemistry = inputs.settings, inputs.settings.chemistry
-    sheet: dict[str, Cell] = {
-        "GapFill version": __version__,
-        "Method": METHOD_NAMES[settings.method],
-        "Model": settings.model and Path(settings.model).name,
-        "Homologs": "; ".join(f"{file.name} ({len(file.records):,})" for file in inputs.homologs),
-        "Antibody germlines": "used for antibodies" if settings.germlines else "not used",
-        "Reads": "; ".join(f"{file.reads.name} ({len(file.reads):,})" for file in inputs.reads),
-        "Spectra": "; ".join(Path(path).name for path in inputs.spectra),
-        "Cysteine": cysteine(chemistry),
-        "Masses": "average" if chemistry.average else "monoisotopic",
-        "Tolerance": tolerance(chemistry),
-        "Variable modifications": "; ".join(map(modification, chemistry.variable)),
-        "Fills listed": settings.ranks,
-    }
-    return {name: value or "none" for name, value in sheet.items()}

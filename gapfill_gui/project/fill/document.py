@@ -1,31 +1,30 @@
 """Everything that the Fill gaps workspace holds, as an immutable snapshot."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
-from gapfill_gui.jobs.fill.fillers import METHODS, FillSettings
-from gapfill_gui.jobs.fill.inputs import FillInputs, HomologFile, ReadFile
-from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS
+from gapfill_gui.jobs.fill.fillers import FillSettings
+from gapfill_gui.jobs.fill.inputs import (
+    FillInputs,
+    HomologFile,
+    InputFile,
+    ReadFile,
+    ReferenceFile,
+    ScaffoldFile,
+    SpectraFile,
+    check_homolog_count,
+)
 from gapfill_gui.sequences.types import Record, Scaffold
-
-# The project file looks for these again if they have moved.
-_LINKED = "linked_files"
-
-
-@dataclass(frozen=True)
-class ScaffoldFile:
-    """Scaffolds as they were read, before any edit."""
-
-    path: str
-    scaffolds: tuple[Scaffold, ...]
 
 
 @dataclass(frozen=True)
 class FillDocument:
+    """Scaffold entries, the inputs that they share, and the files that they came from."""
+
     entries: tuple[ScaffoldEntry, ...] = ()
     inputs: FillInputs = field(default_factory=FillInputs)
     scaffold_files: tuple[ScaffoldFile, ...] = ()
@@ -61,6 +60,30 @@ class FillDocument:
             self.settings.model,
         ]
         return [Path(name) for name in names if name]
+
+    def linked_paths(self) -> list[str]:
+        """The files that it needs and does not hold: spectra, and a saved model."""
+        model = self.settings.model
+        return [*self.inputs.spectra, model] if model else [*self.inputs.spectra]
+
+    def relinked(self, places: Mapping[str, str]) -> "FillDocument":
+        """With its linked files at their new paths, which are given by the old."""
+        model = self.settings.model
+        spectra = tuple(places.get(path, path) for path in self.inputs.spectra)
+        moved = self.with_inputs(spectra=spectra)
+        return moved.with_settings(model=places.get(model, model) if model else None)
+
+    def with_file(self, file: InputFile, current: int | None = None) -> "FillDocument":
+        """With a file added. A reference goes to every entry, unless one is `current`."""
+        if isinstance(file, ScaffoldFile):
+            return self.with_scaffolds(file.scaffolds, file.path)
+        if isinstance(file, HomologFile):
+            return self.with_homologs(file)
+        if isinstance(file, ReadFile):
+            return self.with_reads(file)
+        if isinstance(file, SpectraFile):
+            return self.with_spectra(file.path)
+        return self._with_references(file, current)
 
     def with_entry(self, index: int, *entries: ScaffoldEntry) -> "FillDocument":
         """With one entry replaced or, if none is given, removed."""
@@ -98,7 +121,10 @@ class FillDocument:
         )
 
     def with_homologs(self, file: HomologFile) -> "FillDocument":
-        return self.with_inputs(homologs=(*_others(self.inputs.homologs, file), file))
+        """Raises `LimitError` if they are too many with those that it holds."""
+        files = (*_others(self.inputs.homologs, file), file)
+        check_homolog_count(files)
+        return self.with_inputs(homologs=files)
 
     def with_reads(self, file: ReadFile) -> "FillDocument":
         return self.with_inputs(reads=(*_others(self.inputs.reads, file), file))
@@ -106,44 +132,20 @@ class FillDocument:
     def with_spectra(self, path: str) -> "FillDocument":
         return self.with_inputs(spectra=tuple(dict.fromkeys((*self.inputs.spectra, path))))
 
+    def _with_references(self, file: ReferenceFile, current: int | None) -> "FillDocument":
+        """Beside the `current` entry, every other that the file names gets its reference."""
+        from gapfill_gui.evaluation.reference import References
+
+        references, names = References(file.records), {record.name for record in file.records}
+        entries = tuple(
+            replace(entry, reference=references.of(entry.scaffold))
+            if current in (None, index) or entry.scaffold.name in names
+            else entry
+            for index, entry in enumerate(self.entries)
+        )
+        return replace(self, entries=entries, reference_paths=(*self.reference_paths, file.path))
+
 
 def _others(files: Iterable[Any], new: ScaffoldFile | HomologFile | ReadFile) -> list[Any]:
     """A file that is opened again takes its own place, so that it does not count twice."""
     return [file for file in files if file != new and not (new.path and file.path == new.path)]
-
-
-def to_json(document: FillDocument) -> dict[str, Any]:
-    import msgspec
-
-    model = document.settings.model
-    return {
-        # A filler's figures may be numpy's scalars.
-        **msgspec.to_builtins(document, enc_hook=lambda scalar: scalar.item()),
-        _LINKED: [*document.inputs.spectra, *([model] if model else [])],
-    }
-
-
-def _is_sound(entry: ScaffoldEntry) -> bool:
-    scaffold, size = entry.scaffold, len(entry.scaffold.residues)
-    gaps = [gap.position for gap in scaffold.gaps]
-    places = [each.position for each in scaffold.modifications]
-    places += [each.position for each in entry.corrected]
-    letters = scaffold.residues + "".join(fill.sequence for fill in entry.fills if fill)
-    return (
-        set(letters) <= MONOISOTOPIC_MASS.keys()
-        and gaps == sorted({position for position in gaps if 0 <= position <= size})
-        and all(0 <= position < size for position in places)
-    )
-
-
-def from_json(stored: dict[str, Any]) -> FillDocument:
-    """Raises `KeyError` or `ValueError` if `stored` is no document."""
-    import msgspec
-
-    document = msgspec.convert(stored, FillDocument)
-    linked = msgspec.convert(stored[_LINKED], tuple[str, ...])
-    if document.settings.method not in METHODS or not all(map(_is_sound, document.entries)):
-        raise ValueError("it holds what no release could have written")
-    if document.settings.model:
-        document = document.with_settings(model=linked[-1] if linked else None)
-    return document.with_inputs(spectra=linked[: len(document.inputs.spectra)])

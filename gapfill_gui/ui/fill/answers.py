@@ -1,72 +1,78 @@
 """Everything that the workspace works out in the background."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any, TypeVar
 
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.common.tables import Table
-from gapfill_gui.filling.results import Correction, ScaffoldResult
-from gapfill_gui.jobs.fill.bench import Bench
+from gapfill_gui.filling.results import Correction
+from gapfill_gui.jobs.exports.fills import comparison_table
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.jobs.fill.evidence_views import read_depths, reads_across, spectra_across
 from gapfill_gui.jobs.fill.inputs import FillInputs
+from gapfill_gui.jobs.fill.job import fill_entries, fill_entry
 from gapfill_gui.jobs.fill.numbering import number_antibody
-from gapfill_gui.jobs.fill.review import Review, unlisted
-from gapfill_gui.sequences.types import Scaffold
+from gapfill_gui.jobs.fill.prepared import InputCache, PreparedInputs
+from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.lookup import Lookup, Reply
 from gapfill_gui.ui.fill.sequence.tracks import Tracks
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.workspace import Workspace
 
+Answer = TypeVar("Answer")
 
-def _compare(review: Review, progress: Progress) -> Table:
-    from gapfill_gui.evaluation.reference import compare_with_reference
 
-    assert review.result and review.entry.reference
-    references = [review.entry.reference]
-    return compare_with_reference([review.result], references, review.chemistry, [review.fills()])
+def _as_asked(entry: ScaffoldEntry) -> ScaffoldEntry:
+    """Without what filling does not read, so that typing a note asks nothing new."""
+    return replace(entry, note="", reference=None)
 
 
 class Answers:
-    def __init__(self, workspace: Workspace, on_reply: Callable[[], object]) -> None:
-        self.bench = bench = Bench()
-        self._workspace, self._on_reply = workspace, on_reply
-        self._review: Review | None = None
-        lookup = partial(Lookup, workspace, on_reply=on_reply)
-        # Apart from filling, so that an edit to a gap does not start a training over.
-        self._ready = lookup("Preparing", bench.prepare, keep=1)
-        self._results = lookup("Filling", bench.fill, keep=64)
-        self._accepted = lookup("Checking the accepted fills", bench.rate_each)
-        self._corrections = lookup("Checking the known residues", bench.correct, keep=64)
-        self._numberings = lookup("", lambda scaffold, fills, _: number_antibody(scaffold, fills))
-        self._depths = lookup("", bench.depth)
-        self.typed = lookup("Scoring your fill", bench.rate)
-        self.stacks = lookup("Stacking the reads", bench.stack)
-        self.spectra = lookup("Matching the spectra", bench.match_spectra)
-        self.combinations = lookup("Ranking combinations", bench.combine)
-        self.comparisons = lookup("Comparing with the reference", _compare)
+    """The fill job and the views of its evidence, each behind a `Lookup`."""
 
-    def result(self, inputs: FillInputs, scaffold: Scaffold) -> Reply[ScaffoldResult]:
-        if known := self._results.known(inputs, scaffold):
+    def __init__(self, workspace: Workspace, on_reply: Callable[[], object]) -> None:
+        self.cache = InputCache()
+        self._workspace, self._on_reply = workspace, on_reply
+        # The review in view, and the job's answer that it was made from.
+        self._review: Review | None = None
+        self._basis: Review | None = None
+        lookup, step = partial(Lookup, workspace, on_reply=on_reply), self._on_prepared
+        # Apart from filling, so that an edit to a gap does not start a training over.
+        self._ready = lookup("Preparing", self._prepare, keep=1)
+        self._reviews = lookup("Filling", step(fill_entry, reports=True), keep=64)
+        self._corrections = lookup(
+            "Checking the known residues", step(PreparedInputs.suspects, reports=True), keep=64
+        )
+        self._numberings = lookup("", lambda scaffold, fills, _: number_antibody(scaffold, fills))
+        self._depths = lookup("", step(read_depths))
+        self.typed = lookup("Scoring your fill", step(PreparedInputs.rate))
+        self.stacks = lookup("Stacking the reads", step(reads_across))
+        self.spectra = lookup("Matching the spectra", step(spectra_across))
+        self.comparisons = lookup(
+            "Comparing with the reference", lambda review, _: comparison_table([review])
+        )
+
+    def filled(self, inputs: FillInputs, entry: ScaffoldEntry) -> Reply[Review]:
+        """The job's answer for an entry as it now stands."""
+        if known := self._reviews.known(inputs, _as_asked(entry)):
             return known
         ready = self._ready.ask(inputs)
         if not ready.answer:
             return Reply(failure=ready.failure, pending=ready.pending)
-        return self._results.ask(inputs, scaffold)
+        return self._reviews.ask(inputs, _as_asked(entry))
 
     def review(self, inputs: FillInputs, entry: ScaffoldEntry) -> Review:
-        """The same object for as long as nothing in it changes."""
-        result = self.result(inputs, entry.scaffold).answer
+        """What to show for an entry: the same object for as long as nothing in it changes.
+
+        Accepting or reopening a gap leaves the ranked fills true, so they stay in view meanwhile.
+        """
+        basis = self.filled(inputs, entry).answer or self._before_accepting(inputs, entry)
         chemistry, last = inputs.settings.chemistry, self._review
-        same = (
-            last and last.entry is entry and last.result is result and last.chemistry == chemistry
-        )
-        if last and same and last.rated:
+        if last and last.entry is entry and last.chemistry == chemistry and basis is self._basis:
             return last
-        fills = unlisted(entry, result) if result else ()
-        rated = self._accepted.ask(inputs, entry.scaffold, fills).answer if fills else ()
-        if last and same and not rated:
-            return last
-        self._review = Review(entry, chemistry, result, rated or ())
+        self._basis = basis
+        self._review = basis.with_entry(entry) if basis else Review(entry, chemistry)
         return self._review
 
     def corrections(self, inputs: FillInputs, review: Review) -> Reply[tuple[Correction, ...]]:
@@ -81,12 +87,12 @@ class Answers:
         return Tracks.of(
             review,
             self.corrections(inputs, review).answer,
-            self._numberings.ask(review.entry.scaffold, review.fills()).answer,
+            self._numberings.ask(review.scaffold, review.fills()).answer,
             self._depths.ask(inputs, review.completed()).answer if inputs.reads else None,
         )
 
     def is_numbering(self, review: Review) -> bool:
-        return not self._numberings.known(review.entry.scaffold, review.fills())
+        return not self._numberings.known(review.scaffold, review.fills())
 
     def review_all(
         self,
@@ -95,8 +101,16 @@ class Answers:
         then: Callable[[list[Review]], object],
     ) -> None:
         """Fill whichever entries have no results yet, and hand them all to `then`."""
-        known = [result for (asked, _), result in self._results.answered() if asked == inputs]
-        job = partial(self.bench.review, inputs, entries, known)
+        answered = self._answered(inputs)
+
+        def job(progress: Progress) -> list[Review]:
+            known = {review.entry: review for review in answered}
+            asked = [_as_asked(entry) for entry in entries]
+            if missing := [entry for entry in asked if entry not in known]:
+                reviews = fill_entries(self.cache.prepare(inputs, progress), missing, progress)
+                known.update(zip(missing, reviews, strict=True))
+            return [known[key].with_entry(entry) for key, entry in zip(asked, entries, strict=True)]
+
         self._workspace.run(FillTopic.REVIEW, "Filling", job, then)
 
     def forget_failures(self) -> None:
@@ -107,3 +121,29 @@ class Answers:
     def retry(self) -> None:
         self.forget_failures()
         self._on_reply()
+
+    def _prepare(self, inputs: FillInputs, progress: Progress) -> bool:
+        self.cache.prepare(inputs, progress)
+        return True
+
+    def _on_prepared(
+        self, step: Callable[..., Answer], reports: bool = False
+    ) -> Callable[..., Answer]:
+        """A step on prepared inputs as a lookup's work. One that `reports` takes the progress."""
+
+        def work(inputs: FillInputs, *arguments: Any) -> Answer:
+            *question, progress = arguments
+            prepared = self.cache.prepare(inputs, progress)
+            return step(prepared, *question, progress) if reports else step(prepared, *question)
+
+        return work
+
+    def _answered(self, inputs: FillInputs) -> list[Review]:
+        return [review for (asked, _), review in self._reviews.answered() if asked == inputs]
+
+    def _before_accepting(self, inputs: FillInputs, entry: ScaffoldEntry) -> Review | None:
+        """The latest answer for this scaffold and intact mass, whatever was accepted then."""
+        for review in self._answered(inputs):
+            if (review.entry.scaffold, review.entry.intact) == (entry.scaffold, entry.intact):
+                return review
+        return None

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.jobs.fill.entry import rewrite
-from gapfill_gui.project.fill.opening import Role
+from gapfill_gui.jobs.fill.reading import Role
 from gapfill_gui.sequences.notation import parse_scaffold, write_scaffold
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.edits import Edits

@@ -6,8 +6,6 @@ from dataclasses import replace
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.filling.results import Candidate, Correction, Hint
 from gapfill_gui.jobs.fill.entry import (
-    Accepted,
-    ScaffoldEntry,
     accept,
     apply_corrections,
     as_gap,
@@ -17,7 +15,7 @@ from gapfill_gui.jobs.fill.entry import (
     suspect_as_gap,
 )
 from gapfill_gui.jobs.fill.review import Review
-from gapfill_gui.jobs.fill.words import basis
+from gapfill_gui.jobs.fill.words import basis_words
 from gapfill_gui.sequences.gap_text import check_gap
 from gapfill_gui.sequences.limits import MAX_GAPS
 from gapfill_gui.sequences.types import Gap
@@ -72,7 +70,7 @@ class Edits:
         session = self._session
         fill, index = fill or session.fill(), session.selection.gap
         if fill and index is not None and session.review:
-            accepted = self._accepting(session.review, {index: fill})
+            accepted = session.review.accepting({index: fill}, self._basis())
             session.edit_entry("accept a fill", accepted)
 
     def reopen(self) -> None:
@@ -83,7 +81,7 @@ class Edits:
     def accept_together(self, fills: Sequence[Candidate | None]) -> None:
         """Gaps that have an accepted fill keep it."""
         if review := self._session.review:
-            self._session.edit_entry("accept fills", self._accepting_open(review, fills))
+            self._session.edit_entry("accept fills", review.accepting_open(fills, self._basis()))
 
     def accept_best(self) -> None:
         if review := self._session.review:
@@ -97,7 +95,8 @@ class Edits:
                 # The work changed meanwhile, and these results with it.
                 self.accept_best_everywhere()
                 return
-            entries = tuple(self._accepting_open(each, each.fills()) for each in reviews)
+            basis = self._basis()
+            entries = tuple(each.accepting_open(each.fills(), basis) for each in reviews)
             session.edit("accept fills", replace(asked, entries=entries))
 
         session.answers.review_all(asked.inputs, asked.entries, finish)
@@ -110,15 +109,15 @@ class Edits:
 
     def take_hint(self, hint: Hint) -> None:
         session = self._session
-        entry, index = session.entry, session.selection.gap
+        review, index = session.review, session.selection.gap
         if hint.chemistry:
             changed = session.document.with_settings(chemistry=hint.chemistry)
             session.edit("change the chemistry", changed)
-        elif entry and index is not None and hint.mass is not None:
-            gap = entry.scaffold.gaps[index]
+        elif review and index is not None and hint.mass is not None:
+            gap = review.scaffold.gaps[index]
             assert gap.mass
             shifted = replace(gap, mass=replace(gap.mass, value=hint.mass))
-            session.edit_entry("edit a gap", edit_gap(entry, index, shifted))
+            session.edit_entry("edit a gap", edit_gap(review.entry, index, shifted))
 
     def correct(self, corrections: Sequence[Correction]) -> None:
         session = self._session
@@ -144,13 +143,5 @@ class Edits:
         except InputError as error:
             messages.error(str(error), FillTopic.EDIT)
 
-    def _accepting(self, review: Review, fills: dict[int, Candidate]) -> ScaffoldEntry:
-        assert review.result
-        gaps, rests_on = review.result.gaps, basis(self._session.document.inputs)
-        accepted = {i: Accepted(fill, gaps[i].guess, rests_on) for i, fill in fills.items()}
-        return accept(review.entry, accepted)
-
-    def _accepting_open(self, review: Review, fills: Sequence[Candidate | None]) -> ScaffoldEntry:
-        mine = review.entry.fills
-        chosen = {index: fill for index, fill in enumerate(fills) if fill and not mine[index]}
-        return self._accepting(review, chosen) if chosen else review.entry
+    def _basis(self) -> str:
+        return basis_words(self._session.document.inputs)

@@ -1,20 +1,28 @@
 """Results on their way out: tables, sequences, the report, the command line and Classify."""
 
+import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 
+from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.common.files import replacing
-from gapfill_gui.jobs.exports import fills as fill_tables
-from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.formats.kinds import PROJECT_SUFFIX
+from gapfill_gui.jobs.exports.fill_sequences import (
+    alternatives_fasta,
+    completed_fasta,
+    completed_proforma,
+)
+from gapfill_gui.jobs.exports.fill_settings import settings_sheet
+from gapfill_gui.jobs.exports.fills import candidates_table
+from gapfill_gui.jobs.fill.command import NeedsProjectError, fill_command, repeating_command
+from gapfill_gui.jobs.fill.doubts import DOUBTFUL_BELOW, doubts
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
-from gapfill_gui.jobs.fill.review import Review, doubts, reviews_table
-from gapfill_gui.jobs.fill.words import settings_sheet
-from gapfill_gui.project.fill import replay as fill_replay
+from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.project.fill.document import FillDocument
-from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.topics import ShellTopic
@@ -22,14 +30,35 @@ from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.text import counted
 
 USE_BEST, LEAVE_OPEN, GO_ON = "Use the best fills", "Leave them open", "Go on"
-SAVE_COPIES = "Save copies…"
+SAVE_A_COPY = "Save a copy…"
+_OFFER_OF_A_COPY = (
+    "The command can fill a copy of the project, which holds all this work. "
+    "Choose where to make a new folder for it."
+)
 _MOST_NAMED = 6
 _UNCERTAIN = f"a guess or under {DOUBTFUL_BELOW:.0%} probable"
 
 
-def _named(gaps: Sequence[str]) -> str:
-    more = f" and {len(gaps) - _MOST_NAMED:,} more" * (len(gaps) > _MOST_NAMED)
-    return ", ".join(gaps[:_MOST_NAMED]) + more
+# Writes chains with their accepted fills and, if told so, the best fills of their other gaps.
+Speller = Callable[[Sequence[Review], bool], str]
+
+
+def _named(places: Sequence[str]) -> str:
+    named, more = ", ".join(places[:_MOST_NAMED]), len(places) - _MOST_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def _command_for_copy(document: FillDocument, parent: Path, _: Progress) -> str:
+    """Save the document as a project in a new folder, so that nothing is replaced."""
+    from gapfill_gui.project.project_file import Project, save_project
+
+    try:
+        folder = Path(tempfile.mkdtemp(prefix="gapfill-", dir=parent))
+    except OSError as error:
+        raise GapFillError(f"Cannot write in {parent}: {error.strerror}.") from error
+    path = folder / f"copy{PROJECT_SUFFIX}"
+    save_project(Project(fill=document), path)
+    return fill_command(path)
 
 
 def _write_text(text: Callable[[], str], path: Path) -> None:
@@ -48,27 +77,25 @@ class FillExports:
 
         def export(reviews: list[Review]) -> None:
             self._workspace.export_table(
-                reviews_table(reviews),
+                candidates_table(reviews),
                 _file_name(document.entries, "fills"),
-                settings_sheet(document.inputs),
+                settings_sheet(document.entries, document.inputs, document.scaffold_files),
                 partial(self._note_exported, document),
             )
 
         self._session.answers.review_all(document.inputs, document.entries, export)
 
     def fasta(self) -> None:
-        self._sequences("FASTA", ".fasta", fill_tables.fasta_text)
+        self._sequences("FASTA", ".fasta", completed_fasta)
 
     def proforma(self) -> None:
-        chemistry = self._session.document.settings.chemistry
-        self._sequences("ProForma", ".txt", partial(fill_tables.proforma_text, chemistry=chemistry))
+        self._sequences("ProForma", ".txt", completed_proforma)
 
     def alternatives(self) -> None:
         document = self._session.document
 
         def export(reviews: list[Review]) -> None:
-            results = [each.result for each in reviews if each.result]
-            text = partial(fill_tables.alternatives_fasta, results, [r.fills() for r in reviews])
+            text = partial(alternatives_fasta, reviews)
             name = _file_name(document.entries, "alternatives")
             title = "Export the alternative fills"
             self._workspace.export(title, name, {"FASTA": ".fasta"}, partial(_write_text, text))
@@ -90,14 +117,14 @@ class FillExports:
                 entries,
                 lambda reviews: self._workspace.export_to(
                     answer[0],
-                    report_job(answer[0], document, reviews, session.answers.bench),
+                    report_job(answer[0], document, reviews, session.answers.cache),
                     partial(self._note_exported, document) if complete else None,
                 ),
             )
 
     def copy_completed(self) -> None:
-        def copy(scaffolds: list[Scaffold]) -> None:
-            QGuiApplication.clipboard().setText(fill_tables.fasta_text(scaffolds))
+        def copy(reviews: list[Review], best: bool) -> None:
+            QGuiApplication.clipboard().setText(completed_fasta(reviews, best))
 
         if entry := self._session.entry:
             self._complete([entry], copy)
@@ -115,67 +142,81 @@ class FillExports:
             QGuiApplication.clipboard().setText(command)
             workspace.messages.success(f"Copied: {command}", ShellTopic.EXPORT)
 
-        unsaved = fill_replay.unsaved(document)
-        if not unsaved:
-            copy(fill_replay.command(document))
-        elif dialogs.ask_choice(
-            workspace,
-            f"No file holds the {' or the '.join(unsaved)} as they are here.",
-            "The command needs files. Choose where to make a new folder for copies.",
-            [SAVE_COPIES],
-        ) and (folder := dialogs.ask_folder(workspace, "Where to make the folder")):
-            workspace.run(
-                FillTopic.COMMAND,
-                "Saving copies",
-                lambda _: fill_replay.command(document, folder),
-                copy,
-            )
+        def by_flags(progress: Progress) -> str | NeedsProjectError:
+            try:
+                return repeating_command(
+                    document.entries, document.inputs, document.scaffold_files, progress
+                )
+            except NeedsProjectError as obstacle:
+                return obstacle
+
+        def finish(command: str | NeedsProjectError) -> None:
+            if isinstance(command, str):
+                copy(command)
+            elif dialogs.ask_choice(workspace, str(command), _OFFER_OF_A_COPY, [SAVE_A_COPY]) and (
+                folder := dialogs.ask_folder(workspace, "Where to make the folder")
+            ):
+                job = partial(_command_for_copy, document, folder)
+                workspace.run(FillTopic.COMMAND, "Saving a copy", job, copy)
+
+        workspace.run(FillTopic.COMMAND, "Checking the files", by_flags, finish)
 
     def _note_exported(self, document: FillDocument) -> None:
         self.exported = document
 
-    def _sequences(self, kind: str, suffix: str, spell: Callable[[list[Scaffold]], str]) -> None:
+    def _sequences(self, kind: str, suffix: str, spell: Speller) -> None:
         document = self._session.document
 
-        def export(scaffolds: list[Scaffold]) -> None:
+        def export(reviews: list[Review], best: bool) -> None:
             self._workspace.export(
                 "Export the completed sequences",
                 _file_name(document.entries, "completed"),
                 {kind: suffix},
-                partial(_write_text, partial(spell, scaffolds)),
+                partial(_write_text, partial(spell, reviews, best)),
                 partial(self._note_exported, document),
             )
 
         self._complete(document.entries, export)
 
     def _complete(
-        self, entries: Sequence[ScaffoldEntry], then: Callable[[list[Scaffold]], None]
+        self, entries: Sequence[ScaffoldEntry], then: Callable[[list[Review], bool], None]
     ) -> None:
         def ask(reviews: list[Review]) -> None:
             if answer := self._warn(reviews):
-                then([review.completed(best=answer == USE_BEST) for review in reviews])
+                then(reviews, answer == USE_BEST)
 
         self._session.answers.review_all(self._session.document.inputs, entries, ask)
 
     def _warn(self, reviews: Sequence[Review]) -> str | None:
         """Ask before a gap or a guess goes out as if it were sequence."""
-        found = doubts(reviews)
-        counts = {"open gap": len(found.open), "uncertain fill": len(found.accepted)}
+        open_gaps, best, accepted, unsettled = [], [], [], []
+        for review in reviews:
+            name = review.scaffold.name
+            gap = f"{name} gap" if len(reviews) > 1 else "gap"
+            open_gaps += [f"{gap} {n}" for n, fill in enumerate(review.entry.fills, 1) if not fill]
+            for doubt in doubts(review):
+                if doubt.gap is None:
+                    unsettled.append(name)
+                elif doubt.accepted:
+                    accepted.append(f"{gap} {doubt.gap + 1}")
+                else:
+                    best.append(f"{gap} {doubt.gap + 1}")
+        counts = {"open gap": len(open_gaps), "uncertain fill": len(accepted)}
         faults = [counted(count, noun) for noun, count in counts.items() if count]
-        summary = " and ".join(faults + ["unsettled residues"] * bool(found.unsettled))
+        summary = " and ".join([*faults, "unsettled residues"] if unsettled else faults)
         if not summary:
             return GO_ON
         details = {
-            "No fill is accepted for": found.open,
-            f"The best fill is missing, {_UNCERTAIN} for": found.best,
-            f"The accepted fill is {_UNCERTAIN} for": found.accepted,
-            "Residues are in unknown order, or written J for I or L, in": found.unsettled,
+            "No fill is accepted for": open_gaps,
+            f"The best fill is missing, {_UNCERTAIN} for": best,
+            f"The accepted fill is {_UNCERTAIN} for": accepted,
+            "Residues are in unknown order, or written J for I or L, in": unsettled,
         }
         return dialogs.ask_choice(
             self._workspace,
             f"The sequence is not finished: {summary}.",
             "\n".join(f"{words} {_named(gaps)}." for words, gaps in details.items() if gaps),
-            [LEAVE_OPEN, USE_BEST] if found.open else [GO_ON],
+            [LEAVE_OPEN, USE_BEST] if open_gaps else [GO_ON],
         )
 
 

@@ -42,7 +42,7 @@ class Lookup(Generic[Answer]):
     ) -> None:
         """`work` takes the parts of a question and then a progress object."""
         self._workspace, self._title, self._work, self._on_reply = workspace, title, work, on_reply
-        self._key = FillTopic.LOOKUP, work.__qualname__
+        self._key = FillTopic.LOOKUP, self
         self._replies: deque[tuple[Question, Reply[Answer]]] = deque(maxlen=keep)
         self._asked: Question | None = None
 

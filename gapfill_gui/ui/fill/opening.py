@@ -8,9 +8,12 @@ from itertools import count
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
+from gapfill_gui.common.errors import LimitError
 from gapfill_gui.common.shipped import RESOURCES
+from gapfill_gui.formats.reads.tables import UnknownColumnsError
+from gapfill_gui.jobs.fill.reading import GivenInput, Role
+from gapfill_gui.jobs.fill.roles import Opened, open_inputs
 from gapfill_gui.project.fill.document import FillDocument
-from gapfill_gui.project.fill.opening import GivenInput, Opened, Role, add, open_sources
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.topics import ShellTopic
@@ -34,7 +37,7 @@ class Opening:
     def open(self, sources: Sequence[GivenInput], then: Slot | None = None) -> None:
         session = self._session
         has_scaffold = bool(session.document.entries)
-        job = partial(open_sources, sources, has_scaffold, session.answers.bench.read_spectra)
+        job = partial(open_inputs, sources, has_scaffold, session.answers.cache)
         for key in (ShellTopic.OPEN, FillTopic.OPEN_NOTES, FillTopic.ROLE):
             self._workspace.messages.clear(key)
         self._workspace.run(
@@ -57,24 +60,32 @@ class Opening:
     def _take(self, then: Slot | None, results: list[Opened]) -> None:
         session, messages = self._session, self._workspace.messages
         before = document = session.document
-        read = [each for each in results if not each.fault]
-        for each in read:
-            document = add(document, each, session.selection.entry)
+        read, notes, faults = [], list[str](), []
+        for each in results:
+            if isinstance(each.fault, UnknownColumnsError):
+                self._ask_column(each.given, each.fault)
+            elif not each.content:
+                faults.append(str(each.fault))
+            else:
+                try:
+                    document = document.with_file(each.content.file, session.selection.entry)
+                except LimitError as error:
+                    faults.append(f"{each.given.name} was not opened. {error}")
+                else:
+                    read.append(each)
+                    notes += each.content.notes
         grown = len(document.entries) > len(before.entries)
-        roles = " and ".join(dict.fromkeys(each.source.role for each in read))
+        roles = " and ".join(dict.fromkeys(each.given.role for each in read))
         session.edit(f"open {roles}", document, Selection(len(before.entries)) if grown else None)
-        if faults := [each.fault for each in results if each.fault and not each.columns]:
+        if faults:
             messages.error(_brief(faults), ShellTopic.OPEN)
-        if notes := [note for each in read for note in each.notes]:
+        if notes:
             messages.warning(
                 "\n".join(notes) if len(notes) <= _MOST_NOTES else " ".join(notes),
                 FillTopic.OPEN_NOTES,
             )
-        for each in results:
-            if each.columns:
-                self._ask_column(each)
         if doubtful := next((each for each in read if each.other_roles), None):
-            self._offer_other_roles(doubtful, [each.source for each in read], before)
+            self._offer_other_roles(doubtful, [each.given for each in read], before)
         if grown:
             self._offer_to_close_example()
         if then:
@@ -95,7 +106,7 @@ class Opening:
     def _offer_other_roles(
         self, opened: Opened, sources: Sequence[GivenInput], before: FillDocument
     ) -> None:
-        session, source = self._session, opened.source
+        session, source = self._session, opened.given
         after = session.document
 
         def reopen(role: Role) -> None:
@@ -107,23 +118,23 @@ class Opening:
                 self.open([replace(source, role=role)])
 
         def named(role: Role) -> str:
-            return f"a {role.removesuffix('s')}" if len(opened.items) == 1 else role
+            return f"a {role.removesuffix('s')}" if opened.sequence_count == 1 else role
 
-        what = f"{counted(len(opened.items), 'sequence')} from {source.name}"
+        what = f"{counted(opened.sequence_count, 'sequence')} from {source.name}"
         words = f"Opened {what} as {named(source.role)}."
         actions = {f"Use as {named(role)}": partial(reopen, role) for role in opened.other_roles}
         self._workspace.messages.info(words, FillTopic.ROLE, actions)
 
-    def _ask_column(self, opened: Opened) -> None:
+    def _ask_column(self, given: GivenInput, unknown: UnknownColumnsError) -> None:
         columns = QComboBox()
-        columns.addItems(list(opened.columns))
-        columns.setCurrentText(opened.likely_column)
+        columns.addItems(list(unknown.columns))
+        columns.setCurrentText(unknown.likely)
         Prompt(
             self._workspace,
-            "Peptides",
-            f"Which column of {opened.source.name} holds the peptides?",
+            "Reads",
+            f"Which column of {given.name} holds the reads?",
             columns,
-            lambda: self.open([replace(opened.source, column=columns.currentText())]),
+            lambda: self.open([replace(given, column=columns.currentText())]),
         )
 
 

@@ -82,12 +82,11 @@ class Session(QObject):
         return review.result.gaps[gap] if review and review.result and gap is not None else None
 
     def typed_fill(self) -> Reply[Candidate]:
-        entry, gap = self.entry, self.selection.gap
-        if not entry or gap is None or not self.selection.typed or not self.gap_result:
+        gap, typed = self.selection.gap, self.selection.typed
+        review = self.review if typed else None
+        if not review or not review.result or gap is None:
             return Reply()
-        return self.answers.typed.ask(
-            self.document.inputs, entry.scaffold, gap, self.selection.typed
-        )
+        return self.answers.typed.ask(self.document.inputs, review.scaffold, gap, typed)
 
     def fills(self) -> tuple[Candidate, ...]:
         """The selected gap's ranked fills, and after them any of the user's own."""

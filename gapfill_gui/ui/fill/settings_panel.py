@@ -7,15 +7,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gapfill_gui.common.errors import LimitError
-from gapfill_gui.jobs.fill import words as fill_words
-from gapfill_gui.jobs.fill.fillers import MAX_RANKS, METHODS, FillSettings
-from gapfill_gui.jobs.fill.flags import (
-    MAX_TOLERANCE_DA,
-    parse_cysteine,
-    parse_positive,
-    parse_variable,
-)
+from gapfill_gui.jobs.fill.fillers import ENSEMBLE_METHOD, MAX_RANKS, METHODS, FillSettings
+from gapfill_gui.jobs.fill.setting_text import parse_cysteine, parse_positive, parse_variable
+from gapfill_gui.jobs.fill.words import METHOD_NAMES, modification_words
 from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
 from gapfill_gui.sequences.modifications import (
     CYSTEINE_CHEMISTRIES,
@@ -81,7 +75,7 @@ class SettingsPanel(QWidget):
         self.parent_mass.setToolTip(tooltip("The fragment whose measurement gave the gap's mass"))
         self.modifications = MenuBox("Variable modifications")
         self.modifications.menu.aboutToShow.connect(self._list_modifications)
-        self.method = choice(fill_words.METHOD_NAMES.values(), self._choose_method, _METHOD_TIP)
+        self.method = choice(METHOD_NAMES.values(), self._choose_method, _METHOD_TIP)
         self.ranks = counter(1, MAX_RANKS, lambda: self._set(ranks=self.ranks.value()))
         self.error = error_label()
         self._form = form(
@@ -123,10 +117,12 @@ class SettingsPanel(QWidget):
         ]
         summary = names[0] if len(names) == 1 else f"{len(names) or 'No'} modifications"
         self.modifications.setItemText(0, summary)
-        chosen = "\n".join(map(fill_words.modification, chemistry.variable))
+        chosen = "\n".join(map(modification_words, chemistry.variable))
         self.modifications.setToolTip(tooltip(chosen or "Modifications that a fill may carry"))
         saved = Path(settings.model).stem if settings.model else ""
-        self.method.setItemText(1, saved or fill_words.METHOD_NAMES["ensemble"])
+        self.method.setItemText(
+            METHODS.index(ENSEMBLE_METHOD), saved or METHOD_NAMES[ENSEMBLE_METHOD]
+        )
         self.method.setCurrentIndex(METHODS.index(settings.method))
         set_quietly(self.ranks, settings.ranks)
 
@@ -159,8 +155,6 @@ class SettingsPanel(QWidget):
         )
 
     def _set_tolerance(self, tolerance: float, ppm: bool, parent_mass: float) -> None:
-        if tolerance * (parent_mass * 1e-6 if ppm else 1) > MAX_TOLERANCE_DA:
-            raise LimitError("The tolerance", MAX_TOLERANCE_DA, "Da")
         self._set_chemistry(tolerance=tolerance, ppm=ppm, parent_mass=parent_mass)
 
     def _type_tolerance(self) -> None:

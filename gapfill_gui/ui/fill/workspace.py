@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
-from gapfill_gui.filling.intact import chain_mass
 from gapfill_gui.formats.kinds import Kind
+from gapfill_gui.jobs.fill.fillers import ENSEMBLE_METHOD
+from gapfill_gui.jobs.fill.intact import mass_check
+from gapfill_gui.jobs.fill.reading import GivenInput
 from gapfill_gui.jobs.fill.review import Review
-from gapfill_gui.jobs.fill.words import evidence, mass_check
+from gapfill_gui.jobs.fill.roles import ROLE_OF_KIND
+from gapfill_gui.jobs.fill.words import evidence_words
 from gapfill_gui.project.fill.document import FillDocument
-from gapfill_gui.project.fill.opening import ROLE_OF_KIND, GivenInput
 from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.opening import EXAMPLE
 from gapfill_gui.ui.fill.session import Selection, Session
@@ -79,7 +81,7 @@ class FillWorkspace(Workspace):
 
     def use_model(self, path: Path) -> None:
         """Fill with a saved ensemble."""
-        document = self.session.document.with_settings(method="ensemble", model=str(path))
+        document = self.session.document.with_settings(method=ENSEMBLE_METHOD, model=str(path))
         self.session.edit("use a model", document)
 
     def input_paths(self) -> Iterable[Path]:
@@ -135,7 +137,7 @@ class FillWorkspace(Workspace):
             self._pages.setCurrentWidget(self.empty)
             self._reviewed = None
             self.set_status("")
-            if held := evidence(self.session.document.inputs):
+            if held := evidence_words(self.session.document.inputs):
                 self.messages.info(
                     f"Holding {held}. Now drop or paste a scaffold.", FillTopic.WAITING
                 )
@@ -148,8 +150,7 @@ class FillWorkspace(Workspace):
             self._pages.setCurrentWidget(self.editor)
             self.editor.sequence.view.setFocus()
         if review is not self._reviewed:
-            self._reviewed, entry = review, review.entry
-            mass = chain_mass(entry.scaffold, review.fills(), review.chemistry, entry.intact)
-            words = mass_check(mass, entry.intact, review.chemistry.average)
-            provisional = mass is not None and not all(entry.fills)
-            self.set_status(words + ", with the best fills of open gaps" * provisional)
+            self._reviewed, words = review, mass_check(review)
+            if all(review.fills()) and not all(review.entry.fills):
+                words += ", with the best fills of open gaps"
+            self.set_status(words)

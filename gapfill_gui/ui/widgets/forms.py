@@ -1,6 +1,5 @@
 """Small pieces of forms: a question in a dialog, and fields that follow the document."""
 
-from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -31,13 +30,12 @@ def error_label() -> QLabel:
 
 @contextmanager
 def complaining(error: QLabel) -> Iterator[None]:
-    """Show in `error` why the block refused what was typed. The flags' parsers serve forms too."""
+    """Show in `error` why the block refused what was typed."""
     error.hide()
     try:
         yield
-    except (InputError, ArgumentTypeError) as refusal:
-        words = str(refusal)
-        error.setText(words if words.endswith(".") else f"{words[0].upper()}{words[1:]}.")
+    except InputError as refusal:
+        error.setText(str(refusal))
         error.show()
 
 

@@ -50,9 +50,12 @@ class User:
         self.qtbot.mouseClick(widget, LEFT, pos=point or QPoint())
         self.settle()
 
-    def at(self, cell):
+    def cell_box(self, cell):
         box = self.view.drawing.box(cell, cell + 1)
-        return box.translated(0, -self.view.verticalScrollBar().value()).center().toPoint()
+        return box.translated(0, -self.view.verticalScrollBar().value())
+
+    def at(self, cell):
+        return self.cell_box(cell).center().toPoint()
 
     def click_cell(self, cell):
         self.click(self.view.viewport(), self.at(cell))

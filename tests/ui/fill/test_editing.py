@@ -3,6 +3,7 @@ import csv
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
+from gapfill_gui.jobs.fill.doubts import doubts
 from gapfill_gui.sequences.notation import write_scaffold
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
@@ -54,7 +55,7 @@ def test_marking_by_mass_and_removing_the_gap_again(example):
 
 
 def test_a_click_between_residues_inserts_a_gap(example):
-    box = example.view.cell_box(3)
+    box = example.cell_box(3)
     example.click(example.view.viewport(), QPoint(int(box.right()) - 1, int(box.center().y())))
     example.type("2-4")
     example.press("Return")
@@ -151,7 +152,7 @@ def test_ones_own_fill_is_scored_and_a_misfit_is_named(example):
     assert example.column("probability")[-1] < example.column("probability")[-2]
     example.click(fills.accept_button)
     assert example.accepted[0] == "TAWWWK"
-    assert example.session.review.shown[0].doubtful
+    assert next(doubts(example.session.review)).accepted
 
 
 def test_a_scaffold_is_renamed_and_retyped(example):

@@ -2,6 +2,7 @@ from itertools import accumulate
 
 import pytest
 
+from gapfill_gui.jobs.fill.doubts import doubts
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.residues import AVERAGE_WATER, MONOISOTOPIC_MASS, PROTON, WATER
@@ -109,7 +110,7 @@ def test_an_accepted_fill_is_flagged_once_the_chemistry_rules_it_out(example):
     assert example.accepted[3] == "CVLAHHF"
     example.choose(example.editor.sidebar.settings.cysteine, "Carbamidomethyl")
     assert "heavier than the gap" in example.editor.fills.messages.text()
-    assert example.session.review.shown[3].doubtful
+    assert (3, True) in [(each.gap, each.accepted) for each in doubts(example.session.review)]
 
 
 def test_a_suspect_stretch_is_corrected_or_reopened_by_a_click(user, drop):
@@ -137,7 +138,7 @@ def test_an_intact_mass_ranks_combinations_and_weighs_the_last_gap(example):
     # Homologs alone rank the true third fill low.
     example.click_row(page.table, example.column("gap_3", page.table).index("KGTFAT"))
     example.click(page.accept_button)
-    assert all(example.accepted) and "agrees" in example.workspace.status
+    assert all(example.accepted) and "met, though not by the likeliest" in example.workspace.status
     example.click_cell(83)
     example.menu("Reopen the gap")
     example.click(page.verdict.banners[FillTopic.INTACT].buttons["Give gap 3 its mass"])

@@ -1,6 +1,4 @@
 import csv
-import io
-import shlex
 import shutil
 import subprocess
 
@@ -8,8 +6,7 @@ import pytest
 from openpyxl import load_workbook
 from PySide6.QtGui import QGuiApplication
 
-from gapfill_gui.cli.main import main
-from gapfill_gui.ui.fill.exports import GO_ON, LEAVE_OPEN, SAVE_COPIES, USE_BEST
+from gapfill_gui.ui.fill.exports import GO_ON, LEAVE_OPEN, USE_BEST
 from gapfill_gui.ui.shell.routing import Place
 from tests.filling.globins import BETA
 
@@ -110,29 +107,6 @@ def test_the_report_holds_fills_warnings_notes_and_settings(example, drop, answe
         "globins.fasta (45)",
     ):
         assert words in text
-
-
-@pytest.mark.parametrize("edited", [False, True])
-def test_the_copied_command_gives_the_windows_fills(
-    example, drop, answers, tmp_path, capsys, edited
-):
-    example.editor.sidebar.settings.ranks.setValue(4)
-    if edited:
-        example.settle()
-        example.drag(2, 4)
-        example.press("Del")
-        drop(example.workspace, "VHLTPEEKSAVTALWGK\nVHLTPEEK\nHLTPEEKSAVM(+15.99)")
-        answers.choices.append(SAVE_COPIES)
-        answers.paths.append(tmp_path)
-    example.menu("Copy as command")
-    assert main(shlex.split(QGuiApplication.clipboard().text())[1:]) == 0
-    rows = [
-        row for row in csv.DictReader(io.StringIO(capsys.readouterr().out)) if row["gap"] == "1"
-    ]
-    assert [row["sequence"] for row in rows] == example.column("sequence")
-    assert float(rows[1]["probability"]) == pytest.approx(
-        example.column("probability")[1], rel=1e-3
-    )
 
 
 def test_the_completed_scaffold_goes_to_classify(example, monkeypatch):

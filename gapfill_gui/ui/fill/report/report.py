@@ -11,14 +11,16 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
 from gapfill_gui import __version__
 from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.filling.intact import chain_mass
 from gapfill_gui.filling.results import Candidate, Correction
-from gapfill_gui.jobs.fill import words as fill_words
-from gapfill_gui.jobs.fill.bench import Bench
-from gapfill_gui.jobs.fill.cells import DOUBTFUL_BELOW, GUESS_BELOW, ResidueConfidence, Slot
+from gapfill_gui.jobs.exports.fill_settings import settings_sheet
+from gapfill_gui.jobs.fill.cells import GUESS_BELOW, ResidueConfidence, Slot
+from gapfill_gui.jobs.fill.doubts import DOUBTFUL_BELOW, doubts
+from gapfill_gui.jobs.fill.evidence_views import read_depths
+from gapfill_gui.jobs.fill.intact import effect_on_gap, mass_check
 from gapfill_gui.jobs.fill.numbering import number_antibody
-from gapfill_gui.jobs.fill.review import Review, doubts
-from gapfill_gui.jobs.fill.words import LONG_FILL, percent, spell_fill
+from gapfill_gui.jobs.fill.prepared import InputCache
+from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import LONG_FILL, percent, spell_fill, support_words
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.ui import theme
@@ -42,19 +44,22 @@ _HOW_TO_READ = (
 )
 
 
-def report_job(path: Path, document: FillDocument, reviews: Sequence[Review], bench: Bench) -> Job:
+def report_job(
+    path: Path, document: FillDocument, reviews: Sequence[Review], cache: InputCache
+) -> Job:
     # Fonts are chosen here, on the GUI thread.
-    return partial(_write, path, document, reviews, bench, Look(theme.LIGHT, _TEXT_PIXELS))
+    return partial(_write, path, document, reviews, cache, Look(theme.LIGHT, _TEXT_PIXELS))
 
 
 def _write(
     path: Path,
     document: FillDocument,
     reviews: Sequence[Review],
-    bench: Bench,
+    cache: InputCache,
     look: Look,
     progress: Progress,
 ) -> None:
+    prepared = cache.prepare(document.inputs, progress)
     # Through memory, since Qt does not tell of a full disk.
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -75,9 +80,9 @@ def _write(
             if len(reviews) > 1:
                 paper.new_page()
             assert review.result
-            suspects = bench.correct(document.inputs, review.result, progress)
-            numbering = number_antibody(review.entry.scaffold, review.fills())
-            depth = bench.depth(document.inputs, review.completed(), progress)
+            suspects = prepared.suspects(review.result, progress)
+            numbering = number_antibody(review.scaffold, review.fills())
+            depth = read_depths(prepared, review.completed())
             _scaffold(paper, review, Tracks.of(review, suspects, numbering, depth))
         if len(reviews) == 1:
             _settings(paper, document)
@@ -93,7 +98,7 @@ def _overview(paper: Paper, reviews: Sequence[Review]) -> None:
             f"{len(review.layout):,}",
             str(len(review.shown)),
             str(sum(map(bool, review.entry.fills))),
-            str(sum(not shown or shown.doubtful for shown in review.shown)),
+            str(sum(doubt.gap is not None for doubt in doubts(review))),
         ]
         for review in reviews
     ]
@@ -104,9 +109,8 @@ def _overview(paper: Paper, reviews: Sequence[Review]) -> None:
 
 def _settings(paper: Paper, document: FillDocument) -> None:
     paper.heading("Inputs and settings", follows=8 * paper.look.line)
-    files = "; ".join(Path(file.path).name for file in document.scaffold_files)
-    paper.pair("Scaffolds", files or "pasted")
-    for name, value in fill_words.settings_sheet(document.inputs).items():
+    sheet = settings_sheet(document.entries, document.inputs, document.scaffold_files)
+    for name, value in sheet.items():
         paper.pair(name, str(value))
     paper.heading("How to read this report")
     paper.text(_HOW_TO_READ, paper.look.colors.muted)
@@ -118,7 +122,7 @@ def _scaffold(paper: Paper, review: Review, tracks: Tracks) -> None:
     paper.text(entry.scaffold.description, look.colors.muted)
     paper.text(tracks.numbering.summary, look.colors.muted)
     paper.space(6)
-    _verdict(paper, review)
+    _summary(paper, review)
     paper.space(12)
     rows = Rows(bool(tracks.depth), any(tracks.numbering.numbers))
     drawing = SequencePainter(review.layout, tracks, rows, look, paper.width)
@@ -138,8 +142,8 @@ def _paint_row(drawing: SequencePainter, row: int, painter: QPainter) -> None:
     drawing.paint_row(painter, row)
 
 
-def _verdict(paper: Paper, review: Review) -> None:
-    entry, found, colors = review.entry, doubts([review]), paper.look.colors
+def _summary(paper: Paper, review: Review) -> None:
+    entry, colors = review.entry, paper.look.colors
     confidences = [
         confidence for shown in review.shown if shown for confidence in shown.confidences
     ]
@@ -150,18 +154,22 @@ def _verdict(paper: Paper, review: Review) -> None:
     if entry.corrected:
         known += f" ({len(entry.corrected):,} of them corrected)"
     paper.text(f"{counted(len(review.layout), 'residue')}: {', '.join([known, *filled])}.")
-    mass = chain_mass(entry.scaffold, review.fills(), review.chemistry, entry.intact)
-    if check := fill_words.mass_check(mass, entry.intact, review.chemistry.average):
-        paper.text(f"{check}." + " No intact mass was given to check it." * (not entry.intact))
-    if found.open:
-        paper.text(f"No fill is accepted for {', '.join(found.open)}.", colors.warning)
-    if guesses := [*found.accepted, *found.best]:
+    if check := mass_check(review):
+        unchecked = "" if entry.intact else " No intact mass was given to check it."
+        paper.text(f"{check}.{unchecked}")
+    if open_gaps := [f"gap {number}" for number, fill in enumerate(entry.fills, 1) if not fill]:
+        paper.text(f"No fill is accepted for {', '.join(open_gaps)}.", colors.warning)
+    found = list(doubts(review))
+    if guesses := [f"gap {doubt.gap + 1}" for doubt in found if doubt.gap is not None]:
         paper.text(f"Check {', '.join(guesses)}: {_DOUBTFUL}.", colors.error)
+    for doubt in found:
+        if doubt.gap is None:
+            paper.text(f"The scaffold {doubt.words}", colors.error)
 
 
 def _facts(fill: Candidate) -> str:
     error = "" if fill.error is None else f", {fill.error:+z.4f} Da from the gap's"
-    return f"{fill_words.support(fill)} Mass {fill.mass:,.4f} Da{error}."
+    return f"{support_words(fill)} Mass {fill.mass:,.4f} Da{error}."
 
 
 def _gap(paper: Paper, review: Review, slot: Slot) -> None:
@@ -192,12 +200,12 @@ def _gap(paper: Paper, review: Review, slot: Slot) -> None:
     paper.heading(title, follows=height + 3 * look.line)
     figure = percent(fill.probability) or ("" if fill.score is None else f"score {fill.score:.2f}")
     state = "Accepted" if shown.accepted else "Not accepted. The best fill is"
-    paper.text(f"{state} {spell_fill(fill)}{f' ({figure})' * bool(figure)}. {_facts(fill)}")
-    if accepted := review.entry.states[slot.index].accepted:
-        paper.text(
-            f"Accepted on: {accepted.basis}." * bool(accepted.basis), look.colors.muted, look.small
-        )
-    warnings = [shown.fault, found.note, *(hint.message for hint in found.hints)]
+    rated = f"{spell_fill(fill)} ({figure})" if figure else spell_fill(fill)
+    paper.text(f"{state} {rated}. {_facts(fill)}")
+    if (accepted := review.entry.states[slot.index].accepted) and accepted.basis:
+        paper.text(f"Accepted on: {accepted.basis}.", look.colors.muted, look.small)
+    warnings = [shown.fault, effect_on_gap(review, slot.index), found.note]
+    warnings += [hint.message for hint in found.hints]
     paper.text(" ".join(filter(None, warnings)), look.colors.warning)
     paper.space(4)
     paper.draw(height, paint)

@@ -107,7 +107,7 @@ class ReferencePage(TabPage):
         reference, result = review.entry.reference, self._result
         self.remove_button.setEnabled(reference is not None)
         self.words.setText(
-            f"Accepted or best fills, against {reference.name}" if reference else "No reference"
+            f"Accepted or first fills, against {reference.name}" if reference else "No reference"
         )
         if not reference:
             result.say("If the true sequence is known, open it to see how near the fills come.")

@@ -14,7 +14,7 @@ from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
 from gapfill_gui.filling.results import Candidate, GapResult
 from gapfill_gui.jobs.fill.cells import ShownFill
 from gapfill_gui.jobs.fill.review import Review
-from gapfill_gui.jobs.fill.words import percent, support
+from gapfill_gui.jobs.fill.words import percent, support_words
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.charts import RankingChart, ResidueChart
 from gapfill_gui.ui.fill.look import Look
@@ -46,7 +46,7 @@ class EvidencePage(TabPage):
         """About this fill, with the other gaps filled as they are shown."""
         fills = [each.sequence if each else "" for each in review.fills()]
         fills[index] = fill.sequence
-        return self.session.document.inputs, review.entry.scaffold, fills, index
+        return self.session.document.inputs, review.scaffold, fills, index
 
 
 class ScoreCharts(QWidget):
@@ -116,13 +116,13 @@ class ScoresPage(EvidencePage):
         super().__init__(session, column(self.words, area, spacing=4))
 
     def show_evidence(self, review: Review, index: int, found: GapResult, fill: Candidate) -> None:
-        fault = misfit(review.entry.scaffold.gaps[index], fill, review.chemistry)
+        fault = misfit(review.scaffold.gaps[index], fill, review.chemistry)
         content = ShownFill(fill, False, found.guess, fault), found.candidates, found.remainder
         if content != self.charts.content:
             self.charts.content = content
             self.charts.updateGeometry()
             self.charts.update()
-        words = [support(fill)]
+        words = [support_words(fill)]
         if alike := mass_groups([fill, *(f for f in found.candidates if f != fill)]).count(1) - 1:
             words.append(f"Mass cannot tell it from {counted(alike, 'other listed fill')}.")
         if set(fill.sequence) & {"I", "L"}:
@@ -161,9 +161,7 @@ class ReadsPage(EvidencePage):
 
     def show_evidence(self, review: Review, index: int, found: GapResult, fill: Candidate) -> None:
         if not self.session.document.inputs.reads:
-            self.say(
-                "Drop a de novo tool's output, or paste peptides, to see the reads across this gap."
-            )
+            self.say("Drop a de novo tool's output, or paste reads, to see those across this gap.")
             return
         reply = self.session.answers.stacks.ask(*self.question(review, index, fill))
         if self.waits_for(reply, "Stacking the reads…") or not (stack := reply.answer):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.results import Candidate, GapResult, check_fill
+from gapfill_gui.jobs.fill.intact import effect_on_gap
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import SOMETHING_ELSE, percent
 from gapfill_gui.ui.fill.edits import Edits
@@ -20,6 +21,12 @@ from gapfill_gui.ui.widgets.messages import MessageArea
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
 
 _MOST_HINTS = 2
+
+
+def _remainder_words(found: GapResult) -> str:
+    if found.remainder is not None:
+        return f"{SOMETHING_ELSE}: {percent(found.remainder)}"
+    return "Scores rank the fills. They are not probabilities." if found.candidates else ""
 
 
 class FillsPage(TabPage):
@@ -54,7 +61,7 @@ class FillsPage(TabPage):
             return
         if self.waits_for_fills(review) or not (found := session.gap_result):
             return
-        gap, accepted = review.entry.scaffold.gaps[index], review.entry.fills[index]
+        gap, accepted = review.scaffold.gaps[index], review.entry.fills[index]
         self._fills, fill = session.fills(), session.fill()
         self._following = True
         if self._shown != (gap, self._fills, accepted):
@@ -66,32 +73,30 @@ class FillsPage(TabPage):
         self._following = False
         self.accept_button.setEnabled(fill is not None)
         self.accept_button.setText("Reopen" if same_fill(fill, accepted) else "Accept")
-        self.remainder.setText(
-            "Scores rank the fills. They are not probabilities."
-            if found.remainder is None and found.candidates
-            else f"{SOMETHING_ELSE}: {percent(found.remainder)}" * (found.remainder is not None)
-        )
+        self.remainder.setText(_remainder_words(found))
         fault = misfit(gap, fill, review.chemistry) if fill else ""
-        self._explain(found, session.typed_fill().failure or fault)
+        self._explain(found, session.typed_fill().failure or fault, effect_on_gap(review, index))
         self.show_content()
 
-    def _explain(self, found: GapResult, fault: str) -> None:
+    def _explain(self, found: GapResult, fault: str, intact_effect: str) -> None:
         inputs = self.session.document.inputs
-        if self._said == (found, fault):
+        if self._said == (found, fault, intact_effect):
             return
-        self._said = found, fault
+        self._said = found, fault, intact_effect
         self.messages.clear()
         if fault:
             self.messages.error(fault, FillTopic.TYPED_FILL)
+        if intact_effect:
+            self.messages.info(intact_effect, FillTopic.INTACT)
         for hint in found.hints[:_MOST_HINTS]:
             action = {"Use this": partial(self._edits.take_hint, hint)}
             self.messages.warning(hint.message, (FillTopic.HINT, hint.message), action)
         if found.note and not found.hints:
-            bare = found.guess and not inputs.homologs
-            self.messages.warning(
-                found.note + " Drop a file of homologs or reads." * bare, FillTopic.GAP_NOTE
-            )
-        elif inputs.settings.method == "ensemble" and (inputs.reads or inputs.spectra):
+            words = found.note
+            if found.guess and not inputs.homologs:
+                words += " Drop a file of homologs or reads."
+            self.messages.warning(words, FillTopic.GAP_NOTE)
+        elif (inputs.reads or inputs.spectra) and not inputs.settings.filler_type.uses_evidence:
             self.messages.info("This method uses neither reads nor spectra.", FillTopic.GAP_NOTE)
 
     def _pick(self, row: int) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.comparing import mass_groups, same_fill
 from gapfill_gui.filling.results import Candidate
+from gapfill_gui.jobs.exports.fills import error_ppm
 from gapfill_gui.jobs.fill.words import LONG_FILL, Chance, differences, spell_fill
 from gapfill_gui.sequences.types import Gap
 from gapfill_gui.ui import theme
@@ -64,9 +65,7 @@ def _table(gap: Gap, fills: Sequence[Candidate], ranked: int, accepted: Candidat
                 "probability": None if fill.probability is None else Chance(fill.probability),
                 "score": fill.score,
                 "error_da": fill.error if exact or fill.error else None,
-                "error_ppm": 1e6 * fill.error / gap.mass.value
-                if gap.mass and exact and fill.error is not None
-                else None,
+                "error_ppm": error_ppm(fill, gap) if exact else None,
                 "mass": None if gap.mass else fill.mass,
                 "support": fill.support,
                 "reads": fill.reads if has_reads else None,

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Cell, Column, Table
-from gapfill_gui.filling.intact import GLYCANS, Combination, IntactMass, chain_mass, open_gap_mass
-from gapfill_gui.jobs.fill import entry as fill_entry
-from gapfill_gui.jobs.fill.flags import parse_positive
+from gapfill_gui.filling.intact import GLYCANS, MAX_DISULFIDES, Combination, IntactMass
+from gapfill_gui.jobs.fill.intact import (
+    last_open_gap,
+    mass_check,
+    meets_intact_mass,
+    weigh_open_gap,
+)
 from gapfill_gui.jobs.fill.review import Review
-from gapfill_gui.jobs.fill.words import Chance, mass_check, spell_fill
-from gapfill_gui.sequences.gap_text import read_mass
+from gapfill_gui.jobs.fill.setting_text import parse_glycans, parse_intact_mass, parse_positive
+from gapfill_gui.jobs.fill.words import Chance, spell_fill
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.tabs.page import TabPage
@@ -30,20 +34,6 @@ from gapfill_gui.ui.widgets.forms import (
 from gapfill_gui.ui.widgets.messages import Level, MessageArea
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
-
-_MOST_DISULFIDES = 99
-
-
-def _glycans(text: str) -> tuple[str, ...]:
-    """
-    >>> _glycans("g0f, Man5")
-    ('G0F', 'Man5')
-    """
-    known = {name.lower(): name for name in GLYCANS}
-    words = text.lower().replace(",", " ").replace("+", " ").split()
-    if unknown := [word for word in words if word not in known]:
-        raise InputError(f"{unknown[0]} is not one of the glycans {', '.join(GLYCANS)}.")
-    return tuple(known[word] for word in words)
 
 
 def _combinations_table(review: Review, combinations: Sequence[Combination]) -> Table:
@@ -73,9 +63,7 @@ class IntactPage(TabPage):
         self.mass = LineField(self._store, "Intact mass in Da", "Neutral mass")
         self.scale = choice(["Average", "Monoisotopic"], lambda _: self._store())
         self.tolerance = LineField(self._store, "Tolerance of the intact mass in Da")
-        self.disulfides = counter(
-            0, _MOST_DISULFIDES, self._store, "Within the chain, when weighed"
-        )
+        self.disulfides = counter(0, MAX_DISULFIDES, self._store, "Within the chain, when weighed")
         self.glycans = LineField(self._store, "N-glycans", "Such as G0F, G1F")
         self.glycans.setToolTip(tooltip(f"One name for each glycan: {', '.join(GLYCANS)}"))
         self.lysine_loss = QCheckBox("C-terminal lysine lost")
@@ -121,11 +109,9 @@ class IntactPage(TabPage):
         elif all(review.entry.fills):
             ranking.say("No gap is open. Reopen some to rank their fills by this mass.")
         elif not ranking.waits_for_fills(review):
-            reply = self.session.answers.combinations.ask(
-                self.session.document.inputs, review.entry
-            )
+            reply = self.session.answers.filled(self.session.document.inputs, review.entry)
             if not ranking.waits_for(reply, "Ranking combinations…"):
-                self._show_combinations(review, reply.answer or ())
+                self._show_combinations(review, review.combinations)
 
     def _show_form(self, intact: IntactMass | None) -> None:
         shown = intact or IntactMass(0)
@@ -142,20 +128,18 @@ class IntactPage(TabPage):
         self.verdict.clear()
         if not intact:
             return
-        mass = chain_mass(entry.scaffold, review.fills(), review.chemistry, intact)
-        words = mass_check(mass, intact, review.chemistry.average) + "."
-        if mass is not None and not all(entry.fills):
+        words = f"{mass_check(review)}."
+        if all(review.fills()) and not all(entry.fills):
             words += " Open gaps count with their best fills."
-        open_gaps = [index for index, fill in enumerate(entry.fills) if not fill]
         actions = {}
-        if len(open_gaps) == 1 and not entry.scaffold.gaps[open_gaps[0]].mass:
-            actions[f"Give gap {open_gaps[0] + 1} its mass"] = lambda: self._weigh_gap(open_gaps[0])
-        agrees = mass is not None and abs(mass - intact.mass) <= intact.tolerance
-        self.verdict.post(Level.INFO if agrees else Level.WARNING, words, FillTopic.INTACT, actions)
+        if (index := last_open_gap(entry)) is not None:
+            actions[f"Give gap {index + 1} its mass"] = partial(self._weigh_gap, index)
+        level = Level.INFO if meets_intact_mass(review) else Level.WARNING
+        self.verdict.post(level, words, FillTopic.INTACT, actions)
 
     def _show_combinations(self, review: Review, combinations: Sequence[Combination]) -> None:
         if not combinations:
-            scored = self.session.document.settings.method == "ensemble"
+            scored = not self.session.document.settings.filler_type.gives_probabilities
             self.ranking.say(
                 "Combinations need probabilities. Choose the default method."
                 if scored
@@ -175,15 +159,13 @@ class IntactPage(TabPage):
         with complaining(self.error):
             intact = None
             if self.mass.text().strip():
-                if not (mass := read_mass(self.mass.text())) or not mass.value:
-                    raise InputError("Type the neutral mass in Da, such as 23556.7.")
                 intact = IntactMass(
-                    mass.value,
+                    parse_intact_mass(self.mass.text()),
                     not self.scale.currentIndex(),
                     parse_positive(self.tolerance.text()),
                     self.disulfides.value(),
                     self.lysine_loss.isChecked(),
-                    _glycans(self.glycans.text()),
+                    parse_glycans(self.glycans.text()),
                 )
             self.session.edit_entry("set the intact mass", replace(entry, intact=intact))
 
@@ -193,11 +175,8 @@ class IntactPage(TabPage):
 
     def _weigh_gap(self, index: int) -> None:
         session, entry = self.session, self.session.entry
-        assert entry and entry.intact
+        assert entry
         with complaining(self.error):
             chemistry = session.document.settings.chemistry
-            mass = open_gap_mass(entry.scaffold, entry.fills, chemistry, entry.intact)
-            edited = fill_entry.edit_gap(
-                entry, index, replace(entry.scaffold.gaps[index], mass=mass)
-            )
+            edited = weigh_open_gap(entry, index, chemistry)
             session.edit_entry("edit a gap", edited, Selection(session.selection.entry, index))

@@ -46,12 +46,12 @@ class TabPage(QStackedWidget):
         return reply.pending or bool(reply.failure)
 
     def waits_for_fills(self, review: Review) -> bool:
-        inputs = self.session.document.inputs
-        reply = self.session.answers.result(inputs, review.entry.scaffold)
-        trains = inputs.settings.method == "ensemble" and not inputs.settings.model
-        return self.waits_for(
-            reply, "Filling…" + "\nThis method first trains on the homologs." * trains
-        )
+        if review.result:
+            return False
+        inputs, words = self.session.document.inputs, "Filling…"
+        if not inputs.settings.model and inputs.settings.filler_type.needs_training:
+            words += "\nThis method first trains on the homologs."
+        return self.waits_for(self.session.answers.filled(inputs, review.entry), words)
 
     def show_content(self) -> None:
         waiting = self.window().focusWidget() is self

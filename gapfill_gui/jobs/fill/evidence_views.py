@@ -1,0 +1,39 @@
+"""The reads and spectra that lie along a filled chain, for showing."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gapfill_gui.jobs.fill.cells import ChainCells
+from gapfill_gui.jobs.fill.prepared import PreparedInputs
+from gapfill_gui.sequences.types import Scaffold
+
+if TYPE_CHECKING:
+    from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
+    from gapfill_gui.reads.views import ReadStack
+
+
+def read_depths(prepared: PreparedInputs, completed: Scaffold) -> list[int]:
+    """How many reads cover each cell of a scaffold with its fills in place; empty with no reads."""
+    if not prepared.reads:
+        return []
+    layout = ChainCells(completed, [None] * len(completed.gaps))
+    depths = [0] * len(layout)
+    for position, depth in enumerate(prepared.reads.depth(completed, [""] * len(completed.gaps))):
+        depths[layout.cell(position)] = depth
+    return depths
+
+
+def reads_across(
+    prepared: PreparedInputs, scaffold: Scaffold, fills: Sequence[str], index: int
+) -> "ReadStack":
+    """The reads that lie across one gap, given a fill for each."""
+    assert prepared.reads
+    return prepared.reads.stack(scaffold, fills, index)
+
+
+def spectra_across(
+    prepared: PreparedInputs, scaffold: Scaffold, fills: Sequence[str], index: int
+) -> "list[AnnotatedSpectrum]":
+    """The spectra that match a peptide across one gap, given a fill for each."""
+    assert prepared.spectra
+    return prepared.spectra.annotate(scaffold, fills, index, prepared.settings.chemistry)

@@ -1,0 +1,134 @@
+"""A sample's inputs made ready for filling: its evidence indexed, and its filler built."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
+from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler, suggest_corrections
+from gapfill_gui.jobs.fill.inputs import FillInputs, ReadFile
+from gapfill_gui.sequences.types import Record, Scaffold
+
+if TYPE_CHECKING:
+    from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
+    from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+    from gapfill_gui.sequences.spectra import Spectrum
+
+Kept = TypeVar("Kept")
+
+_REMEMBERED_RESULTS = 64
+
+
+@dataclass(frozen=True)
+class PreparedInputs:
+    """All that filling needs but the scaffolds, in a form that can be sent to a worker.
+
+    `trained` is the filler, if it is too costly for each worker to build its own.
+    """
+
+    settings: FillSettings
+    homologs: Sequence[Record]
+    reads: "ReadEvidence | None" = None
+    spectra: "SpectrumEvidence | None" = None
+    trained: Filler | None = None
+    # By the number of ranks. Accepting a fill, or typing a note, must not fill the gaps again.
+    _fillers: dict[int, Filler] = field(default_factory=dict, init=False)
+    _results: dict[tuple[int, Scaffold], ScaffoldResult] = field(default_factory=dict, init=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What it remembers does not travel."""
+        return type(self), (self.settings, self.homologs, self.reads, self.spectra, self.trained)
+
+    def fill(self, scaffold: Scaffold, ranks: int, progress: Progress) -> ScaffoldResult:
+        """The best fills of each gap, as many as `ranks`."""
+        result = self._results.get((ranks, scaffold))
+        if result is None:
+            result = self._filler(ranks).fill(scaffold, progress)
+            if len(self._results) >= _REMEMBERED_RESULTS:
+                self._results.clear()
+            self._results[ranks, scaffold] = result
+        return result
+
+    def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
+        """A fill of the user's own, with figures that compare with those of `fill`."""
+        return self._filler(self.settings.ranks).rate(scaffold, gap_index, sequence)
+
+    def suspects(self, result: ScaffoldResult, progress: Progress) -> tuple[Correction, ...]:
+        """The corrections that homologs and reads suggest to a filled scaffold."""
+        return suggest_corrections(result, self.settings, self.homologs, self.reads, progress)
+
+    def _filler(self, ranks: int) -> Filler:
+        if self.trained and ranks == self.settings.ranks:
+            return self.trained
+        if ranks not in self._fillers:
+            settings = replace(self.settings, ranks=ranks)
+            self._fillers[ranks] = make_filler(settings, self.homologs, self.reads, self.spectra)
+        return self._fillers[ranks]
+
+
+class _Latest(Generic[Kept]):
+    """The last thing built, until it is wanted for another key. Safe across threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._held: tuple[object, Kept] | None = None
+
+    def get(self, key: object, build: Callable[[], Kept]) -> Kept:
+        with self._lock:
+            if self._held is None or self._held[0] != key:
+                # The old one goes first, so that two are never in memory together.
+                self._held = None
+                self._held = key, build()
+            return self._held[1]
+
+
+class InputCache:
+    """Prepares inputs, and keeps each costly part until the inputs behind it change."""
+
+    def __init__(self) -> None:
+        self._prepared: _Latest[PreparedInputs] = _Latest()
+        self._reads: _Latest[ReadEvidence | None] = _Latest()
+        self._spectra: _Latest[SpectrumEvidence | None] = _Latest()
+        self._unindexed: dict[str, list[Spectrum]] = {}
+
+    def read_spectra(self, path: str, progress: Progress) -> None:
+        """Read a file now, so that its faults show at once, and keep it for indexing."""
+        from gapfill_gui.formats.spectra.files import read_spectra
+
+        self._unindexed[path] = read_spectra(Path(path), progress)
+
+    def prepare(self, inputs: FillInputs, progress: Progress) -> PreparedInputs:
+        return self._prepared.get(inputs, lambda: self._prepare(inputs, progress))
+
+    def _prepare(self, inputs: FillInputs, progress: Progress) -> PreparedInputs:
+        settings, homologs = inputs.settings, inputs.records
+        reads = self._reads.get(inputs.reads, lambda: _index_reads(inputs.reads))
+        spectra = self._spectra.get(
+            inputs.spectra, lambda: self._index_spectra(inputs.spectra, progress)
+        )
+        trained = None
+        if settings.filler_type.needs_training:
+            trained = make_filler(settings, homologs, reads, spectra, progress)
+        return PreparedInputs(settings, homologs, reads, spectra, trained)
+
+    def _index_spectra(self, paths: Sequence[str], progress: Progress) -> "SpectrumEvidence | None":
+        if not paths:
+            return None
+        from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+
+        for path in paths:
+            if path not in self._unindexed:
+                self.read_spectra(path, progress)
+        progress.report(0, 0, "Indexing the spectra")
+        return SpectrumEvidence([each for path in paths for each in self._unindexed.pop(path)])
+
+
+def _index_reads(files: Sequence[ReadFile]) -> "ReadEvidence | None":
+    if not files:
+        return None
+    from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
+
+    return ReadEvidence([file.reads for file in files])
