@@ -1,1 +1,1 @@
-"""CATH architecture classifiers and their training."""
+"""Cutting chains into domains, and naming their CATH classes."""

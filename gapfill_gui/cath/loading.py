@@ -1,19 +1,13 @@
 """A classifier from a model file of any kind."""
 
-import importlib
 from pathlib import Path
 
+from gapfill_gui.cath.sequence import classifier as by_sequence
+from gapfill_gui.cath.structure import classifier as by_structure
 from gapfill_gui.cath.types import Classifier
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.files import read_bytes
-from gapfill_gui.common.model_files import read_model
-
-# Each module has `from_stored(StoredModel) -> Classifier`, and is imported only when needed.
-KINDS = {
-    "structure": "gapfill_gui.cath.structure.classifier",
-    "sequence": "gapfill_gui.cath.sequence.classifier",
-    "kmers": "gapfill_gui.cath.kmers.classifier",
-}
+from gapfill_gui.common.model_files import StoredModel, read_model
 
 
 def load_classifier(path: Path) -> Classifier:
@@ -21,14 +15,26 @@ def load_classifier(path: Path) -> Classifier:
 
 
 def parse_classifier(data: bytes, name: str) -> Classifier:
+    """The classifier in the bytes of the file called `name`."""
     stored = read_model(data, name)
-    if stored.kind not in KINDS:
-        raise InputError(
-            f'{name} holds a "{stored.kind}" model, not a classifier that this GapFill knows.'
-        )
     try:
-        return importlib.import_module(KINDS[stored.kind]).from_stored(stored)
+        return _from_stored(stored, name)
     except InputError:
         raise
     except (IndexError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{name} is a damaged model. Copy or train it again.") from error
+
+
+def _from_stored(stored: StoredModel, name: str) -> Classifier:
+    if stored.kind == by_structure.KIND:
+        return by_structure.from_stored(stored)
+    if stored.kind == by_sequence.KIND:
+        return by_sequence.from_stored(stored)
+    # Only now, since its sparse matrices take longer to import than a sequence to classify.
+    from gapfill_gui.cath.kmers import classifier as by_kmers
+
+    if stored.kind == by_kmers.KIND:
+        return by_kmers.from_stored(stored)
+    raise InputError(
+        f'{name} holds a "{stored.kind}" model, not a classifier that this GapFill knows.'
+    )

@@ -13,25 +13,34 @@ from gapfill_gui.cath.types import RANKS, Classifier, Guess, InputKind, Predicti
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.structures.types import Chain
 
-# A shape that rules the architecture out still wins: the fold may be mispredicted or engineered.
+# Set by hand, so that a shape that rules the architecture out still wins: the fold may be
+# mispredicted or engineered.
 _SUREST = 0.999
 
 
 def with_relative(shape: Prediction, relative: Guess) -> Prediction:
-    """The odds of the relative's architecture, multiplied by the odds of being its relative."""
-    architecture, chance = level(relative[0], 2), min(relative[1], _SUREST)
-    shares = {architecture: shape.architectures[-1][1] / 2, **dict(shape.architectures)}
+    """The prediction from the shape, updated by Bayes' rule for a relative found by sequence.
+
+    The odds of the relative's architecture are multiplied by the odds of being its relative.
+    """
+    family, chance = relative
+    architecture, chance = level(family, 2), min(chance, _SUREST)
+    # An architecture that the shape does not rank is less likely than the last that it does.
+    _, least = shape.architectures[-1]
+    shares = {architecture: least / 2, **dict(shape.architectures)}
     gain = shares[architecture] * (chance / (1 - chance) - 1)
     shares[architecture] += gain
     shares = {code: share / (1 + gain) for code, share in shares.items()}
     ranked = tuple(sorted(shares.items(), key=lambda guess: -guess[1])[:RANKS])
     chance = min(chance, shares[architecture])
-    superfamily = (relative[0], chance) if chance >= by_structure.SURE else None
+    superfamily = (family, chance) if chance >= by_structure.SURE else None
     return Prediction(ranked, superfamily, f"{shape.method} and sequence")
 
 
 @dataclass(frozen=True)
 class ShapeAndSequence:
+    """A `Classifier` of structures that asks `sequence` where `shape` names no superfamily."""
+
     shape: Classifier
     sequence: Classifier
     reads = InputKind.STRUCTURE

@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.structures.types import Chain
 
+# Set by hand: how many architectures a prediction keeps.
 RANKS = 5
 # A CATH code, such as "3.40", and its probability.
 Guess = tuple[str, float]
 
 
 class InputKind(Flag):
+    """What a classifier is for. Projects store these names."""
+
     STRUCTURE = auto()
     SEQUENCE = auto()
 
@@ -47,6 +50,8 @@ class Prediction:
 
 
 class Classifier(Protocol):
+    """A model that names the CATH architectures of domains that have already been cut."""
+
     @property
     def reads(self) -> InputKind:
         """The kind of input that it is for. Chains from sequence files have no coordinates."""

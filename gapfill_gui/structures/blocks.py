@@ -8,8 +8,8 @@ from gapfill_gui.structures.types import Chain
 BLOCKS = "abcdefghijklmnop"
 UNDEFINED = "Z"
 
-# Degrees, from psi of the residue two before to phi of the residue two after
-# (de Brevern, Etchebest and Hazout, 2000).
+# The published prototypes (de Brevern, Etchebest and Hazout, 2000), in degrees: from psi of the
+# residue two before to phi of the residue two after.
 _ANGLES = np.array([
     [41.14, 75.53, 13.92, -99.80, 131.88, -96.27, 122.08, -99.68],
     [108.24, -90.12, 119.54, -92.21, -18.06, -128.93, 147.04, -99.90],
@@ -32,13 +32,17 @@ _LETTERS = np.frombuffer((BLOCKS + UNDEFINED).encode(), np.uint8)
 
 
 def protein_blocks(chain: Chain) -> str:
-    """The nearest block for each residue; Z within two of an end, a break or a missing atom."""
+    """A letter for each residue: the block whose eight torsions are nearest, by squared deviation.
+
+    It is Z within two residues of an end, a break or a missing atom.
+    """
     if chain.backbone is None or len(chain) < 5:
         return UNDEFINED * len(chain)
     # Row i holds psi of residue i, omega, and phi of residue i + 1.
     torsions = np.degrees(dihedrals(chain.backbone.reshape(-1, 3))).reshape(-1, 3)
     torsions[breaks(chain.alpha_carbons)] = np.nan
-    windows = np.lib.stride_tricks.sliding_window_view(torsions[:, ::2].ravel(), 8)[::2]
+    psi_and_phi = torsions[:, ::2].ravel()
+    windows = np.lib.stride_tricks.sliding_window_view(psi_and_phi, _ANGLES.shape[1])[::2]
     apart = np.abs(windows[:, None] - _ANGLES)
     apart = np.minimum(apart, 360 - apart)
     deviations = np.einsum("rba,rba->rb", apart, apart)

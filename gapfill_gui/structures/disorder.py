@@ -6,36 +6,53 @@ from numpy.typing import NDArray
 from gapfill_gui.structures.trace import LOOP, Trace
 from gapfill_gui.structures.types import Chain, Domain
 
-# AlphaFold's bands: under 50 suggests disorder, and under 70 is not to be relied on.
+# AlphaFold's published bands: under 50 suggests disorder, and under 70 is not to be relied on.
 DISORDERED_PLDDT = 50
 CONFIDENT_PLDDT = 70
-_SHORTEST_STRETCH = 5
-_SHORTEST_LOOSE_STRETCH = 15
+
+# The rest are set by hand. A tertiary contact is this close in angstrom, this far along the chain.
+_CONTACT_DISTANCE = 9.0
+_CONTACT_MIN_SEPARATION = 6
+# Windows, in residues, over which shape and pLDDT are averaged.
+_SHAPE_WINDOW = 7
+_PLDDT_WINDOW = 5
+# A window is isolated if less than this share has a contact, and a coil if more than this is loop.
+_ISOLATED_SHARE = 0.3
+_COIL_SHARE = 0.7
+# Shorter stretches, in residues, go with what surrounds them.
+_SHORTEST_ISOLATED_COIL = 15
+_SHORTEST_LOW_PLDDT = 5
+_SHORTEST_ORDERED = 10
 
 
-def _running_mean(values: NDArray, reach: int) -> NDArray:
-    window = np.full(2 * reach + 1, 1 / (2 * reach + 1))
-    return np.convolve(np.pad(values.astype(float), reach, mode="edge"), window, "valid")
+def _running_mean(values: NDArray, window: int) -> NDArray:
+    padded = np.pad(values.astype(float), window // 2, mode="edge")
+    return np.convolve(padded, np.full(window, 1 / window), "valid")
 
 
 def _long_runs(marked: NDArray[np.bool_], shortest: int) -> NDArray[np.bool_]:
     spans = Domain.of(np.flatnonzero(marked)).spans
+    long = tuple((start, stop) for start, stop in spans if stop - start >= shortest)
     kept = np.zeros(len(marked), bool)
-    kept[Domain(tuple(s for s in spans if s[1] - s[0] >= shortest)).positions] = True
+    kept[Domain(long).positions] = True
     return kept
 
 
 def ordered_residues(chain: Chain) -> NDArray[np.bool_]:
-    """False along stretches of low confidence, and along long loops that touch nothing."""
-    trace = Trace(chain.alpha_carbons, reach=9.0)
-    distant = trace.second - trace.first > 5
-    touching = np.zeros(len(chain), bool)
-    touching[trace.first[distant]] = touching[trace.second[distant]] = True
-    alone = _running_mean(touching, 3) < 0.3
-    loose = alone & (_running_mean(trace.kinds == LOOP, 3) > 0.7)
-    disordered = _long_runs(loose, _SHORTEST_LOOSE_STRETCH)
+    """A mask of the folded residues, by a rule of our own.
+
+    It leaves out long coils without tertiary contacts and, in a predicted model, stretches of low
+    pLDDT. Contacts with other chains are not seen, so a coil that folds on a partner is left out.
+    """
+    trace = Trace(chain.alpha_carbons, reach=_CONTACT_DISTANCE)
+    tertiary = trace.second - trace.first >= _CONTACT_MIN_SEPARATION
+    in_contact = np.zeros(len(chain), bool)
+    in_contact[trace.first[tertiary]] = in_contact[trace.second[tertiary]] = True
+    isolated = _running_mean(in_contact, _SHAPE_WINDOW) < _ISOLATED_SHARE
+    coil = _running_mean(trace.kinds == LOOP, _SHAPE_WINDOW) > _COIL_SHARE
+    disordered = _long_runs(isolated & coil, _SHORTEST_ISOLATED_COIL)
     if chain.plddt is not None:
-        confidence = _running_mean(chain.plddt, 2)
-        doubtful = (confidence < DISORDERED_PLDDT) | (alone & (confidence < CONFIDENT_PLDDT))
-        disordered |= _long_runs(doubtful, _SHORTEST_STRETCH)
-    return _long_runs(~disordered, 2 * _SHORTEST_STRETCH) if disordered.any() else ~disordered
+        plddt = _running_mean(chain.plddt, _PLDDT_WINDOW)
+        doubtful = (plddt < DISORDERED_PLDDT) | (isolated & (plddt < CONFIDENT_PLDDT))
+        disordered |= _long_runs(doubtful, _SHORTEST_LOW_PLDDT)
+    return _long_runs(~disordered, _SHORTEST_ORDERED) if disordered.any() else ~disordered

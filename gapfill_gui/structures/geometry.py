@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from gapfill_gui.structures.types import Coordinates
 
-# Bonded C-alpha atoms are 3.8 angstrom apart; with one residue missing, at least 5.
+# Set by hand between two physical values: bonded C-alpha atoms are 3.8 angstrom apart, and with one
+# residue missing, at least 5.
 MAX_ALPHA_STEP = 4.5
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 

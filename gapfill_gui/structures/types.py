@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Coordinates = NDArray[np.float32]
 
+# Set by hand: CATH has few shorter domains.
 MIN_DOMAIN_RESIDUES = 30
 
 

@@ -1,66 +1,103 @@
-"""One probability for each architecture, from members that each see part of the evidence.
+"""The blend: one probability for each architecture, from the network, the votes and ESM-2.
 
-A domain is either of a known superfamily, which fixes its architecture, or of a new one, where
-only the members' architecture outputs can speak. A few weights, fitted on held-out near, remote
-and novel domains together, share the probability out between those cases.
+It is a mixture of log-linear models. A domain is either of a known superfamily, which fixes its
+architecture, or of a new one, where only the models' architecture heads can speak. A few weights,
+fitted on held-out close, remote and novel domains together, share the probability out between
+those cases.
 """
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.cath.sequence.network import Matrix, Weights, dense, length_features
+from gapfill_gui.cath.sequence.network import Matrix, SequenceLogits, length_features
+from gapfill_gui.common.layers import Array, Dense, Weights, relu
 from gapfill_gui.common.probabilities import log_softmax, softmax
 
-# A member's logits of the architectures, and of the superfamilies.
-Logits = tuple[Matrix, Matrix]
+# Set by hand: more votes than this, for the root of the length, are those of a near copy.
+_NEAR_COPY_VOTES = 2
 
 
-def language_logits(weights: Weights, embeddings: Matrix, lengths: NDArray) -> Logits:
-    """What the head on ESM-2's embeddings says."""
+class BlendTerms(NamedTuple):
+    """What is weighed for each class, by name, as [domain, class]. The weights go by this order."""
+
+    architecture: dict[str, Matrix]
+    superfamily: dict[str, Matrix]
+
+
+class BlendWeights(NamedTuple):
+    """The fitted weights of the terms, in the order in which a model file holds them."""
+
+    architecture_if_new: Array
+    architecture_if_known: Array
+    superfamily: Array
+    logit_of_new: Array
+
+    @classmethod
+    def of(cls, vector: Array, terms: BlendTerms) -> "BlendWeights":
+        count = len(terms.architecture)
+        return cls(vector[:count], vector[count : 2 * count], vector[2 * count : -1], vector[-1])
+
+
+def language_logits(weights: Weights, embeddings: Matrix, lengths: NDArray) -> SequenceLogits:
+    """The head on ESM-2's embeddings. A superfamily's logit is a scaled cosine with its centre."""
     inputs = np.hstack([embeddings - weights["language_centre"], length_features(lengths)])
-    hidden = dense(weights, "language_hidden", inputs).clip(0)
-    summary = dense(weights, "language_summary", np.hstack([inputs, hidden]))
+    hidden = relu(Dense.named(weights, "language_hidden")(inputs))
+    summary = Dense.named(weights, "language_summary")(np.hstack([inputs, hidden]))
     summary /= np.linalg.norm(summary, axis=1, keepdims=True)
-    broad = dense(weights, "language_broad", inputs).clip(0)
-    return dense(weights, "language_architecture", broad), summary @ weights["language_superfamily"]
-
-
-def blend_terms(
-    weights: Weights, members: Sequence[Logits], tallies: Matrix, lengths: NDArray
-) -> tuple[list[Matrix], list[Matrix]]:
-    """The terms to be weighed for each architecture, and for each superfamily."""
-    network, *others = (member[1] for member in members)
-    votes = tallies.clip(0) / np.sqrt(lengths, dtype=np.float32)[:, None]
-    # Votes past 2 are a near copy's, and must outweigh a network that has forgotten its family.
-    faint = votes.clip(max=2)
-    heard = faint + np.log(votes.clip(min=2) / 2) / 2
-    sizes = weights["family_size"][None]
-    # The members learnt from large superfamilies most, and a new one is as likely to be any.
-    broad = [log_softmax(member[0]) for member in members]
-    shift = np.log(np.bincount(weights["architecture_of"]) / sizes.size / weights["prior"])
-    return (
-        [*broad, np.broadcast_to(shift.astype(np.float32), broad[0].shape)],
-        [log_softmax(network), *others, heard, np.log1p(faint), sizes],
+    for_architecture = relu(Dense.named(weights, "language_broad")(inputs))
+    return SequenceLogits(
+        Dense.named(weights, "language_architecture")(for_architecture),
+        summary @ weights["language_superfamily"],
     )
 
 
-def blend(
-    coefficients: Matrix, terms: tuple[list[Matrix], list[Matrix]], architecture_of: NDArray
-) -> tuple[Matrix, Matrix]:
-    """Probabilities of the architectures and of the superfamilies, which are sorted by those.
+def blend_terms(
+    weights: Weights,
+    network: SequenceLogits,
+    language: SequenceLogits | None,
+    excess_votes: Matrix,
+    lengths: NDArray,
+) -> BlendTerms:
+    architecture = {"network": log_softmax(network.architecture)}
+    superfamily = {"network": log_softmax(network.superfamily)}
+    if language:
+        architecture["ESM-2"] = log_softmax(language.architecture)
+        superfamily["ESM-2"] = language.superfamily
 
-    `coefficients` weigh the architecture terms for a new superfamily and for a known one, then the
-    superfamily terms; the last is the logit of being new.
+    # The models learnt from large superfamilies most, and a new one is as likely to be any.
+    sizes = weights["family_size"]
+    shift = np.log(np.bincount(weights["architecture_of"]) / len(sizes) / weights["prior"])
+    architecture["prior shift"] = np.broadcast_to(
+        shift.astype(np.float32), network.architecture.shape
+    )
+
+    votes = excess_votes.clip(0) / np.sqrt(lengths, dtype=np.float32)[:, None]
+    capped = votes.clip(max=_NEAR_COPY_VOTES)
+    # A near copy's votes still grow, to outweigh a network that has forgotten its family.
+    beyond = np.log(votes.clip(min=_NEAR_COPY_VOTES) / _NEAR_COPY_VOTES) / 2
+    superfamily |= {
+        "votes": capped + beyond,
+        "log votes": np.log1p(capped),
+        "log size": sizes[None],
+    }
+    return BlendTerms(architecture, superfamily)
+
+
+def blend(vector: Matrix, terms: BlendTerms, architecture_of: NDArray) -> tuple[Matrix, Matrix]:
+    """The probabilities of the architectures and of the superfamilies, as [domain, class].
+
+    `vector` holds the `BlendWeights`. The superfamilies are sorted by `architecture_of`.
     """
-    broad, fine = terms
-    if_new, if_known, by_family = np.split(coefficients[:-1], [len(broad), 2 * len(broad)])
-    logits = np.full((len(fine[0]), len(architecture_of) + 1), coefficients[-1], np.float32)
-    logits[:, :-1] = np.tensordot(if_known, broad, 1)[:, architecture_of]
-    for weight, term in zip(by_family, fine, strict=True):
+    weights, by_architecture = BlendWeights.of(vector, terms), list(terms.architecture.values())
+    if_known = np.tensordot(weights.architecture_if_known, by_architecture, 1)
+    if_new = np.tensordot(weights.architecture_if_new, by_architecture, 1)
+    # A column for each known superfamily, and a last one for a new one.
+    logits = np.full((len(if_known), len(architecture_of) + 1), weights.logit_of_new, np.float32)
+    logits[:, :-1] = if_known[:, architecture_of]
+    for weight, term in zip(weights.superfamily, terms.superfamily.values(), strict=True):
         logits[:, :-1] += weight * term
-    shares = softmax(logits)
+    known, new = np.hsplit(softmax(logits), [-1])
     starts = np.flatnonzero(np.diff(architecture_of, prepend=-1))
-    known = np.add.reduceat(shares[:, :-1], starts, axis=1)
-    return known + shares[:, -1:] * softmax(np.tensordot(if_new, broad, 1)), shares[:, :-1]
+    return np.add.reduceat(known, starts, axis=1) + new * softmax(if_new), known

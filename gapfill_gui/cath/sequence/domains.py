@@ -25,7 +25,7 @@ def prepare(language_model: bool, progress: Progress = UNWATCHED) -> None:
 
 
 def choose_classifier(own: Classifier | None, language_model: bool) -> Classifier:
-    """The user's or the shipped one, with ESM-2 if that is wanted."""
+    """The user's `own` classifier or the shipped one, with ESM-2 if that is wanted."""
     classifier = own or shipped_classifier()
     if not language_model:
         return classifier
@@ -45,17 +45,20 @@ def _doubt_if_long(chain: Chain, prediction: Prediction) -> Prediction:
 def classify_chains(
     chains: Sequence[Chain], classifier: Classifier, whole: bool, progress: Progress = UNWATCHED
 ) -> list[list[tuple[Domain, Prediction]]]:
-    """The domains of chains of 30 residues or more; none where a chain looks disordered."""
+    """Cut chains of 30 residues or more, unless `whole`, and classify each domain.
+
+    A chain that looks disordered has none. Where `classifier` cannot cut, the shipped one does.
+    """
     if whole or not chains:
         predictions = classifier.predict(chains, progress)
         if not isinstance(classifier, SequenceClassifier):
             predictions = list(map(_doubt_if_long, chains, predictions))
         return [[(c.whole, p)] for c, p in zip(chains, predictions, strict=True)]
     cutter = classifier if isinstance(classifier, SequenceClassifier) else shipped_classifier()
-    readings = cutter.read(chains)
-    spans = [(i, span) for i, found in enumerate(cutter.cut(readings)) for span in found]
+    features = cutter.features(chains)
+    spans = [(i, span) for i, found in enumerate(cutter.cut(features)) for span in found]
     if spans and cutter is classifier:
-        predictions = cutter.judge([readings[i].part(*span) for i, span in spans], progress)
+        predictions = cutter.predict_from([features[i].part(*span) for i, span in spans], progress)
     else:
         parts = [Chain(chains[i].name, chains[i].sequence[slice(*span)]) for i, span in spans]
         predictions = classifier.predict(parts, progress)

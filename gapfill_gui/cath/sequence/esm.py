@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -18,16 +19,28 @@ from gapfill_gui.common.parallel.cores import thread_count
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.sequences.residues import ALPHABET, encode
 
+# Set by hand: the layer whose states the head was fitted on.
 LAYERS_USED = 10
+
+# Facts of the published model.
 MAX_CONTEXT = 1022
 _HEADS = 20
-_START, _END = 0, 2
-_TOKENS = np.array([4 + "LAGVSERTIDPKQNFYMHWCX".index(letter) for letter in f"{ALPHABET}X"])
+_NORM_EPSILON = 1e-5
+_START, _END, _FIRST_RESIDUE = 0, 2, 4
+_VOCABULARY = "LAGVSERTIDPKQNFYMHWCX"
+_TOKENS = np.array([_FIRST_RESIDUE + _VOCABULARY.index(letter) for letter in f"{ALPHABET}X"])
 # Training masked 12% of the tokens, and the model scales its input to make up for that.
 _INPUT_SCALE = 0.88
+
+# A standard approximation: the normal distribution function is the logistic of this cubic, to
+# within 0.0002. GELU needs that function, and numpy has none.
+_GELU_LINEAR, _GELU_CUBIC = 1.5976, 0.070566
+
+# Set by hand, for speed alone. Elementwise steps work on blocks of `_BLOCK` numbers, or on one of
+# `_ROTARY_BLOCKS` groups of heads, which stay in the processor's cache.
 _BATCH_TOKENS = 1200
-# Elementwise steps work on blocks of this many numbers, which stay in the processor's cache.
 _BLOCK = 2**16
+_ROTARY_BLOCKS = 8
 
 
 class _Layer:
@@ -50,20 +63,25 @@ class _Layer:
         self.widen = affine("intermediate.dense", "LayerNorm")
         self.narrow = affine("output.dense")
 
-    def attend(self, state: Matrix, edges: Sequence[int], turns: Matrix) -> Matrix:
+    def attend(self, state: Matrix, edges: Sequence[int], cosine: Matrix, sine: Matrix) -> Matrix:
+        """Self-attention within each sequence, whose tokens lie between two of `edges`.
+
+        `cosine` and `sine` are the rotary embedding's, as [half of a head, frequency, token].
+        """
         width, count = state.shape
         projected = (self.attention_in @ _normalise(state)).reshape(3, _HEADS, -1, count)
-        for head in projected[:2].reshape(8, -1, *turns.shape[1:]):
-            turned = head[:, ::-1] * turns[1]
-            head *= turns[0]
-            head += turned
+        queries_and_keys = projected[:2]
+        for heads in queries_and_keys.reshape(_ROTARY_BLOCKS, -1, *cosine.shape):
+            from_other_half = heads[:, ::-1] * sine
+            heads *= cosine
+            heads += from_other_half
         mixed = _with_ones(width, count)
         output = mixed[:-1].reshape(_HEADS, -1, count)
         for first, last in pairwise(edges):
             together = max(1, _BLOCK // (last - first) ** 2)
             for head in range(0, _HEADS, together):
                 part = np.s_[head : head + together, :, first:last]
-                query, key, value = (projected[i][part] for i in range(3))
+                query, key, value = (matrix[part] for matrix in projected)
                 scores = key.transpose(0, 2, 1) @ query
                 scores -= scores.max(1, keepdims=True)
                 np.exp(scores, out=scores)
@@ -77,8 +95,8 @@ class _Layer:
         for start in range(0, len(values), _BLOCK):
             block = values[start : start + _BLOCK]
             gate = block * block
-            gate *= -0.070566
-            gate -= 1.5976
+            gate *= -_GELU_CUBIC
+            gate -= _GELU_LINEAR
             gate *= block
             np.exp(gate, out=gate)
             gate += 1
@@ -94,9 +112,10 @@ def _with_ones(rows: int, count: int) -> Matrix:
 
 
 def _normalise(state: Matrix) -> Matrix:
+    """Layer normalisation. Its gain and bias are folded into the next matrix."""
     room = _with_ones(*state.shape)
     centred = np.subtract(state, state.mean(0), out=room[:-1])
-    centred *= (np.einsum("ft,ft->t", centred, centred) / len(state) + 1e-5) ** -0.5
+    centred *= (np.einsum("ft,ft->t", centred, centred) / len(state) + _NORM_EPSILON) ** -0.5
     return room
 
 
@@ -110,13 +129,13 @@ def _batches(pieces: Sequence[str]) -> Iterator[Sequence[str]]:
 
 
 def _within_context(sequence: str) -> list[str]:
-    parts = -(-len(sequence) // MAX_CONTEXT)
+    parts = ceil(len(sequence) / MAX_CONTEXT)
     edges = [len(sequence) * part // parts for part in range(parts + 1)]
     return [sequence[first:last] for first, last in pairwise(edges)]
 
 
 class LanguageModel:
-    """Built from tensors named as in the published checkpoint."""
+    """ESM-2 as far as `LAYERS_USED`, from tensors named as in the published checkpoint."""
 
     def __init__(self, tensors: Mapping[str, Matrix]) -> None:
         self._embedding = tensors["esm.embeddings.word_embeddings.weight"].T * _INPUT_SCALE
@@ -143,7 +162,7 @@ class LanguageModel:
         places = np.concatenate([np.arange(len(row), dtype=np.float32) for row in tokens])
         angles = np.outer(self._frequencies, places)
         cosine, sine = np.cos(angles), np.sin(angles)
-        turns = np.array([[cosine, cosine], [-sine, sine]])
+        cosine, sine = np.array([cosine, cosine]), np.array([-sine, sine])
         averaging = np.zeros((edges[-1], len(pieces)), np.float32)
         for column, (first, last) in enumerate(pairwise(edges)):
             averaging[first + 1 : last - 1, column] = 1 / (last - first - 2)
@@ -152,8 +171,9 @@ class LanguageModel:
         with np.errstate(over="ignore"):
             for layer in self._layers:
                 progress.check()
-                state += layer.attend(state, edges, turns)
+                state += layer.attend(state, edges, cosine, sine)
                 wide = layer.activate(state)
+                # The last matrix is linear, so it can act on the means in place of every token.
                 if layer is self._layers[-1]:
                     state, wide = state @ averaging, wide @ averaging
                 state += layer.narrow @ wide

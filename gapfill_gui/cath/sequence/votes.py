@@ -1,4 +1,7 @@
-"""Each spaced 5-mer votes for the superfamily that it is most typical of."""
+"""K-mer voting: each spaced 5-mer, or word, votes for the superfamily that it is most typical of.
+
+The table of votes is fitted, by `training.sequence.votes`.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,9 +9,12 @@ from numpy.typing import NDArray
 from gapfill_gui.cath.sequence.network import Matrix
 from gapfill_gui.sequences.residues import UNKNOWN
 
-# Offsets of the five residues. Spaced, so that one chance match does not bring its neighbours.
+# Set by hand: offsets of the five residues. Spaced, so that one chance match does not bring its
+# neighbours.
 PATTERNS = ((0, 1, 3, 5, 6), (0, 1, 4, 7, 11))
-WORDS = UNKNOWN**5
+WORD_LENGTH = 5
+# The number of words, and so the code for none.
+WORDS = UNKNOWN**WORD_LENGTH
 # An entry is a superfamily in the low 13 bits and the vote's strength above; 0 is no vote.
 FAMILY_BITS = 13
 
@@ -31,11 +37,11 @@ def cast_votes(table: NDArray[np.uint16], codes: NDArray[np.uint8]) -> NDArray[n
 
 
 def split_votes(votes: NDArray[np.uint16]) -> tuple[NDArray, NDArray]:
-    """Their superfamilies and their strengths."""
+    """The superfamilies and the strengths of some entries."""
     return votes & (2**FAMILY_BITS - 1), votes >> FAMILY_BITS
 
 
-def tally(votes: NDArray[np.uint16], chance: Matrix) -> Matrix:
+def excess_votes(votes: NDArray[np.uint16], chance: Matrix) -> Matrix:
     """Each superfamily's votes, less the `chance` ones that any residue would give it."""
     families, strengths = split_votes(votes.ravel())
     return np.bincount(families, strengths, len(chance)).astype(np.float32) - len(votes) * chance

@@ -1,1 +1,1 @@
-"""The default classifier of structures."""
+"""Domains and their architectures from C-alpha coordinates."""

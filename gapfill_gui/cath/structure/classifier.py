@@ -1,75 +1,97 @@
-"""Architectures from C-alpha coordinates: the networks' votes, weighed and calibrated."""
+"""The structure classifier: architectures, and a sure superfamily, from C-alpha coordinates.
 
-from collections.abc import Mapping, Sequence
+Several networks each have three heads, and each head implies a probability for every architecture.
+Those are stacked in a log-linear pool, whose weights were fitted on held-out domains.
+"""
+
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.cath.names import level
-from gapfill_gui.cath.structure.embeddings import graph_embedding, heads, histogram_embedding
+from gapfill_gui.cath.structure.embeddings import (
+    Levels,
+    graph_embedding,
+    heads,
+    histogram_embedding,
+)
 from gapfill_gui.cath.structure.features import describe
-from gapfill_gui.cath.structure.network import Array, StructureLayers
+from gapfill_gui.cath.structure.network import StructureLayers
 from gapfill_gui.cath.types import InputKind, Prediction
-from gapfill_gui.common.files import read_bytes
-from gapfill_gui.common.model_files import StoredModel, read_model
+from gapfill_gui.common.layers import Array, Weights
+from gapfill_gui.common.model_files import StoredModel, load_model, shipped_path
 from gapfill_gui.common.probabilities import softmax
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES, Chain
 
 KIND = "structure"
-MODEL_FILE = RESOURCES / "models" / "structure_classifier.npz"
+MODEL_FILE = shipped_path("structure_classifier")
+METHOD = "C-alpha geometry"
+# Set by hand: the probability from which a superfamily is named.
 SURE = 0.9
+# Set by hand: no one head may be surer than this of anything.
+_LEAST_PROBABILITY = 1e-4
 
 
-class Votes:
+class HeadOutputs:
     """What the networks say of some domains, before calibration.
 
-    `logits` holds, for each network, its three heads as [domain, class]; `parents` gives the
-    architecture of each head's classes.
+    `logits` has each network's heads. `parents` gives the architecture of each head's classes.
+
+    - `superfamily` [domain]: the likeliest, by the networks' mean logits.
+    - `similarity` [domain, feature]: how much it looks like a member of a known superfamily.
+    - `log_probabilities` [domain, head of a network, architecture].
     """
 
-    def __init__(self, logits: Sequence[Sequence[NDArray]], parents: Sequence[NDArray]) -> None:
-        families = np.mean([member[-1] for member in logits], axis=0)
-        chances = softmax(families)
-        self.family = chances.argmax(axis=1)
-        best = chances.max(axis=1).clip(1e-4, 1 - 1e-4)
-        likeness = np.tanh((families.max(axis=1) - families.mean(axis=1)) / 10 - 1.5)
-        # [domain, clue]: how much the domain looks like a member of a known superfamily.
-        self.familiarity = np.stack(
-            [np.ones_like(best), np.log(best / (1 - best)) / 4, likeness], 1
-        )
-        sums = [
-            [np.bincount(parent, row, len(parents[0])) for row in softmax(head)]
-            for member in logits
-            for head, parent in zip(member, parents, strict=True)
+    def __init__(self, logits: Sequence[Levels[NDArray]], parents: Levels[NDArray]) -> None:
+        superfamilies = np.mean([network.superfamily for network in logits], axis=0)
+        chances = softmax(superfamilies)
+        self.superfamily = chances.argmax(axis=1)
+        best = chances.max(axis=1).clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+        margin = superfamilies.max(axis=1) - superfamilies.mean(axis=1)
+        # Scaled by hand to about -1 to 1.
+        similarity = {
+            "constant": np.ones_like(best),
+            "log odds of the best": np.log(best / (1 - best)) / 4,
+            "margin of the best": np.tanh(margin / 10 - 1.5),
+        }
+        self.similarity = np.stack(list(similarity.values()), axis=1)
+        by_architecture = [
+            [np.bincount(parent, row, len(parents.architecture)) for row in softmax(head)]
+            for network in logits
+            for head, parent in zip(network, parents, strict=True)
         ]
-        # [domain, head of a network, architecture]
-        self.evidence = np.log(np.array(sums) + 1e-4).transpose(1, 0, 2)
+        self.log_probabilities = np.log(np.array(by_architecture) + _LEAST_PROBABILITY).swapaxes(
+            0, 1
+        )
 
 
-def pooled(evidence: Array, familiarity: Array, weights: Mapping[str, Array]) -> Array:
-    """Logits of the architectures. How far each head is trusted depends on the familiarity.
+def pooled_logits(log_probabilities: Array, similarity: Array, weights: Weights) -> Array:
+    """The logits of the architectures. Each head's weight depends on the domain's `similarity`.
 
     So does the prior: new superfamilies are spread over the architectures unlike known domains.
     """
-    trust = 2 ** (familiarity @ weights["trust"])
-    return (trust[..., None] * evidence).sum(1) + familiarity @ weights["prior"]
+    head_weights = 2 ** (similarity @ weights["trust"])
+    return (head_weights[..., None] * log_probabilities).sum(1) + similarity @ weights["prior"]
 
 
-def head_parents(codes: Sequence[Sequence[str]]) -> list[NDArray[np.intp]]:
-    index = {code: position for position, code in enumerate(codes[0])}
-    return [np.array([index[level(code, 2)] for code in head]) for head in codes]
+def head_parents(codes: Levels[list[str]]) -> Levels[NDArray[np.intp]]:
+    """For each class of each head, the number of its architecture."""
+    index = {code: position for position, code in enumerate(codes.architecture)}
+    return Levels(*(np.array([index[level(code, 2)] for code in head]) for head in codes))
 
 
 class StructureClassifier:
+    """A `Classifier` of domains with coordinates, by the weights of a model file."""
+
     reads = InputKind.STRUCTURE
 
     def __init__(self, stored: StoredModel) -> None:
-        self._weights = {name: array.astype(np.float32) for name, array in stored.arrays.items()}
-        self._codes: list[list[str]] = stored.details["codes"]
-        self._members = [
+        self._weights = stored.weights()
+        self._codes: Levels[list[str]] = Levels(*stored.details["codes"])
+        self._networks = [
             StructureLayers(self._weights, f"{name}/") for name in stored.details["members"]
         ]
         self._parents = head_parents(self._codes)
@@ -82,40 +104,50 @@ class StructureClassifier:
         return predictions
 
     def _predict(self, domain: Chain) -> Prediction:
-        weights = self._weights
-        votes = Votes(self._logits(domain), self._parents)
-        clues = votes.familiarity[0]
-        probabilities = softmax(pooled(votes.evidence, votes.familiarity, weights))[0]
-        family = int(votes.family[0])
-        architecture = self._parents[-1][family]
-        chance = min(1 / (1 + np.exp(-weights["family"] @ clues)), probabilities[architecture])
-        superfamily = (self._codes[-1][family], float(chance)) if chance >= SURE else None
-        return Prediction.of(self._codes[0], probabilities, superfamily, "C-alpha geometry")
+        weights, outputs = self._weights, HeadOutputs(self._logits(domain), self._parents)
+        [probabilities] = softmax(
+            pooled_logits(outputs.log_probabilities, outputs.similarity, weights)
+        )
+        [best], [similarity] = outputs.superfamily, outputs.similarity
+        # A logistic regression says whether the best superfamily is right.
+        chance = 1 / (1 + np.exp(-weights["family"] @ similarity))
+        chance = min(chance, probabilities[self._parents.superfamily[best]])
+        superfamily = (self._codes.superfamily[best], float(chance)) if chance >= SURE else None
+        return Prediction.of(self._codes.architecture, probabilities, superfamily, METHOD)
 
-    def _logits(self, domain: Chain) -> list[list[NDArray]]:
+    def _logits(self, domain: Chain) -> list[Levels[NDArray]]:
         histograms, graph = describe(domain)
         scaled = (histograms[None] - self._weights["centre"]) * self._weights["scale"]
         logits = []
-        for network in self._members:
-            if network.prefix.startswith("graph"):
-                embedding = graph_embedding(
-                    network, graph.nodes, graph.edges, graph.neighbours, [0]
-                )
+        for network in self._networks:
+            if reads_graph(network.prefix):
+                embedding = graph_embedding(network, graph)
             else:
                 embedding = histogram_embedding(network, scaled)
             logits.append(heads(network, embedding))
         return logits
 
 
+def reads_graph(network_name: str) -> bool:
+    """A model file tells which input each of its networks reads only by the network's name."""
+    return network_name.startswith("graph")
+
+
+def _ideal_helix(residues: int) -> Chain:
+    """Physical: each residue turns by 100 degrees, on a radius of 2.3 angstrom, and rises 1.5."""
+    steps = np.arange(residues)
+    angles = np.radians(100) * steps
+    points = np.stack([2.3 * np.cos(angles), 2.3 * np.sin(angles), 1.5 * steps], axis=1)
+    return Chain("", "A" * residues, points.astype(np.float32)[:, None].repeat(3, axis=1))
+
+
 def from_stored(stored: StoredModel) -> StructureClassifier:
-    """Tries the weights on a made-up helix, so that a damaged file fails here, not in a batch."""
-    turns = np.radians(100) * np.arange(MIN_DOMAIN_RESIDUES, dtype=np.float32)
-    helix = np.stack([2.3 * np.cos(turns), 2.3 * np.sin(turns), 0.86 * turns], 1, dtype=np.float32)
+    """The classifier in a model file, tried once so that a damaged one fails before a batch."""
     classifier = StructureClassifier(stored)
-    classifier.predict([Chain("", "A" * len(helix), helix[:, None].repeat(3, axis=1))])
+    classifier.predict([_ideal_helix(MIN_DOMAIN_RESIDUES)])
     return classifier
 
 
 @cache
 def shipped_classifier() -> StructureClassifier:
-    return from_stored(read_model(read_bytes(MODEL_FILE), MODEL_FILE.name))
+    return from_stored(load_model(MODEL_FILE, KIND))

@@ -1,9 +1,9 @@
-"""Two views of a domain: histograms of its residue pairs, and the graph of its elements."""
+"""The two inputs of the structure networks: a domain's histograms, and its graph."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.cath.structure.elements import Elements, Graph
+from gapfill_gui.cath.structure.graph import Graph, element_graph
 from gapfill_gui.cath.structure.histograms import REACH, histograms
 from gapfill_gui.structures.trace import Trace
 from gapfill_gui.structures.types import Chain
@@ -11,5 +11,4 @@ from gapfill_gui.structures.types import Chain
 
 def describe(domain: Chain) -> tuple[NDArray[np.float32], Graph]:
     trace = Trace(domain.alpha_carbons, REACH)
-    elements = Elements(trace, longest=(10, 16, 10), shortest_loop=5)
-    return histograms(trace, domain.sequence), elements.graph(domain.sequence)
+    return histograms(trace, domain.sequence), element_graph(trace, domain.sequence)

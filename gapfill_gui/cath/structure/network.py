@@ -1,37 +1,41 @@
-"""The layers of our structure networks. Fitting swaps the few primitives for torch's."""
+"""The layers of our structure networks. Fitting swaps the few primitives for torch's.
 
-from collections.abc import Mapping
-from typing import Any
+Widths and dropout rates, here and where these layers are used, are set by hand.
+"""
 
 import numpy as np
 
-# A numpy array or, during fitting, a torch tensor.
-Array = Any
+from gapfill_gui.common.layers import Array, Dense, Weights, relu
+
 # Added before a ReLU, it silences the message of a neighbour that is not there.
 ABSENT = -1e4
+# torch's default, with which the weights were fitted.
+_NORM_EPSILON = 1e-5
+_EDGE_WIDTH = 48
 
 
 class StructureLayers:
-    """Layers whose weights are named `prefix` + the layer's name."""
+    """The operations that a network is written in, on weights named `prefix` + a layer's name."""
 
-    def __init__(self, weights: Mapping[str, Array], prefix: str = "") -> None:
+    def __init__(self, weights: Weights, prefix: str = "") -> None:
         self.weights, self.prefix = weights, prefix
 
     def linear(self, name: str, inputs: Array, width: int) -> Array:
-        """`width` sizes a new layer for fitting; fitted weights carry their own."""
-        name = self.prefix + name
-        rows = inputs.reshape(-1, inputs.shape[-1]) @ self.weights[name]
-        return (rows + self.weights[f"{name}_bias"]).reshape(*inputs.shape[:-1], -1)
+        """A dense layer. `width` sizes a new one for fitting; fitted weights carry their own."""
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        return Dense.named(self.weights, self.prefix + name)(rows).reshape(*inputs.shape[:-1], -1)
 
     def relu(self, inputs: Array) -> Array:
-        return np.maximum(inputs, 0)
+        return relu(inputs)
 
     def dropout(self, inputs: Array, rate: float) -> Array:
+        """Acts only during fitting."""
         return inputs
 
     def normalise(self, inputs: Array) -> Array:
+        """Layer normalisation, without a gain or bias of its own."""
         centred = inputs - inputs.mean(axis=-1, keepdims=True)
-        return centred / np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + 1e-5)
+        return centred / np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + _NORM_EPSILON)
 
     def join(self, *parts: Array) -> Array:
         return np.concatenate(parts, axis=-1)
@@ -48,17 +52,21 @@ class StructureLayers:
     def pass_messages(
         self, nodes: Array, edges: Array, neighbours: Array, width: int, rounds: int
     ) -> Array:
-        """A state of `width` for each node, after hearing from its neighbours `rounds` times."""
+        """A message-passing network with residual updates: a state of `width` for each node.
+
+        A message is the ReLU of three terms: from the edge, its sender and its receiver.
+        """
         half = width // 2
         state = self.linear("node", nodes, width)
-        edges = self.relu(self.linear("edge", edges, 48))
+        edges = self.relu(self.linear("edge", edges, _EDGE_WIDTH))
         for index in range(rounds):
             current = self.normalise(state)
             ends = self.linear(f"ends{index}", current, width)
+            as_sender, as_receiver = ends[:, :half], ends[:, None, half:]
             messages = self.linear(f"edge{index}", edges, half)
-            messages += self.gather(ends[:, :half], neighbours)
-            messages += ends[:, None, half:]
-            heard = self.normalise(self.relu(messages).sum(1))
-            hidden = self.relu(self.linear(f"hear{index}", self.join(current, heard), width))
+            messages += self.gather(as_sender, neighbours)
+            messages += as_receiver
+            received = self.normalise(self.relu(messages).sum(1))
+            hidden = self.relu(self.linear(f"hear{index}", self.join(current, received), width))
             state = state + self.linear(f"update{index}", self.dropout(hidden, 0.1), width)
         return self.normalise(state)

@@ -1,4 +1,9 @@
-"""The likely ways to part a chain in two, then each part again, by how few contacts they sever."""
+"""Candidate domains, by recursive bisection of a chain's contact graph.
+
+A split costs the contacts that it cuts, over a power of the product of the two sides' sizes: a
+ratio cut. Contiguous splits are searched in full, and discontinuous ones by spectral bisection.
+The cutter's scores were fitted on these candidates, so a change here calls for a refit.
+"""
 
 from typing import NamedTuple
 
@@ -6,19 +11,48 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.cath.structure.elements import Elements
+from gapfill_gui.structures.trace import HELIX, KINDS, LOOP, STRAND
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES
 
 Mask = NDArray[np.bool_]
+# The index of the first part of every tree.
+WHOLE_CHAIN = 0
 
-# What cutting the backbone costs, in contacts: in a loop, a helix and a strand.
-_BACKBONE = np.array([3.0, 6.0, 5.0], np.float32)
-_BRIDGE = 4.0
+# All set by hand. What it costs, in contacts, to cut the backbone, a chain break and a bridge.
+_BACKBONE_COSTS = {LOOP: 3, HELIX: 6, STRAND: 5}
+_BREAK_COST = 1
+_BRIDGE_COST = 4.0
 # An interface grows more slowly than the parts that it joins.
 _SIZE_POWER = 0.6
+# A costlier split is not kept.
 _WORST_COST = 0.55
-_SPLITS_BY_DEPTH = (5, 2, 1)
-_SHORTEST_SEGMENT = 10
+# Residues. A split leaves no shorter segment: at an end if contiguous, anywhere if spectral.
+_SHORTEST_END = 10
+_SHORTEST_SPECTRAL_SEGMENT = 15
+# Residues. Only a larger part is tried for a discontinuous split.
+_SMALLEST_SPECTRAL_PART = 110
+# Two splits are one unless they differ by more residues than this.
 _DISTINCT_RESIDUES = 14
+# The ends of two contiguous splits are this many residues apart in all, and a tenth of the part.
+_DISTINCT_ENDS = 21
+
+
+class _Effort(NamedTuple):
+    """How many splits of a part are kept, and how many eigenvectors are tried for them."""
+
+    splits: int
+    eigenvectors: int
+
+
+# By depth in the tree; the last holds from there on.
+_EFFORTS = (_Effort(5, eigenvectors=2), _Effort(2, eigenvectors=1), _Effort(1, eigenvectors=0))
+
+
+class Cut(NamedTuple):
+    """A way to part something in two, by one `side` of it."""
+
+    cost: float
+    side: Mask
 
 
 class Bipartition(NamedTuple):
@@ -29,28 +63,31 @@ class Bipartition(NamedTuple):
 
 
 def link_kinds(elements: Elements) -> NDArray[np.intp]:
-    """The secondary structure between each element and the next."""
+    """The secondary structure between each element and the next: a loop, if either is one."""
     return np.minimum(elements.kinds[:-1], elements.kinds[1:])
 
 
 def _contact_weights(elements: Elements) -> NDArray[np.float32]:
-    links = _BACKBONE[link_kinds(elements)]
-    links[np.diff(elements.trace.segment[elements.starts]) > 0] = 1
-    weights = (elements.contacts + elements.close) / 2 + _BRIDGE * elements.bridges
+    """The contact graph: what it costs to part each two elements."""
+    links = np.array([_BACKBONE_COSTS[kind] for kind in KINDS], np.float32)[link_kinds(elements)]
+    links[np.diff(elements.trace.segment[elements.starts]) > 0] = _BREAK_COST
+    weights = (elements.contacts + elements.close) / 2 + _BRIDGE_COST * elements.bridges
     return weights + np.diag(links, 1) + np.diag(links, -1)
 
 
-def cheapest_split(elements: Elements) -> tuple[float, Mask]:
-    """The cost of the stretch that lifts out most easily, and its residues."""
+def cheapest_split(elements: Elements) -> Cut:
+    """The stretch that lifts out most easily, as a mask of residues."""
     sizes = elements.sizes.astype(np.float32)
-    ((cost, side),) = _contiguous_splits(_contact_weights(elements), sizes, 1)
-    return cost, side[elements.owner]
+    [(cost, side)] = _contiguous_cuts(_contact_weights(elements), sizes, 1)
+    return Cut(cost, side[elements.element_of])
 
 
 class SplitTree:
-    """Candidate domains as masks over the elements, the whole chain first, and their splits.
+    """Candidate domains, and the ways in which each splits into two others.
 
-    `lowest` is the cost of each part's cheapest split, even one too poor to be kept.
+    `parts` are masks over the elements. For each, `splits` are its best, cheapest first, and
+    `lowest_costs` has the cost of its cheapest, even one too poor to be kept. A part that several
+    splits lead to stands once.
     """
 
     def __init__(self, elements: Elements) -> None:
@@ -59,12 +96,16 @@ class SplitTree:
         self.weights = _contact_weights(elements)
         self.parts: list[Mask] = []
         self.splits: list[list[Bipartition]] = []
-        self.lowest: list[float] = []
+        self.lowest_costs: list[float] = []
         self._known: dict[bytes, int] = {}
         self._depths: list[int] = []
         self._add(np.ones(elements.count, bool), 0)
         while len(self.splits) < len(self.parts):
             self._expand(len(self.splits))
+
+    def residue_masks(self, parts: NDArray[np.intp]) -> Mask:
+        """These parts as [part, residue]."""
+        return np.array(self.parts)[parts][:, self.elements.element_of]
 
     def _add(self, part: Mask, depth: int) -> int:
         index = self._known.setdefault(part.tobytes(), len(self.parts))
@@ -76,22 +117,22 @@ class SplitTree:
     def _expand(self, index: int) -> None:
         part, depth = self.parts[index], self._depths[index]
         members = np.flatnonzero(part)
-        sizes = self.sizes[members]
-        wanted = _SPLITS_BY_DEPTH[min(depth, 2)]
-        found = []
-        if sizes.sum() >= 2 * MIN_DOMAIN_RESIDUES:
+        sizes, effort = self.sizes[members], _EFFORTS[min(depth, len(_EFFORTS) - 1)]
+        total, cuts = sizes.sum(), []
+        if total >= 2 * MIN_DOMAIN_RESIDUES:
             weights = self.weights[members][:, members]
-            found = _contiguous_splits(weights, sizes, wanted)
-            if wanted > 1 and sizes.sum() > 110:
-                found += _interleaved_splits(weights, sizes, 2 if depth == 0 else 1)
-            found.sort(key=lambda split: split[0])
-        self.lowest.append(min(found[0][0], 2 * _WORST_COST) if found else 2 * _WORST_COST)
+            cuts = _contiguous_cuts(weights, sizes, effort.splits)
+            if effort.eigenvectors and total > _SMALLEST_SPECTRAL_PART:
+                cuts += _spectral_cuts(weights, sizes, effort.eigenvectors)
+            cuts.sort(key=lambda cut: cut.cost)
+        self.lowest_costs.append(min([2 * _WORST_COST, *(cut.cost for cut in cuts)]))
         splits: list[Bipartition] = []
         kept: list[Mask] = []
-        for cost, side in found:
+        for cost, side in cuts:
+            # A side's complement is the same split.
             moved = (sizes[side != other].sum() for other in kept)
-            is_new = all(_DISTINCT_RESIDUES < m < sizes.sum() - _DISTINCT_RESIDUES for m in moved)
-            if is_new and len(kept) < wanted and cost < _WORST_COST:
+            is_new = all(_DISTINCT_RESIDUES < m < total - _DISTINCT_RESIDUES for m in moved)
+            if is_new and len(kept) < effort.splits and cost < _WORST_COST:
                 first = part.copy()
                 first[members] = side
                 halves = self._add(first, depth + 1), self._add(part & ~first, depth + 1)
@@ -100,24 +141,27 @@ class SplitTree:
         self.splits.append(splits)
 
 
-def _cost(severed: NDArray, size: NDArray, total: float) -> NDArray:
+def _cost(cut: NDArray, size: NDArray, total: float) -> NDArray:
+    """The ratio cut of `size` residues from the rest; infinite if a side is too small."""
     product = np.maximum(size * (total - size), 1)
     too_small = product < MIN_DOMAIN_RESIDUES * (total - MIN_DOMAIN_RESIDUES)
-    return np.where(too_small, np.inf, severed / product**_SIZE_POWER)
+    return np.where(too_small, np.inf, cut / product**_SIZE_POWER)
 
 
-def _contiguous_splits(weights: NDArray, sizes: NDArray, wanted: int) -> list[tuple[float, Mask]]:
-    """The cheapest stretches to lift out, each unlike the others, from running sums."""
+def _contiguous_cuts(weights: NDArray, sizes: NDArray, wanted: int) -> list[Cut]:
+    """The cheapest stretches to lift out, each unlike the others, from a summed-area table."""
     count = len(sizes)
     sums = np.zeros((count + 1, count + 1), np.float32)
     sums[1:, 1:] = weights.cumsum(axis=0).cumsum(axis=1)
+    # Of the elements before each: their residues, and their contacts among themselves and in all.
     before = np.concatenate([np.zeros(1, np.float32), sizes.cumsum()])
-    own, every, total = sums.diagonal(), sums[-1], before[-1]
-    severed = (every - own) - (every + own)[:, None] + 2 * sums
-    costs = _cost(severed, before - before[:, None], total)
+    internal, every, total = sums.diagonal(), sums[-1], before[-1]
+    # [start, stop]
+    cut = (every - internal) - (every + internal)[:, None] + 2 * sums
+    costs = _cost(cut, before - before[:, None], total)
     # No stub is left at either end, and a single cut is counted once, as a stretch from the start.
-    costs[(before > 0) & (before < _SHORTEST_SEGMENT)] = np.inf
-    costs[:, before > total - _SHORTEST_SEGMENT] = np.inf
+    costs[(before > 0) & (before < _SHORTEST_END)] = np.inf
+    costs[:, before > total - _SHORTEST_END] = np.inf
     found = []
     for _ in range(wanted):
         start, stop = divmod(int(costs.argmin()), count + 1)
@@ -125,27 +169,33 @@ def _contiguous_splits(weights: NDArray, sizes: NDArray, wanted: int) -> list[tu
             break
         side = np.zeros(count, bool)
         side[start:stop] = True
-        found.append((float(costs[start, stop]), side))
+        found.append(Cut(float(costs[start, stop]), side))
         apart = np.abs(before - before[start])[:, None] + np.abs(before - before[stop])
-        costs[apart < max(1.5 * _DISTINCT_RESIDUES, total / 10)] = np.inf
+        costs[apart < max(_DISTINCT_ENDS, total / 10)] = np.inf
     return found
 
 
-def _interleaved_splits(weights: NDArray, sizes: NDArray, wanted: int) -> list[tuple[float, Mask]]:
-    """Splits that the chain may cross many times, from the contact graph's slowest vibrations."""
+def _spectral_cuts(weights: NDArray, sizes: NDArray, wanted: int) -> list[Cut]:
+    """Splits that the chain may cross many times: sweep cuts along the graph's eigenvectors.
+
+    The first is the Fiedler vector of the normalised Laplacian.
+    """
+    # The small addition keeps an element without contacts from dividing by zero.
     degrees = weights.sum(axis=1) + 1e-3
     roots = np.sqrt(degrees)
-    modes = np.linalg.eigh(weights / roots / roots[:, None])[1].T[::-1]
+    # The leading eigenvector is constant, and parts nothing.
+    eigenvectors = np.linalg.eigh(weights / roots / roots[:, None]).eigenvectors.T[::-1][1:]
     found = []
-    for mode in modes[1 : 1 + wanted] / roots:
-        order = np.argsort(mode * np.sign(mode[0]))
-        inside = np.tril(weights[order][:, order]).sum(axis=1) * 2 - weights.diagonal()[order]
-        sweep = _cost((degrees[order] - inside).cumsum(), sizes[order].cumsum(), sizes.sum())
+    for vector in eigenvectors[:wanted] / roots:
+        # An eigenvector's sign is arbitrary, and differs between machines.
+        order = np.argsort(vector * np.sign(vector[0]))
+        internal = np.tril(weights[order][:, order]).sum(axis=1) * 2 - weights.diagonal()[order]
+        sweep = _cost((degrees[order] - internal).cumsum(), sizes[order].cumsum(), sizes.sum())
         side = np.zeros(len(sizes), bool)
         side[order[: sweep.argmin() + 1]] = True
         side = _without_stubs(side, sizes)
         cost = _cost(side @ weights @ ~side, sizes[side].sum(), sizes.sum())
-        found.append((float(cost), side))
+        found.append(Cut(float(cost), side))
     return found
 
 
@@ -155,6 +205,7 @@ def _without_stubs(side: Mask, sizes: NDArray) -> Mask:
         starts = np.flatnonzero(np.concatenate([[True], side[1:] != side[:-1]]))
         lengths = np.add.reduceat(sizes, starts)
         shortest = lengths.argmin()
-        if lengths[shortest] >= 1.5 * _SHORTEST_SEGMENT or len(starts) == 1:
+        if lengths[shortest] >= _SHORTEST_SPECTRAL_SEGMENT or len(starts) == 1:
             return side
-        side[starts[shortest] : np.append(starts, len(side))[shortest + 1]] ^= True
+        segment = slice(starts[shortest], np.append(starts, len(side))[shortest + 1])
+        side[segment] = ~side[segment]
