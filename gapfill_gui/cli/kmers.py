@@ -95,15 +95,15 @@ def run(arguments: argparse.Namespace) -> None:
         return
     protocols = (KmerProtocol(arguments.protocol),) if arguments.protocol else tuple(KmerProtocol)
     study = Study(points, algorithm, selection, protocols, not arguments.holdout_only)
-    outcomes: list[StudyScore] = []
+    scores: list[StudyScore] = []
     try:
-        for outcome in run_study(domains, study, progress, arguments.jobs):
-            outcomes.append(outcome)
+        for score in run_study(domains, study, progress, arguments.jobs):
+            scores.append(score)
     finally:
         # Ctrl+C keeps the finished points.
-        if scored := any(outcome.holdout for outcome in outcomes):
-            options.write_output(tables.summary_table(outcomes), arguments)
+        if scored := any(score.holdout for score in scores):
+            options.write_output(tables.summary_table(scores), arguments)
             for name, path in details.items():
-                write_table(_DETAILS[name][0](outcomes), path, separator=separator)
+                write_table(_DETAILS[name][0](scores), path, separator=separator)
     if not scored:
-        raise GapFillError(outcomes[0].failure)
+        raise GapFillError(scores[0].failure)

@@ -48,8 +48,8 @@ def run(arguments: argparse.Namespace) -> None:
     options.check_outputs([arguments.output, arguments.save, *report.values()], arguments.homologs)
     homologs = options.read_sequences(arguments.homologs)
     model = train_ensemble(homologs, settings, options.stderr_progress(), cores=arguments.jobs)
-    for note in notes_of(model.standings):
+    for note in notes_of(model.results):
         options.note(note)
     if arguments.save:
         save_ensemble(replace(model, search=search), arguments.save)
-    model_options.write_report(report_tables(model.standings), report, arguments)
+    model_options.write_report(report_tables(model.results), report, arguments)

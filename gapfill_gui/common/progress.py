@@ -5,11 +5,14 @@ from collections.abc import Callable
 
 from gapfill_gui.common.errors import Cancelled
 
+# Hears how much is done, out of how much, and a message.
+Listener = Callable[[int, int, str], None]
+
 
 class Progress:
     """Carries a job's progress out and a request to stop in. Safe across threads."""
 
-    def __init__(self, listener: Callable[[int, int, str], None] | None = None) -> None:
+    def __init__(self, listener: Listener | None = None) -> None:
         self._listener = listener
         self._stop = threading.Event()
 
@@ -30,6 +33,12 @@ class Progress:
         if self._listener:
             self._listener(done, total, message)
         self.check()
+
+    def silent(self) -> "Progress":
+        """For a part of the job whose own counts would disturb ours: it shares only the cancel."""
+        part = Progress()
+        part._stop = self._stop
+        return part
 
 
 # The default of jobs that nobody watches; never cancel it.

@@ -1,9 +1,10 @@
 """Refit the published k-mer method's shipped models.
 
-python -m gapfill_gui.training.kmers DATA/cath
+python -m gapfill_gui.training.kmers $GAPFILL_DATA/cath
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from gapfill_gui.cath.kmers.classifier import KIND
@@ -14,24 +15,26 @@ from gapfill_gui.common.model_files import save_model
 from gapfill_gui.jobs.train.kmer_data import load_training_data
 
 
-def main() -> None:
+def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--jobs", type=int, default=0)
-    arguments = parser.parse_args()
-    domains = load_training_data([arguments.folder]).domains
+    parser.add_argument("data", type=Path, help="a folder of labelled domains with backbones")
+    parser.add_argument("--output", type=Path, help="a folder, in place of resources/models")
+    parser.add_argument("--jobs", type=int, default=0, help="processes to use")
+    arguments = parser.parse_args(argv)
+    domains = load_training_data([arguments.data]).domains
     full = {model.features: model.name for model in SHIPPED if not model.main_only}
     for model in SHIPPED:
+        path = arguments.output / model.path.name if arguments.output else model.path
         if model.main_only:
             details = {"restricts": full[model.features], "offered": MAIN_ARCHITECTURES}
-            save_model(model.path, KIND, {}, details)
+            save_model(path, KIND, {}, details)
         else:
             fitted = train_model(
                 domains, model.features, Algorithm.SVM, DomainFilter(), workers=arguments.jobs
             )
-            save_model(model.path, KIND, fitted.arrays, fitted.details)
+            save_model(path, KIND, fitted.arrays, fitted.details)
             print(fitted.details)
-        print(f"{model.path}: {model.path.stat().st_size / 1e6:.1f} MB", flush=True)
+        print(f"{path}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
 
 
 if __name__ == "__main__":

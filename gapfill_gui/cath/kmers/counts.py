@@ -9,15 +9,18 @@ from scipy import sparse
 from gapfill_gui.cath.kmers.data import Text
 from gapfill_gui.cath.kmers.settings import KmerSizes
 
+# A k-mer's key is a hash of its letters. Its owner is the index of the domain that has it.
 Keys = NDArray[np.uint64]
 
-# Odd, so that each step of the hash is one to one. Among ten million k-mers, the chance that any
-# two share a key is a few in a million.
+# 2^64 over the golden ratio, as in Fibonacci hashing, and part of the model files. It is odd, so
+# each step of the hash is one to one. Among ten million k-mers, the chance that any two share a key
+# is a few in a million.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def kmer_keys(strings: Sequence[str], k: int, unknown: str) -> tuple[Keys, NDArray[np.int32]]:
     """A key for each k-mer without the `unknown` letter, and the string that it came from."""
+    # Joined by the unknown letter, so that no k-mer spans two strings.
     line = np.frombuffer(f"{unknown.join(strings)}{unknown * k}".encode("ascii"), np.uint8)
     count = len(line) - k
     keys = np.zeros(count, np.uint64)
@@ -31,8 +34,16 @@ def kmer_keys(strings: Sequence[str], k: int, unknown: str) -> tuple[Keys, NDArr
     return keys[known], owners[:count][known]
 
 
+def short_keys(keys: Keys) -> NDArray[np.uint32]:
+    """The half of a key that a model keeps. One new k-mer in a thousand meets another's."""
+    return (keys >> np.uint64(32)).astype(np.uint32)
+
+
 def occurrences(texts: Sequence[Text], features: KmerSizes) -> tuple[Keys, NDArray[np.int32]]:
-    """`kmer_keys` of residues and of blocks, which are in lower case and so have other keys."""
+    """The key and the owner of every k-mer of the texts, of residues and of blocks.
+
+    Blocks are in lower case, and so have other keys.
+    """
     parts = []
     if features.residue_k:
         parts.append(kmer_keys([text.residues for text in texts], features.residue_k, "X"))
@@ -63,15 +74,18 @@ def merge_columns(counts: sparse.csr_array) -> tuple[sparse.csr_array, sparse.cs
     rows as it was, and so the fit of any linear model with a squared penalty. They are numbered
     by first use, which keeps a row's weights close together in memory.
     """
-    marks = np.random.default_rng(0).integers(1, 2**63, counts.shape[0], np.uint64)
-    prints = counts.astype(np.uint64).T @ marks
+    # Equal columns have equal products with a random vector, and others all but never do.
+    random_vector = np.random.default_rng(0).integers(1, 2**63, counts.shape[0], np.uint64)
+    column_hashes = counts.astype(np.uint64).T @ random_vector
+    # Written from the last entry to the first, so that each column is left with its first.
     first_use = np.full(counts.shape[1], counts.nnz, np.int32)
     first_use[counts.indices[::-1]] = np.arange(counts.nnz, dtype=np.int32)[::-1]
     used = np.flatnonzero(first_use < counts.nnz).astype(np.int32)
-    _, group, sizes = np.unique(prints[used], return_inverse=True, return_counts=True)
+    _, group, sizes = np.unique(column_hashes[used], return_inverse=True, return_counts=True)
     group_use = np.empty(len(sizes), np.int32)
     group_use[group] = first_use[used]
-    column = np.argsort(np.argsort(group_use)).astype(np.int32)[group]
+    rank_by_use = np.argsort(np.argsort(group_use))
+    column = rank_by_use.astype(np.int32)[group]
     merging = sparse.csr_array(
         ((sizes[group] ** -0.5).astype(np.float32), (used, column)),
         shape=(counts.shape[1], len(sizes)),

@@ -11,6 +11,7 @@ from gapfill_gui.common.tables import Column, Table
 from gapfill_gui.structures.blocks import UNDEFINED, protein_blocks
 from gapfill_gui.structures.types import Chain
 
+# Set by hand, and stated in the manual.
 MAX_DOMAINS = 250_000
 
 
@@ -32,7 +33,7 @@ class Text(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """`cath` has at least two levels; with all four, the superfamily can be held out."""
+    """A domain with its CATH code, of two levels or more."""
 
     text: Text
     cath: str
@@ -41,11 +42,19 @@ class Labelled(NamedTuple):
     def architecture(self) -> str:
         return level(self.cath, 2)
 
+    @property
+    def has_superfamily(self) -> bool:
+        """Whether the code has all four levels."""
+        return self.cath.count(".") == 3
+
 
 def select(
     domains: Sequence[Labelled], selection: DomainFilter, with_blocks: bool
 ) -> list[Labelled]:
-    """Raises unless two architectures are left. Blocks need domains with a backbone."""
+    """The domains that take part; `with_blocks`, only those with a backbone.
+
+    Raises `InputError` unless two architectures are left.
+    """
     if with_blocks and not any(domain.text.blocks for domain in domains):
         raise InputError(
             "Protein Blocks need structures with their backbone atoms, and these data have "
@@ -68,16 +77,17 @@ def select(
 
 
 def architectures_of(domains: Sequence[Labelled]) -> list[str]:
-    """In CATH's order."""
+    """The architectures that occur, in CATH's order."""
     codes = {domain.architecture for domain in domains}
     return sorted(codes, key=lambda code: [*map(int, code.split("."))])
 
 
 def size_table(domains: Sequence[Labelled]) -> Table:
+    """A row an architecture: how many domains and superfamilies it has."""
     sizes = Counter(domain.architecture for domain in domains)
     backbones = Counter(domain.architecture for domain in domains if domain.text.blocks)
     gapless = Counter(domain.architecture for domain in domains if domain.text.is_gapless)
-    families = Counter(level(c, 2) for c in {d.cath for d in domains} if c.count(".") == 3)
+    families = Counter(level(c, 2) for c in {d.cath for d in domains if d.has_superfamily})
     columns = (
         Column("architecture", "Architecture"),
         Column("domains", "Domains", "d"),

@@ -13,12 +13,23 @@ from gapfill_gui.cath.kmers.settings import Algorithm
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
 
+# scikit-learn's default, which the paper uses.
 TREES = 100
+# The score of a class that no training domain has, and minus that of one that all have.
+ABSENT_SCORE = -1e3
+
 # The solver spends its default 1,000 passes on telling near copies apart, long after predictions
-# have settled. Large problems get as few passes as leave F1 unchanged; small ones converge.
-_PASSES_IF_EASY, _PASSES_IF_HARD, _MOST_PASSES = 12, 40, 1000
+# have settled. Large problems get as few passes as leave F1 unchanged; small ones converge. All of
+# these are set by hand.
+_PASSES_IF_EASY = 12
+_PASSES_IF_HARD = 40
+_MOST_PASSES = 1000
+# A small problem gets as many passes as visit this many counts.
 _VISITS = 1e7
 _TOLERANCE = 0.01
+# A problem is easy with more columns a domain than this, and counts that are nearly all 1.
+_EASY_COLUMNS_A_DOMAIN = 10
+_EASY_MEAN_SQUARED_COUNT = 1.2
 
 
 def _require_kmers(counts: sparse.csr_array) -> None:
@@ -27,8 +38,13 @@ def _require_kmers(counts: sparse.csr_array) -> None:
 
 
 def _passes(counts: sparse.csr_array, merged: sparse.csr_array) -> int:
-    """Rows are nearly orthogonal, and so quick to solve, if k-mers are rare and seldom repeat."""
-    is_easy = merged.shape[1] > 10 * merged.shape[0] and np.mean(counts.data**2) < 1.2
+    """The most passes that the solver may make over these counts."""
+    # Rows are nearly orthogonal, and so quick to solve, if k-mers are rare and seldom repeat.
+    domains, columns = merged.shape
+    is_easy = (
+        columns > _EASY_COLUMNS_A_DOMAIN * domains
+        and np.mean(counts.data**2) < _EASY_MEAN_SQUARED_COUNT
+    )
     fewest = _PASSES_IF_EASY if is_easy else _PASSES_IF_HARD
     return int(np.clip(_VISITS / merged.nnz, fewest, _MOST_PASSES))
 
@@ -49,6 +65,7 @@ def fit_linear(
     merged, merging = merge_columns(counts)
     merged = merged.astype(np.float64)
     merged.sort_indices()
+    # The dual problem is the smaller if there are fewer domains than k-mers in use.
     dual = merged.shape[0] < merging.nnz
     limits = {"max_iter": _passes(counts, merged), "tol": _TOLERANCE} if dual else {}
     if algorithm is Algorithm.SVM:
@@ -59,7 +76,10 @@ def fit_linear(
         progress.report(done, len(classes))
         members = labels == number
         if members.all() or not members.any():
-            yield np.zeros(counts.shape[1], np.float32), 1e3 if members.any() else -1e3
+            yield (
+                np.zeros(counts.shape[1], np.float32),
+                -ABSENT_SCORE if members.any() else ABSENT_SCORE,
+            )
             continue
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from gapfill_gui.common.errors import InputError
 
+# The paper's ranges of k, and its twelve largest architectures.
 RESIDUE_KS = range(2, 17)
 BLOCK_KS = range(2, 33)
 MAIN_ARCHITECTURES = (
@@ -15,6 +16,8 @@ RARE_ARCHITECTURES = ("1.40", "2.105", "2.180")
 
 
 class Algorithm(StrEnum):
+    """A kind of classifier. The values are part of the model files."""
+
     SVM = "svm"
     LOGISTIC = "logistic"
     FOREST = "forest"
@@ -26,6 +29,8 @@ class Algorithm(StrEnum):
 
 
 class KmerProtocol(StrEnum):
+    """How domains are held out for scoring: at random, as in the paper, or by superfamily."""
+
     RANDOM = "random"
     SUPERFAMILIES = "superfamilies"
 
@@ -69,7 +74,7 @@ class DomainFilter:
 
 @dataclass(frozen=True)
 class Study:
-    """Each of `points` is scored under each protocol."""
+    """What to measure: each of `points`, the sizes of a sweep over k, under each protocol."""
 
     points: tuple[KmerSizes, ...] = (KmerSizes(),)
     algorithm: Algorithm = Algorithm.SVM

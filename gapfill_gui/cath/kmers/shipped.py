@@ -1,16 +1,14 @@
-"""The published method's fitted models, as named choices. Light to import."""
+"""The published method's fitted models, as named choices."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from gapfill_gui.cath.kmers.settings import KmerSizes
-from gapfill_gui.common.shipped import RESOURCES
-
-MODELS = RESOURCES / "models"
+from gapfill_gui.common.model_files import shipped_path
 
 
 class Shipped(NamedTuple):
-    """`name` works in place of a file with `--model`."""
+    """A model that comes with GapFill. Its `name` works in place of a file with `--model`."""
 
     name: str
     features: KmerSizes
@@ -18,12 +16,12 @@ class Shipped(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return MODELS / f"{self.name}.npz"
+        return shipped_path(self.name)
 
     @property
     def title(self) -> str:
-        reads = "5-mers and blocks" if self.features.block_k else "5-mers"
-        return f"Published SVM: {reads}, {12 if self.main_only else 40} architectures"
+        counted = "5-mers and blocks" if self.features.block_k else "5-mers"
+        return f"Published SVM: {counted}, {12 if self.main_only else 40} architectures"
 
 
 SHIPPED = (

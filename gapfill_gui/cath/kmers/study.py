@@ -17,16 +17,19 @@ from gapfill_gui.cath.kmers.settings import Algorithm, KmerProtocol, KmerSizes, 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.metrics import Confusion
 from gapfill_gui.common.parallel.cores import thread_count
-from gapfill_gui.common.parallel.processes import Failed, Step, run_killable_jobs
+from gapfill_gui.common.parallel.fits import FitAdvanced, FitFailed, run_fits
 from gapfill_gui.common.progress import UNWATCHED, Progress
 
-# A fit on all of CATH takes about a gigabyte.
+# Set by hand: a fit on all of CATH takes about a gigabyte.
 _MOST_WORKERS = 3
 
 
 @dataclass(frozen=True)
 class StudyScore:
-    """`validation` pools the folds. With a `failure`, there are no figures."""
+    """How the method did at one size of k-mers, under one protocol.
+
+    `validation` pools the folds. With a `failure`, there are no figures.
+    """
 
     features: KmerSizes
     algorithm: Algorithm
@@ -54,12 +57,13 @@ def score_split(
     algorithm: Algorithm,
     progress: Progress,
 ) -> NDArray[np.float64]:
+    """Scores [domain, class] of the split's second part: one worker's share of a study."""
     counts, _ = count_kmers(texts, features)
     return held_out_scores(counts, labels, split, algorithm, progress)
 
 
 def _plan(domains: Sequence[Labelled], protocol: KmerProtocol, cross_validate: bool) -> list[Split]:
-    """The holdout, then any folds."""
+    """A protocol's splits: the holdout, then any folds."""
     if protocol is KmerProtocol.SUPERFAMILIES and not has_superfamilies(domains):
         raise InputError("Every label needs all four CATH levels, such as 3.40.50.300, for this.")
     holdout, folds = splits(domains, protocol)
@@ -72,7 +76,7 @@ def _plan(domains: Sequence[Labelled], protocol: KmerProtocol, cross_validate: b
 def run_study(
     data: Sequence[Labelled], study: Study, progress: Progress = UNWATCHED, workers: int = 0
 ) -> Iterator[StudyScore]:
-    """Each outcome as soon as it is whole. Fits run in processes that a cancel ends at once."""
+    """Measure the method on labelled domains, yielding each score as soon as it is whole."""
     domains = select(data, study.selection, study.reads_blocks)
     codes, labels = number_labels(domains)
     texts = [domain.text for domain in domains]
@@ -88,27 +92,29 @@ def run_study(
         for protocol, plan in plans.items()
         for split in plan
     ]
-    jobs = [partial(score_split, texts, labels, s, point, study.algorithm) for point, _, s in tasks]
-    shares = np.zeros(len(jobs))
+    fits = [partial(score_split, texts, labels, s, point, study.algorithm) for point, _, s in tasks]
+    messages = [f"Scoring {point.label}" for point, _, _ in tasks]
+    # For each score, the confusion matrices of its splits so far, or why they failed.
     found: dict[tuple[KmerSizes, KmerProtocol], dict[int, Confusion | str]] = defaultdict(dict)
-    with closing(run_killable_jobs(jobs, progress, workers or default_workers())) as stream:
-        for news in stream:
-            point, protocol, (_, scored) = tasks[news.index]
-            shares[news.index] = news.done / news.total if isinstance(news, Step) else 1
-            if not isinstance(news, Step):
-                parts = found[point, protocol]
-                if isinstance(news, Failed):
-                    parts[news.index] = news.reason
-                else:
-                    parts[news.index] = Confusion.of(codes, labels[scored], news.result.argmax(1))
-                if len(parts) == len(plans[protocol]):
-                    yield _outcome(point, study, protocol, [parts[i] for i in sorted(parts)])
-            progress.report(int(100 * shares.mean()), 100, f"Scoring {point.label}")
+    events = run_fits(fits, progress, workers or default_workers(), lambda index: messages[index])
+    with closing(events):
+        for event in events:
+            if isinstance(event, FitAdvanced):
+                continue
+            point, protocol, (_, scored) = tasks[event.index]
+            parts = found[point, protocol]
+            if isinstance(event, FitFailed):
+                parts[event.index] = event.reason
+            else:
+                parts[event.index] = Confusion.of(codes, labels[scored], event.result.argmax(1))
+            if len(parts) == len(plans[protocol]):
+                yield _combine(point, study, protocol, [parts[i] for i in sorted(parts)])
 
 
-def _outcome(
+def _combine(
     features: KmerSizes, study: Study, protocol: KmerProtocol, parts: Sequence[Confusion | str]
 ) -> StudyScore:
+    """One score from the results of its holdout and its folds, in that order."""
     setting = (features, study.algorithm, protocol)
     if failures := [part for part in parts if isinstance(part, str)]:
         return StudyScore(*setting, failure=failures[0])

@@ -22,22 +22,22 @@ _REPORT = (
 )
 
 
-def _setting(outcome: StudyScore) -> list[Cell]:
-    features = outcome.features
+def _setting(score: StudyScore) -> list[Cell]:
+    features = score.features
     ks = [features.residue_k or None, features.block_k or None]
-    return [*ks, outcome.algorithm.label, outcome.protocol.label]
+    return [*ks, score.algorithm.label, score.protocol.label]
 
 
-def summary_table(outcomes: Iterable[StudyScore]) -> Table:
-    """A row an outcome, as they come."""
+def summary_table(scores: Iterable[StudyScore]) -> Table:
+    """A row a score, as they come."""
 
-    def cells(outcome: StudyScore) -> list[Cell]:
-        folds, holdout = outcome.fold_f1, outcome.holdout
+    def cells(score: StudyScore) -> list[Cell]:
+        folds, holdout = score.fold_f1, score.holdout
         return [
-            *_setting(outcome),
+            *_setting(score),
             *((float(np.mean(folds)), float(np.std(folds))) if folds else (None, None)),
             *((holdout.macro.f1, holdout.accuracy) if holdout else (None, None)),
-            outcome.failure or None,
+            score.failure or None,
         ]
 
     figures = (
@@ -47,7 +47,7 @@ def summary_table(outcomes: Iterable[StudyScore]) -> Table:
         Column("holdout_accuracy", "Holdout accuracy", ".3f"),
         Column("note", "Note"),
     )
-    return Table((*_SETTING, *figures), map(cells, outcomes))
+    return Table((*_SETTING, *figures), map(cells, scores))
 
 
 def report_table(confusion: Confusion) -> Table:
@@ -56,27 +56,27 @@ def report_table(confusion: Confusion) -> Table:
     return Table(_REPORT, [(*row[:4], row[-1]) for row in named.class_table().rows if row[-1]])
 
 
-def architecture_table(outcomes: Iterable[StudyScore]) -> Table:
-    """The reports of every outcome."""
+def architecture_table(scores: Iterable[StudyScore]) -> Table:
+    """The `report_table` of every score, stacked."""
 
     def rows() -> Iterator[list[Cell]]:
-        for outcome in outcomes:
-            for part, found in (("validation", outcome.validation), ("holdout", outcome.holdout)):
+        for score in scores:
+            for part, found in (("validation", score.validation), ("holdout", score.holdout)):
                 for row in report_table(found).rows if found else ():
-                    yield [*_setting(outcome), part, *row]
+                    yield [*_setting(score), part, *row]
 
     return Table((*_SETTING, Column("scored_on", "Scored on"), *_REPORT), rows())
 
 
-def confusion_table(outcomes: Iterable[StudyScore]) -> Table:
+def confusion_table(scores: Iterable[StudyScore]) -> Table:
     """The holdout's confusion matrices, a row for each cell that is not empty."""
 
     def rows() -> Iterator[list[Cell]]:
-        for outcome in outcomes:
-            if found := outcome.holdout:
+        for score in scores:
+            if found := score.holdout:
                 for true, given in zip(*found.counts.nonzero(), strict=True):
                     names = label(found.labels[true]), label(found.labels[given])
-                    yield [*_setting(outcome), *names, int(found.counts[true, given])]
+                    yield [*_setting(score), *names, int(found.counts[true, given])]
 
     cells = Column("true", "True"), Column("predicted", "Predicted"), Column("domains", "", "d")
     return Table((*_SETTING, *cells), rows())

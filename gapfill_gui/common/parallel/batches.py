@@ -1,4 +1,8 @@
-"""One function over many items: in this process, in several, or on a cluster."""
+"""One function over many items: in this process, in several, or on a cluster.
+
+`joblib.Parallel` does not drive this. It reads on whether or not its results are taken, cannot be
+cancelled while it waits, and waits for ever once a Dask scheduler gives up a task.
+"""
 
 import pickle
 import time
@@ -19,9 +23,10 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-# Each process takes a second or two to start and to load its libraries.
+# These are set by hand. Each process takes a second or two to start and to load its libraries.
 WORTH_PROCESSES_S = 10.0
 MAX_AUTOMATIC_JOBS = 8
+# Items travel in chunks: long enough to hide the cost of sending, small enough to hold in memory.
 _CHUNK_S = 0.25
 _CHUNK_ITEMS = 64
 _CHUNK_BYTES = 4 * 2**20

@@ -1,137 +1,160 @@
-"""Jobs that cannot be interrupted, such as fits, run in processes that can be killed instead."""
+"""The one pool of worker processes, for batches and for fits.
+
+joblib starts the processes, but its pool and the standard library's will not do. Both share one
+queue among their workers: the death of one fails the calls of all, and a worker that is killed
+while it sends a large result leaves the pool waiting for the rest. Here each has its own pipe.
+"""
 
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, TypeVar
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from queue import SimpleQueue
+from typing import Any, Self, TypeVar
 
-from gapfill_gui.common.errors import GapFillError
-from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.errors import Cancelled, GapFillError
+from gapfill_gui.common.progress import Listener, Progress
 
-T = TypeVar("T")
+Result = TypeVar("Result")
+# Sent to a worker, so a module's function, or a `functools.partial` of one.
+Call = Callable[[Progress], Result]
 
-_POLL_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class Step:
-    """What the job at `index` gave to `Progress.report`."""
-
-    index: int
-    done: int
-    total: int
-    message: str
+# How often those who wait for a worker look for a cancel. Set by hand.
+POLL_S = 0.05
 
 
-@dataclass(frozen=True)
-class Finished(Generic[T]):
-    index: int
-    result: T
+class WorkerDied(GapFillError):
+    def __init__(self) -> None:
+        super().__init__(
+            "A worker process died, perhaps for lack of memory. "
+            "Close other programs, or run again with fewer jobs."
+        )
 
 
 @dataclass(frozen=True)
-class Failed:
-    index: int
-    reason: str
+class _Reply:
+    """The last message of a call. Any before it are the arguments of `Progress.report`."""
+
+    result: Any = None
+    error: Exception | None = None
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
+def _receive_calls(pipe: Connection, calls: SimpleQueue[bytes]) -> None:
+    """Ends the process, even in the middle of a call, as soon as the parent is gone."""
+    try:
+        while True:
+            calls.put(pipe.recv_bytes())
+    finally:
         os._exit(1)
 
 
-def _answer(connection: Connection, index: int, job: Callable[[Progress], Any]) -> None:
-    try:
-        result = job(Progress(lambda *step: connection.send(Step(index, *step))))
-        connection.send(Finished(index, result))
-    except Exception as error:
-        connection.send(Failed(index, str(error) or type(error).__name__))
-
-
-def _serve(connection: Connection) -> None:
-    # Ctrl+C reaches the whole process group; the parent answers it by killing us.
+def _serve(pipe: Connection) -> None:
+    """All that a worker does."""
+    # Ctrl+C reaches the whole process group; the parent answers it by killing its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    try:
+    calls: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_receive_calls, args=(pipe, calls), daemon=True).start()
+    progress = Progress(lambda *report: pipe.send(report))
+    with suppress(ConnectionError):
         while True:
-            _answer(connection, *connection.recv())
-    except (EOFError, OSError):
-        return
+            try:
+                pipe.send(_Reply(pickle.loads(calls.get())(progress)))
+            except Exception as error:
+                error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+                pipe.send(_Reply(error=error))
+
+
+def _new_process(pipe: Connection) -> BaseProcess:
+    """A fresh interpreter: a fork would copy the locks that Qt's threads hold."""
+    if getattr(sys, "frozen", False):
+        # joblib's processes would open the application again.
+        return multiprocessing.get_context("spawn").Process(
+            target=_serve, args=(pipe,), daemon=True
+        )
+    # Unlike the standard library's, these do not run the user's script again.
+    from joblib.externals.loky.backend.process import LokyProcess
+
+    # No file in the user's folder may stand in for a library.
+    return LokyProcess(target=_serve, args=(pipe,), daemon=True, env={"PYTHONSAFEPATH": "1"})
 
 
 class _Worker:
+    """A process, and our end of its pipe."""
+
     def __init__(self) -> None:
-        # Forking would copy Qt's threads' locks; spawning also works in a frozen bundle.
-        context = multiprocessing.get_context("spawn")
-        self.connection, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        self.process.start()
-        far_end.close()
-        self.index = -1
+        self.pipe, far_end = multiprocessing.Pipe()
+        with far_end:
+            self.process = _new_process(far_end)
+            self.process.start()
 
-    def begin(self, index: int, job: Callable[[Progress], Any]) -> None:
-        self.index = index
+    def run(self, call: Call[Result], listener: Listener | None = None) -> Result:
         try:
-            self.connection.send((index, job))
-        except OSError:
-            self.process.kill()
-
-    def receive(self) -> Step | Finished | Failed:
-        try:
-            return self.connection.recv()
-        except (EOFError, OSError):
-            self.process.join()
-            return Failed(self.index, "Its process ended early, perhaps for want of memory.")
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
+            self.pipe.send(call)
+            while not isinstance(message := self.pipe.recv(), _Reply):
+                if listener:
+                    listener(*message)
+        except Exception as error:
+            # Half a message may be left in the pipe. Closing it ends the worker.
+            self.pipe.close()
+            if isinstance(error, EOFError | OSError):
+                raise WorkerDied from error
+            raise
+        if message.error:
+            raise message.error
+        return message.result
 
 
-def run_killable_jobs(
-    jobs: Sequence[Callable[[Progress], T]], progress: Progress, workers: int = 1
-) -> Generator[Step | Finished[T] | Failed, None, None]:
-    """Run jobs (`functools.partial`s of module-level functions) and yield their news as it comes.
+class ProcessPool:
+    """Up to `size` worker processes, started when needed. Leaving the `with` block kills them.
 
-    Each ends in `Finished` or `Failed`, and one failing leaves the others running. Cancelling
-    `progress`, or closing the generator, kills the processes at once.
+    Each runs `prepare` before its first call. One that dies fails its own call with `WorkerDied`,
+    and another takes its place. A thread waits on each, so Windows' limit of 63 handles in one
+    wait does not apply.
     """
-    waiting = deque(enumerate(jobs))
-    busy: list[_Worker] = []
-    try:
-        while waiting or busy:
-            progress.check()
-            while waiting and len(busy) < workers:
-                busy.append(_Worker())
-                busy[-1].begin(*waiting.popleft())
-            ready = wait([worker.connection for worker in busy], _POLL_SECONDS)
-            for worker in [worker for worker in busy if worker.connection in ready]:
-                news = worker.receive()
-                if not isinstance(news, Step):
-                    if waiting and worker.process.is_alive():
-                        worker.begin(*waiting.popleft())
-                    else:
-                        worker.stop()
-                        busy.remove(worker)
-                yield news
-    finally:
-        for worker in busy:
-            worker.stop()
 
+    def __init__(self, size: int, prepare: Call[None] | None = None) -> None:
+        self._prepare = prepare
+        self._threads = ThreadPoolExecutor(size, "worker")
+        self._this_thread = threading.local()
+        self._workers: list[_Worker] = []
+        self._lock = threading.Lock()
+        self._closed = False
 
-def run_killable(job: Callable[[Progress], T], progress: Progress) -> T:
-    """Run one job in a process of its own, passing its progress on."""
-    with closing(run_killable_jobs([job], progress)) as stream:
-        while isinstance(news := next(stream), Step):
-            progress.report(news.done, news.total, news.message)
-    if isinstance(news, Failed):
-        raise GapFillError(news.reason)
-    return news.result
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+        for worker in self._workers:
+            worker.process.terminate()
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers:
+            worker.pipe.close()
+            worker.process.join()
+
+    def submit(self, call: Call[Result], listener: Listener | None = None) -> Future[Result]:
+        """Run `call` in a worker. `listener` hears its progress, on another thread."""
+        return self._threads.submit(lambda: self._worker().run(call, listener))
+
+    def _worker(self) -> _Worker:
+        worker = getattr(self._this_thread, "worker", None)
+        if worker is None or worker.pipe.closed:
+            with self._lock:
+                if self._closed:
+                    raise Cancelled
+                worker = _Worker()
+                self._workers.append(worker)
+            if self._prepare:
+                worker.run(self._prepare)
+            self._this_thread.worker = worker
+        return worker

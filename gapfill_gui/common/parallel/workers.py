@@ -1,30 +1,29 @@
-"""The processes that run a batch's chunks: our own, or those of a Dask cluster."""
+"""Running a batch's chunks: in our own processes, or through joblib on a Dask cluster."""
 
-import multiprocessing
 import os
 import pickle
-import signal
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from functools import partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from gapfill_gui import __version__
 from gapfill_gui.common.errors import GapFillError
+from gapfill_gui.common.parallel.processes import POLL_S, ProcessPool
 from gapfill_gui.common.progress import Progress
 
 CONNECT_TIMEOUT_S = 10
 WORKER_TIMEOUT_S = 300
-_POLL_S = 0.05
 
-Outcome = tuple[list[Any], float]
+# A chunk's results, and the seconds that they took.
+TimedResults = tuple[list[Any], float]
 
 # A Dask worker has several threads, and the work need not be safe across them.
 _this_thread = threading.local()
@@ -32,63 +31,52 @@ _this_thread = threading.local()
 
 @dataclass(frozen=True)
 class Workers:
-    """`submit` takes pickled items; `unwrap` finds their results and seconds in its answer."""
+    """Where chunks are sent.
+
+    `submit` takes a chunk's pickled items, and `unwrap` finds their results in its answer. `count`
+    says how many chunks can run at once.
+    """
 
     submit: Callable[[list[bytes]], Future[Any]]
     count: Callable[[], int]
-    unwrap: Callable[[Any], Outcome] = tuple
+    unwrap: Callable[[Any], TimedResults] = tuple
 
-    def wait(self, future: Future[Any], progress: Progress) -> Outcome:
+    def wait(self, future: Future[Any], progress: Progress) -> TimedResults:
         while not future.done():
             progress.check()
             # A cluster that has no worker left raises here.
             self.count()
-            wait([future], _POLL_S)
+            wait([future], POLL_S)
         return self.unwrap(future.result())
 
 
-def _run_chunk(packed_items: list[bytes]) -> Outcome:
+def _run_chunk(packed_items: list[bytes]) -> TimedResults:
     start = time.perf_counter()
     results = [_this_thread.work(pickle.loads(item)) for item in packed_items]
     return results, time.perf_counter() - start
 
 
-def _exit_when_closed(lifeline: Connection) -> None:
-    try:
-        lifeline.recv_bytes()
-    finally:
-        os._exit(0)
-
-
-def _start_process(packed_work: bytes, lifeline: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
+def _prepare_process(packed_work: bytes, _: Progress) -> None:
     # The variable reaches the libraries that load later, the call those already loaded.
     os.environ["OMP_NUM_THREADS"] = "1"
     threadpool_limits(1)
     _this_thread.work = pickle.loads(packed_work)
 
 
+def _run_local_chunk(items: list[bytes], _: Progress) -> TimedResults:
+    return _run_chunk(items)
+
+
 @contextmanager
 def local_workers(packed_work: bytes, jobs: int) -> Iterator[Workers]:
-    """Processes that stop at once when the block fails, or when this process is killed."""
-    # Forking is unsafe beside Qt's threads, and joblib's own processes fail in a frozen bundle.
-    context = multiprocessing.get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, context, _start_process, (packed_work, lifeline))
-    try:
-        with lifeline, our_end:
-            yield Workers(lambda chunk: pool.submit(_run_chunk, chunk), lambda: jobs)
-            pool.shutdown()
-    except BrokenExecutor as error:
-        raise GapFillError(
-            "A worker process died, perhaps for lack of memory. Run again with fewer jobs."
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """Processes on this machine, of one thread each."""
+    with ProcessPool(jobs, partial(_prepare_process, packed_work)) as pool:
+        yield Workers(lambda chunk: pool.submit(partial(_run_local_chunk, chunk)), lambda: jobs)
 
 
-def _run_cluster_chunk(version: str, run: str, packed_work: bytes, items: list[bytes]) -> Outcome:
+def _run_cluster_chunk(
+    version: str, run: str, packed_work: bytes, items: list[bytes]
+) -> TimedResults:
     if version != __version__:
         raise GapFillError(
             f"A worker of the cluster has GapFill {__version__}, and this is {version}. "
@@ -155,7 +143,7 @@ def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
             call = delayed(_run_cluster_chunk)(__version__, run, shared, chunk)
             return back_end.submit(BatchedCalls([call], back_end), lambda _: None)
 
-        def unwrap(answer: Any) -> Outcome:
+        def unwrap(answer: Any) -> TimedResults:
             return back_end.retrieve_result_callback(answer)[0]
 
         try:

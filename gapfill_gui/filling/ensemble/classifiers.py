@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -16,6 +17,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from threadpoolctl import threadpool_limits
 
+from gapfill_gui.common.forest import Forest
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.ensemble.model import project
 from gapfill_gui.filling.ensemble.predictors import (
@@ -24,7 +26,6 @@ from gapfill_gui.filling.ensemble.predictors import (
     Floats,
     Neighbours,
     Predictor,
-    Trees,
 )
 from gapfill_gui.filling.ensemble.samples import CLASSES, MaskedWindows
 from gapfill_gui.filling.ensemble.settings import Learner, TrainingSettings
@@ -33,12 +34,21 @@ from gapfill_gui.filling.ensemble.settings import Learner, TrainingSettings
 Stages = Sequence[tuple[int, Predictor]]
 
 # scikit-learn's own defaults, which are in samples and so need restating for weighted rows.
-_EARLY_STOPPING_FROM, _EARLY_STOPPING_SHARE, _SAMPLES_A_LEAF = 10_000, 0.1, 20
+_EARLY_STOPPING_FROM = 10_000
+_EARLY_STOPPING_SHARE = 0.1
+_SAMPLES_A_LEAF = 20
+# The most bins that scikit-learn's boosting allows.
+_MOST_BINS = 255
+# The rest are set by hand.
+# Unpenalised, a leaf of windows that are all but certain takes a huge step and diverges.
+_LEAF_PENALTY = 1.0
+_CURVE_POINTS = 12
+_REPORT_INTERVAL_S = 0.2
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """What one fit is given."""
+    """The samples of one fit, the `projection` that makes their features, and its settings."""
 
     samples: MaskedWindows
     projection: Floats
@@ -48,11 +58,12 @@ class TrainingSet:
 
     @cached_property
     def x(self) -> Floats:
+        """The features, [sample, feature]."""
         return project(self.samples.windows, self.projection)
 
     @cached_property
     def class_weights(self) -> Floats:
-        """For each distinct sample; all 1 unless rare residues are weighed up."""
+        """A weight for each distinct sample: all 1, unless rare residues are weighed up."""
         labels = self.samples.labels
         if not self.settings.balance_classes:
             return np.ones(len(labels))
@@ -61,19 +72,19 @@ class TrainingSet:
 
 
 def _checkpoints(steps: int) -> list[int]:
-    """Closer together at the start, where a curve bends."""
-    return sorted({*np.geomspace(1, steps, 12).round().astype(int).tolist(), steps})
+    """The steps at which a curve is measured: closer together at the start, where it bends."""
+    return sorted({*np.geomspace(1, steps, _CURVE_POINTS).round().astype(int).tolist(), steps})
 
 
-def _neighbours(lesson: TrainingSet) -> Stages:
-    points, point = np.unique(lesson.x, axis=0, return_inverse=True)
+def _neighbours(training: TrainingSet) -> Stages:
+    points, point = np.unique(training.x, axis=0, return_inverse=True)
     counts = np.zeros((len(points), CLASSES), np.int32)
-    np.add.at(counts, (point, lesson.samples.labels), lesson.samples.repeats)
-    return [(1, Neighbours(points, counts, np.array(lesson.settings.neighbours, np.int32)))]
+    np.add.at(counts, (point, training.samples.labels), training.samples.repeats)
+    return [(1, Neighbours(points, counts, np.array(training.settings.neighbours, np.int32)))]
 
 
-def _decision_tree(lesson: TrainingSet) -> Stages:
-    settings, samples = lesson.settings, lesson.samples
+def _decision_tree(training: TrainingSet) -> Stages:
+    settings, samples = training.settings, training.samples
     tree = DecisionTreeClassifier(
         max_depth=settings.tree_depth,
         min_samples_split=settings.tree_split,
@@ -81,15 +92,16 @@ def _decision_tree(lesson: TrainingSet) -> Stages:
     )
     # The least size of a split counts rows, so this one tree sees every repeat.
     rows = np.arange(len(samples.labels)).repeat(samples.repeats)
-    tree.fit(lesson.x[rows], samples.labels[rows], lesson.class_weights[rows])
-    return [(1, Trees.from_fitted(tree))]
+    tree.fit(training.x[rows], samples.labels[rows], training.class_weights[rows])
+    return [(1, Forest.from_fitted(tree, tree.classes_, CLASSES))]
 
 
-def _forest(lesson: TrainingSet, bootstrap: bool) -> Stages:
-    samples, count = lesson.samples, lesson.settings.trees
-    x = np.asfortranarray(lesson.x)
+def _forest(training: TrainingSet, bootstrap: bool) -> Stages:
+    """A random forest or, without `bootstrap`, extra trees. Each tree is shrunk as it is grown."""
+    samples, count = training.samples, training.settings.trees
+    x = np.asfortranarray(training.x)
 
-    def grow(seed: int) -> Trees:
+    def grow(seed: int) -> Forest:
         repeats: NDArray[np.int64] = samples.repeats
         if bootstrap:
             # Drawn from all the samples, as it would be had the repeats not been merged.
@@ -98,20 +110,21 @@ def _forest(lesson: TrainingSet, bootstrap: bool) -> Stages:
             )
         kind = DecisionTreeClassifier if bootstrap else ExtraTreeClassifier
         tree = kind(max_features="sqrt", random_state=seed)
-        return Trees.from_fitted(tree.fit(x, samples.labels, repeats * lesson.class_weights))
+        tree.fit(x, samples.labels, repeats * training.class_weights)
+        return Forest.from_fitted(tree, tree.classes_, CLASSES)
 
-    seeds = np.random.default_rng(lesson.settings.seed).integers(2**31, size=count).tolist()
+    seeds = np.random.default_rng(training.settings.seed).integers(2**31, size=count).tolist()
     trees = []
-    with ThreadPoolExecutor(lesson.threads) as pool:
-        for tree in pool.map(grow, seeds):
-            trees.append(tree)
-            lesson.progress.report(len(trees), count)
-    forest = Trees.joined(trees)
+    threads = Parallel(training.threads, prefer="threads", return_as="generator")
+    for tree in threads(delayed(grow)(seed) for seed in seeds):
+        trees.append(tree)
+        training.progress.report(len(trees), count)
+    forest = Forest.joined(trees)
     return [(step, forest.first(step)) for step in _checkpoints(count)]
 
 
-def _boosting(lesson: TrainingSet) -> Stages:
-    settings, samples = lesson.settings, lesson.samples
+def _boosting(training: TrainingSet) -> Stages:
+    settings, samples = training.settings, training.samples
     stopping: dict[str, Any] = {}
     if samples.total > _EARLY_STOPPING_FROM:
         rng = np.random.default_rng(settings.seed)
@@ -120,57 +133,64 @@ def _boosting(lesson: TrainingSet) -> Stages:
         drawn *= np.bincount(samples.labels, samples.repeats - drawn)[samples.labels] > 0
         held, samples = samples.with_repeats(drawn), samples.with_repeats(samples.repeats - drawn)
         stopping = {
-            "X_val": project(held.windows, lesson.projection),
+            "X_val": project(held.windows, training.projection),
             "y_val": held.labels,
             "sample_weight_val": held.repeats,
         }
-    x = project(samples.windows, lesson.projection)
+    x = project(samples.windows, training.projection)
     model = HistGradientBoostingClassifier(
         max_iter=settings.boosting_rounds,
         learning_rate=settings.learning_rate,
         min_samples_leaf=max(round(_SAMPLES_A_LEAF * len(x) / samples.total), 1),
-        max_bins=int(np.clip(max(len(np.unique(column)) for column in x.T), 2, 255)),
-        # Unpenalised, a leaf of windows that are all but certain takes a huge step and diverges.
-        l2_regularization=1.0,
+        max_bins=int(np.clip(max(len(np.unique(column)) for column in x.T), 2, _MOST_BINS)),
+        l2_regularization=_LEAF_PENALTY,
         early_stopping=bool(stopping),
         random_state=settings.seed,
     )
 
     def fit() -> None:
         # OpenMP's limit belongs to the thread that sets it.
-        with threadpool_limits(lesson.threads):
+        with threadpool_limits(training.threads):
             model.fit(x, samples.labels, samples.repeats, **stopping)
 
+    # The fit reports nothing, so it runs on another thread while this one counts its rounds.
     with ThreadPoolExecutor(1) as pool:
         fitting = pool.submit(fit)
-        while wait([fitting], timeout=0.2).not_done:
-            lesson.progress.report(getattr(model, "n_iter_", 0), settings.boosting_rounds)
+        while wait([fitting], timeout=_REPORT_INTERVAL_S).not_done:
+            training.progress.report(getattr(model, "n_iter_", 0), settings.boosting_rounds)
     fitting.result()
     boosted = BoostedTrees.from_fitted(model)
     return [(step, boosted.first(step)) for step in _checkpoints(boosted.rounds)]
 
 
-def _linear(lesson: TrainingSet, model: Any) -> Stages:
-    samples = lesson.samples
-    scaler = StandardScaler().fit(lesson.x.astype(float), sample_weight=samples.repeats)
-    weights = samples.repeats * lesson.class_weights
-    model.fit(scaler.transform(lesson.x.astype(float)), samples.labels, sample_weight=weights)
+def _linear(training: TrainingSet, model: Any) -> Stages:
+    """Fit `model` on standardised features, and fold the scaling into its weights."""
+    samples = training.samples
+    scaler = StandardScaler().fit(training.x.astype(float), sample_weight=samples.repeats)
+    weights = samples.repeats * training.class_weights
+    model.fit(scaler.transform(training.x.astype(float)), samples.labels, sample_weight=weights)
     slopes = model.coef_.T / scaler.scale_[:, None]
     layer = np.vstack([slopes, model.intercept_ - scaler.mean_ @ slopes])
     return [(1, DensePredictor.from_fitted([layer], model.classes_))]
 
 
-def _logistic(lesson: TrainingSet) -> Stages:
-    return _linear(lesson, LogisticRegression(max_iter=lesson.settings.logistic_steps))
+def _logistic(training: TrainingSet) -> Stages:
+    return _linear(training, LogisticRegression(max_iter=training.settings.logistic_steps))
 
 
-def _svc(lesson: TrainingSet) -> Stages:
+def _svc(training: TrainingSet) -> Stages:
     # It has margins and no probabilities; their softmax ranks the residues in the same order.
-    return _linear(lesson, LinearSVC(dual=False, random_state=lesson.settings.seed))
+    return _linear(training, LinearSVC(dual=False, random_state=training.settings.seed))
 
 
-def _neural_network(lesson: TrainingSet) -> Stages:
-    settings, samples = lesson.settings, lesson.samples
+def _has_converged(model: MLPClassifier) -> bool:
+    """The rule by which scikit-learn's `fit` stops, which `partial_fit` does not apply."""
+    earlier, lately = np.split(model.loss_curve_, [-model.n_iter_no_change - 1])
+    return len(earlier) > 0 and lately.min() > earlier.min() - model.tol
+
+
+def _neural_network(training: TrainingSet) -> Stages:
+    settings, samples = training.settings, training.samples
     model = MLPClassifier(
         (settings.first_layer, settings.second_layer),
         activation="tanh",
@@ -181,19 +201,18 @@ def _neural_network(lesson: TrainingSet) -> Stages:
     copies = np.ceil(np.sqrt(samples.repeats)).astype(int)
     x, labels, weights = (
         each.repeat(copies, axis=0)
-        for each in (lesson.x, samples.labels, (samples.repeats / copies).astype(np.float32))
+        for each in (training.x, samples.labels, (samples.repeats / copies).astype(np.float32))
     )
     classes = np.unique(samples.labels)
     stages, checkpoints = [], _checkpoints(settings.epochs)
     for epoch in range(1, settings.epochs + 1):
         model.partial_fit(x, labels, sample_weight=weights, classes=classes)
-        lesson.progress.report(epoch, settings.epochs)
-        earlier, lately = np.split(model.loss_curve_, [-model.n_iter_no_change - 1])
-        settled = len(earlier) and lately.min() > earlier.min() - model.tol
-        if settled or epoch in checkpoints:
+        training.progress.report(epoch, settings.epochs)
+        converged = _has_converged(model)
+        if converged or epoch in checkpoints:
             layers = list(map(np.vstack, zip(model.coefs_, model.intercepts_, strict=True)))
             stages.append((epoch, DensePredictor.from_fitted(layers, classes)))
-        if settled:
+        if converged:
             break
     return stages
 

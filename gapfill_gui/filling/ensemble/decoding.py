@@ -12,12 +12,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.ensemble.model import Ensemble
 from gapfill_gui.filling.ensemble.predictors import Floats
-from gapfill_gui.filling.ensemble.samples import LAST, MASK, WIDTH, tokens
+from gapfill_gui.filling.ensemble.samples import MASK, WIDTH, tokens
 from gapfill_gui.filling.ensemble.settings import SearchSettings
 from gapfill_gui.sequences.residues import ALPHABET
 
-# Added for each residue: added once, it would hide all differences between long fills.
+# The paper's ε, which keeps logarithms finite; its size is set by hand. It is added for each
+# residue: added once, it would hide all differences between long fills.
 EPSILON = 1e-9
+# How far a window reaches from a residue at its end.
 _REACH = WIDTH - 1
 
 
@@ -30,6 +32,7 @@ class Placed(NamedTuple):
 
 
 def _before(left: str) -> str:
+    """The end of a left flank, padded if the chain starts within reach."""
     return left[-_REACH:].rjust(_REACH, "-")
 
 
@@ -50,9 +53,9 @@ def residue_probabilities(
     hidden = windows[:, masked].astype(int)
     windows[:, masked] = MASK
     given = ensemble.predict(windows, progress)[np.arange(len(windows)), hidden - 1]
-    return np.split(
-        np.where(hidden == MASK, 0, given), np.cumsum([*map(len, stacks[:-1])], dtype=int)
-    )
+    # No model names a non-standard letter.
+    given[hidden == MASK] = 0
+    return np.split(given, np.cumsum([len(stack) for stack in stacks[:-1]], dtype=int))
 
 
 def log_probability(probabilities: Floats) -> float:
@@ -65,16 +68,20 @@ def beam_search(
     settings: SearchSettings,
     progress: Progress,
 ) -> list[list[str]]:
-    """The finalists of each gap, given as its left flank and its length."""
+    """The likeliest fills of each gap, grown a residue at a time from its left flank.
+
+    A gap is given as that flank and its length. A beam holds log-probabilities and partial fills.
+    """
     beams: list[list[tuple[float, str]]] = [[(0.0, "")] for _ in gaps]
     longest = max((length for _, length in gaps), default=0)
     for step in range(longest):
         progress.report(step, longest, "Searching for fills")
         growing = [index for index, (_, length) in enumerate(gaps) if length > step]
         prefixes = [_before(gaps[i][0] + fill) + "-" for i in growing for _, fill in beams[i]]
-        windows = tokens("".join(prefixes)).reshape(-1, LAST + 1)
+        windows = tokens("".join(prefixes)).reshape(-1, WIDTH)
         logs = np.log(ensemble.predict(windows, progress) + EPSILON)
         likeliest = np.argsort(-logs, axis=1, kind="stable")[:, : settings.top_residues]
+        # A row for each partial fill, beam after beam: each beam takes its own from the front.
         rows = zip(logs.tolist(), likeliest.tolist(), strict=True)
         for index in growing:
             extended = [

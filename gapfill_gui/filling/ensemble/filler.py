@@ -37,12 +37,17 @@ _NO_STRETCH = (
 _UNMODIFIED = "The ensemble method tries no variable modifications."
 _UNSEEN = "No homolog has the first fill beside either flank: treat it as a guess."
 
+# Covers the rounding of a sum that retrieval found exactly at the window's edge. Set by hand.
+_ROUNDING_DA = 1e-4
+
 
 @dataclass(frozen=True)
 class _Proposal:
+    """A fill that has been found, and not yet scored by the ensemble."""
+
     gap: Gap
     placed: Placed
-    seen: Occurrences
+    occurrences: Occurrences
     mass: float
 
     @property
@@ -51,11 +56,16 @@ class _Proposal:
 
     @property
     def anchored(self) -> bool:
-        return bool(self.seen.after_left or self.seen.before_right)
+        """Whether a homolog has it beside either flank."""
+        return bool(self.occurrences.after_left or self.occurrences.before_right)
 
 
 class EnsembleFiller:
-    """A gap with both a length and a mass is retrieved by mass, among stretches of that length."""
+    """Fills gaps by the published method, with a trained ensemble. It gives scores.
+
+    A gap of known length is filled by beam search, and one of known mass from the stretches of
+    `homologs` with that mass. One with both is filled by mass, among stretches of that length.
+    """
 
     gives_probabilities = False
     uses_evidence = False
@@ -78,18 +88,19 @@ class EnsembleFiller:
     def fill(self, scaffold: Scaffold, progress: Progress = UNWATCHED) -> ScaffoldResult:
         gaps = scaffold.gaps
         by_length = {i: gap.length for i, gap in enumerate(gaps) if gap.length and not gap.mass}
-        questions = [(scaffold.flanks(index)[0], length) for index, length in by_length.items()]
-        beams = beam_search(self._ensemble, questions, self._settings, progress)
-        finalists = dict(zip(by_length, beams, strict=True))
+        searches = [(scaffold.flanks(index)[0], length) for index, length in by_length.items()]
+        beams = beam_search(self._ensemble, searches, self._settings, progress)
+        beam_fills = dict(zip(by_length, beams, strict=True))
         proposals = []
         for index, gap in enumerate(gaps):
             progress.report(index, len(gaps), "Searching the homologs")
             if gap.mass:
-                proposals.append(self._contenders(self._retrieve(scaffold, index)))
+                proposals.append(self._worth_scoring(self._retrieve(scaffold, index)))
             else:
                 proposals.append(
-                    [self._propose(scaffold, index, f) for f in finalists.get(index, ())]
+                    [self._propose(scaffold, index, f) for f in beam_fills.get(index, ())]
                 )
+        # The fills of all gaps are scored in one call, which is far quicker.
         scored = iter(self._score([each for group in proposals for each in group], progress))
         results = (
             self._result(gap, list(islice(scored, len(group))))
@@ -105,50 +116,53 @@ class EnsembleFiller:
         """The fills of a gap of known mass as equation 4 ranks them, before any reranking."""
         return [proposal.placed.fill for proposal in self._retrieve(scaffold, gap_index)]
 
-    def _near(self, left: str, right: str) -> tuple[str, str]:
+    def _context_flanks(self, left: str, right: str) -> tuple[str, str]:
         return left[-self._settings.flank :], right[: self._settings.flank]
 
     def _propose(self, scaffold: Scaffold, index: int, fill: str) -> _Proposal:
         gap, (left, right) = scaffold.gaps[index], scaffold.flanks(index)
-        seen = self._homologs.sightings(fill, *self._near(left, right))
+        occurrences = self._homologs.occurrences(fill, *self._context_flanks(left, right))
         mass = self._chemistry.scale(gap.mass).weigh(fill)
-        return _Proposal(gap, Placed(left, fill, right), seen, mass)
+        return _Proposal(gap, Placed(left, fill, right), occurrences, mass)
 
     def _retrieve(self, scaffold: Scaffold, index: int) -> list[_Proposal]:
         gap, (left, right) = scaffold.gaps[index], scaffold.flanks(index)
         assert gap.mass
         scale, window = self._chemistry.scale(gap.mass), self._chemistry.window(gap.mass)
-        found = self._homologs.weighing(gap.mass.value, window, scale, *self._near(left, right))
+        found = self._homologs.with_mass(
+            gap.mass.value, window, scale, *self._context_flanks(left, right)
+        )
         proposals = [
-            _Proposal(gap, Placed(left, fill, right), seen, scale.weigh(fill))
-            for fill, seen in found.items()
+            _Proposal(gap, Placed(left, fill, right), occurrences, scale.weigh(fill))
+            for fill, occurrences in found.items()
             if not gap.lengths or gap.lengths[0] <= len(fill) <= gap.lengths[1]
         ]
-        proposals.sort(key=lambda each: -scores.retrieval_score(each.seen, each.error))
+        proposals.sort(key=lambda each: -scores.retrieval_score(each.occurrences, each.error))
         return proposals[: max(self._settings.shortlist, self._ranks)]
 
     def _hybrid_terms(self, proposal: _Proposal, likelihood: float) -> scores.Terms:
         mass, error = proposal.gap.mass, proposal.error
         assert mass
-        # The slack covers the rounding of a sum that retrieval found exactly at the window's edge.
-        valid = abs(error) <= self._chemistry.window(mass) + 1e-4
+        valid = abs(error) <= self._chemistry.window(mass) + _ROUNDING_DA
         length = len(proposal.placed.fill)
-        return scores.hybrid_terms(proposal.seen, length, mass.value, error, valid, likelihood)
+        return scores.hybrid_terms(
+            proposal.occurrences, length, mass.value, error, valid, likelihood
+        )
 
-    def _contenders(self, proposals: Sequence[_Proposal]) -> list[_Proposal]:
-        """Those that could reach the ranks shown, were the ensemble certain of them."""
+    def _worth_scoring(self, proposals: Sequence[_Proposal]) -> list[_Proposal]:
+        """The proposals that could reach the ranks shown, were the ensemble certain of them."""
         without = [scores.total(self._hybrid_terms(proposal, 0)) for proposal in proposals]
-        bar = min(sorted(without)[-self._ranks :], default=0) - scores.ML_WEIGHT
+        bar = min(sorted(without)[-self._ranks :], default=0) - scores.ENSEMBLE_WEIGHT
         return [each for each, score in zip(proposals, without, strict=True) if score >= bar]
 
     def _score(self, proposals: Sequence[_Proposal], progress: Progress) -> list[Candidate]:
-        weighed = [each.placed for each in proposals if each.gap.mass]
-        counted = [each.placed for each in proposals if not each.gap.mass]
+        by_mass = [each.placed for each in proposals if each.gap.mass]
+        by_length = [each.placed for each in proposals if not each.gap.mass]
         reach = self._settings.right_context
-        shortened = [placed._replace(right=placed.right[:reach]) for placed in counted]
+        shortened = [placed._replace(right=placed.right[:reach]) for placed in by_length]
         around, from_left, from_right = (
             iter(residue_probabilities(self._ensemble, fills, masked, progress))
-            for fills, masked in ((weighed, MIDDLE), (counted, LAST), (shortened, FIRST))
+            for fills, masked in ((by_mass, MIDDLE), (by_length, LAST), (shortened, FIRST))
         )
         candidates = []
         for proposal in proposals:
@@ -165,7 +179,7 @@ class EnsembleFiller:
                     fill,
                     proposal.mass,
                     error=proposal.error if gap.mass else None,
-                    support=proposal.seen.homologs,
+                    support=proposal.occurrences.homologs,
                     sources=(ResidueSource.HOMOLOGS if proposal.anchored else unanchored,)
                     * len(fill),
                     score=scores.total(terms),
@@ -179,10 +193,11 @@ class EnsembleFiller:
             return GapResult(note=_NEEDS_MORE)
         best = sorted(candidates, key=lambda each: -scores.total(each.terms))[: self._ranks]
         guess = bool(best) and ResidueSource.HOMOLOGS not in best[0].sources
-        notes = {
-            _NO_STRETCH.format(" and length" if gap.lengths else ""): not best,
-            _UNSEEN: guess,
-            _UNMODIFIED: gap.mass and self._chemistry.variable,
-        }
-        note = " ".join(note for note, applies in notes.items() if applies)
-        return GapResult(tuple(best), guess=guess, note=note)
+        notes = []
+        if not best:
+            notes.append(_NO_STRETCH.format(" and length" if gap.lengths else ""))
+        if guess:
+            notes.append(_UNSEEN)
+        if gap.mass and self._chemistry.variable:
+            notes.append(_UNMODIFIED)
+        return GapResult(tuple(best), guess=guess, note=" ".join(notes))

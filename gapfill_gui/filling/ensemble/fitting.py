@@ -1,4 +1,4 @@
-"""Fitting and measuring one model: the job that a worker process is given."""
+"""Fitting and measuring one model: the work that a worker process is given."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -19,6 +19,7 @@ from gapfill_gui.sequences.residues import ALPHABET
 if TYPE_CHECKING:
     from gapfill_gui.filling.ensemble.classifiers import Stages
 
+# Both are set by hand. A curve is measured on so many samples of each side.
 _CURVE_SAMPLES = 3000
 # A forest gives some residues no vote at all, whose loss would be infinite.
 _LEAST_PROBABILITY = 1e-6
@@ -40,6 +41,7 @@ def _accuracy(probabilities: Floats, samples: MaskedWindows) -> float:
 
 
 def _loss(probabilities: Floats, samples: MaskedWindows) -> float:
+    """The mean cross-entropy, in nats."""
     given = probabilities[np.arange(len(probabilities)), samples.labels]
     return float(np.average(-np.log(given.clip(_LEAST_PROBABILITY)), weights=samples.repeats))
 
@@ -50,6 +52,7 @@ def score(
     on_training: Floats | None,
     on_validation: Floats,
 ) -> Scores:
+    """A model's scores, from its probabilities for the training and the validation samples."""
     true, repeats = validation.labels, validation.repeats
     return Scores(
         Confusion.of(tuple(ALPHABET), true, on_validation.argmax(axis=1), repeats),
@@ -80,7 +83,10 @@ def fit_model(
     detailed: bool,
     progress: Progress,
 ) -> Fitted:
-    """`detailed` adds the training accuracy and the curves, which a fill has no use for."""
+    """Fit one model on the training samples, and score it on the validation samples.
+
+    `detailed` adds the training accuracy and the curves, which a fill has no use for.
+    """
     progress.report(0, 1)
     from gapfill_gui.filling.ensemble.classifiers import FITS, TrainingSet
 

@@ -9,12 +9,14 @@ from gapfill_gui.filling.ensemble.predictors import Floats, Predictor
 from gapfill_gui.filling.ensemble.samples import CLASSES, WIDTH, MaskedWindows, Windows, window_keys
 from gapfill_gui.filling.ensemble.settings import ModelName, WindowEncoding
 
+# The paper's Table 6.
 MEMBERS = 3
+# Windows predicted between two looks for a cancel. Set by hand.
 _BATCH = 1024
 
 
 def projection_for(features: WindowEncoding, training: MaskedWindows, components: int) -> Floats:
-    """All three kinds of features are linear in a window's codes: this is the matrix."""
+    """The matrix that turns a window's codes into features: all three kinds are linear in them."""
     if features == WindowEncoding.RAW:
         return np.eye(WIDTH)
     if features == WindowEncoding.AVERAGE:
@@ -30,7 +32,7 @@ def project(windows: Windows, projection: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """One fitted model."""
+    """One fitted model: the `projection` that makes its features, and its classifier."""
 
     name: ModelName
     projection: Floats
@@ -47,7 +49,7 @@ class Member:
 
 
 def ensemble_weights(accuracies: list[float]) -> tuple[float, ...]:
-    """Equation 2; equal weights if no model was ever right.
+    """Weights in proportion to accuracy (equation 2); equal ones if no model was ever right.
 
     >>> ensemble_weights([0.75, 0.25]), ensemble_weights([0.0, 0.0])
     ((0.75, 0.25), (0.5, 0.5))
@@ -58,11 +60,14 @@ def ensemble_weights(accuracies: list[float]) -> tuple[float, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
+    """The best models, each with its weight."""
+
     members: tuple[Member, ...]
     weights: tuple[float, ...]
 
     def predict(self, windows: Windows, progress: Progress = UNWATCHED) -> Floats:
-        """Equation 1. Beams and candidates share many windows; each is predicted once."""
+        """The weighted mean of the members' probabilities (equation 1), [window, residue]."""
+        # Beams and candidates share many windows; each is predicted once.
         _, first, which = np.unique(window_keys(windows), return_index=True, return_inverse=True)
         each = [member.predict(windows[first], progress) for member in self.members]
         return np.tensordot(self.weights, each, axes=1)[which]

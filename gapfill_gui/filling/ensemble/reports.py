@@ -9,11 +9,12 @@ from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.ensemble.settings import EXPLANATIONS, TITLES, ModelName, ValidationSplit
 
 ENSEMBLE = "Weighted ensemble"
+# Those that the paper reports.
 TOP_K = (1, 2, 3, 5)
 
 
 class CurvePoint(NamedTuple):
-    """After `step` trees, rounds or epochs. Loss is the mean cross-entropy in nats."""
+    """A learning curve after `step` trees, rounds or epochs. Loss is cross-entropy, in nats."""
 
     step: int
     training_accuracy: float
@@ -24,7 +25,10 @@ class CurvePoint(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """On the validation samples, but for `training_accuracy`, which a plain fill skips."""
+    """How well a model names the validation samples' masked residues.
+
+    A plain fill skips `training_accuracy` and the `curve`.
+    """
 
     confusion: Confusion
     top_k: tuple[float, ...]
@@ -34,7 +38,7 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class ModelScore:
-    """A model, or the ensemble if `name` is None, under one protocol.
+    """The result of a model, or of the ensemble if `name` is None, under one protocol.
 
     It has `scores` once it has finished, and otherwise a `status` of a word or two, which a `note`
     may explain. `weight` is its part in the ensemble.
@@ -73,18 +77,18 @@ _MEASURES = (
 )
 
 
-def _accuracy(standing: ModelScore | None) -> Cell:
-    if standing is None:
+def _accuracy(result: ModelScore | None) -> Cell:
+    if result is None:
         return None
-    return standing.scores.confusion.accuracy if standing.scores else standing.status
+    return result.scores.confusion.accuracy if result.scores else result.status
 
 
-def _measures(standing: ModelScore | None) -> list[Cell]:
-    if standing is None or standing.scores is None:
+def _measures(result: ModelScore | None) -> list[Cell]:
+    if result is None or result.scores is None:
         return [None] * len(_MEASURES)
-    scores, confusion = standing.scores, standing.scores.confusion
+    scores, confusion = result.scores, result.scores.confusion
     return [
-        standing.weight,
+        result.weight,
         scores.training_accuracy,
         1 - confusion.accuracy,
         *confusion.macro,
@@ -93,28 +97,27 @@ def _measures(standing: ModelScore | None) -> list[Cell]:
     ]
 
 
-def splits_of(standings: Iterable[ModelScore]) -> list[ValidationSplit]:
-    present = {standing.split for standing in standings}
+def splits_of(results: Iterable[ModelScore]) -> list[ValidationSplit]:
+    present = {result.split for result in results}
     return [split for split in ValidationSplit if split in present]
 
 
-def names_of(standings: Iterable[ModelScore]) -> list[ModelName | None]:
+def names_of(results: Iterable[ModelScore]) -> list[ModelName | None]:
     """The rows of `leaderboard`: the ensemble first, if there is one."""
-    return sorted(dict.fromkeys(standing.name for standing in standings), key=bool)
+    names = dict.fromkeys(result.name for result in results)
+    return sorted(names, key=lambda name: name is not None)
 
 
-def notes_of(standings: Iterable[ModelScore]) -> list[str]:
+def notes_of(results: Iterable[ModelScore]) -> list[str]:
     return [
-        f"{each.title}, {TITLES[each.split].lower()}: {each.note}"
-        for each in standings
-        if each.note
+        f"{each.title}, {TITLES[each.split].lower()}: {each.note}" for each in results if each.note
     ]
 
 
-def leaderboard(standings: Sequence[ModelScore]) -> Table:
+def leaderboard(results: Sequence[ModelScore]) -> Table:
     """The paper's Tables 7 to 9: a row a model, with the protocols' accuracies side by side."""
-    splits = splits_of(standings)
-    by_key = {standing.key: standing for standing in standings}
+    splits = splits_of(results)
+    by_key = {result.key: result for result in results}
     columns = [
         Column("model", "Model"),
         Column("features", "Features"),
@@ -134,64 +137,64 @@ def leaderboard(standings: Sequence[ModelScore]) -> Table:
         Column("note", "Note"),
     ]
     rows = []
-    for name in names_of(standings):
+    for name in names_of(results):
         row = [by_key.get((split, name)) for split in splits]
         rows.append(
             [
                 TITLES[name.classifier] if name else ENSEMBLE,
                 TITLES[name.features] if name else None,
                 *map(_accuracy, row),
-                *(cell for standing in row for cell in _measures(standing)),
+                *(cell for result in row for cell in _measures(result)),
                 " ".join(dict.fromkeys(each.note for each in row if each and each.note)),
             ]
         )
     return Table(columns, rows)
 
 
-_WHOSE = (Column("model", "Model"), Column("protocol", "Protocol"))
+_MODEL_COLUMNS = (Column("model", "Model"), Column("protocol", "Protocol"))
 
 
-def top_k_table(standings: Iterable[ModelScore]) -> Table:
+def top_k_table(results: Iterable[ModelScore]) -> Table:
     rows = [
-        (standing.title, TITLES[standing.split], k, accuracy)
-        for standing in standings
-        if standing.scores
-        for k, accuracy in enumerate(standing.scores.top_k[: TOP_K[-1]], 1)
+        (result.title, TITLES[result.split], k, accuracy)
+        for result in results
+        if result.scores
+        for k, accuracy in enumerate(result.scores.top_k[: TOP_K[-1]], 1)
     ]
-    return Table((*_WHOSE, Column("k", "k"), Column("accuracy", "Accuracy", ".4f")), rows)
+    return Table((*_MODEL_COLUMNS, Column("k", "k"), Column("accuracy", "Accuracy", ".4f")), rows)
 
 
-def curve_table(standings: Iterable[ModelScore]) -> Table:
+def curve_table(results: Iterable[ModelScore]) -> Table:
     rows = [
-        (standing.title, TITLES[standing.split], *point)
-        for standing in standings
-        if standing.scores
-        for point in standing.scores.curve
+        (result.title, TITLES[result.split], *point)
+        for result in results
+        if result.scores
+        for point in result.scores.curve
     ]
     measures = (Column(name, spec=".4f") for name in CurvePoint._fields[1:])
-    return Table((*_WHOSE, Column("step", "Step"), *measures), rows)
+    return Table((*_MODEL_COLUMNS, Column("step", "Step"), *measures), rows)
 
 
-def _stacked(standings: Iterable[ModelScore], table_of: Callable[[Confusion], Table]) -> Table:
-    tables = [(each, table_of(each.scores.confusion)) for each in standings if each.scores]
-    rows = [(who.title, TITLES[who.split], *row) for who, table in tables for row in table.rows]
-    return Table((*_WHOSE, *(tables[0][1].columns if tables else ())), rows)
+def _stacked(results: Iterable[ModelScore], table_of: Callable[[Confusion], Table]) -> Table:
+    tables = [(each, table_of(each.scores.confusion)) for each in results if each.scores]
+    rows = [(each.title, TITLES[each.split], *row) for each, table in tables for row in table.rows]
+    return Table((*_MODEL_COLUMNS, *(tables[0][1].columns if tables else ())), rows)
 
 
-def class_table(standings: Iterable[ModelScore]) -> Table:
-    return _stacked(standings, lambda confusion: confusion.class_table("Residue"))
+def class_table(results: Iterable[ModelScore]) -> Table:
+    return _stacked(results, lambda confusion: confusion.class_table("Residue"))
 
 
-def confusion_table(standings: Iterable[ModelScore]) -> Table:
-    return _stacked(standings, Confusion.count_table)
+def confusion_table(results: Iterable[ModelScore]) -> Table:
+    return _stacked(results, Confusion.count_table)
 
 
-def report_tables(standings: Sequence[ModelScore]) -> dict[str, Table]:
+def report_tables(results: Sequence[ModelScore]) -> dict[str, Table]:
     """Every table of a training, by the name of its file."""
     return {
-        "leaderboard": leaderboard(standings),
-        "classes": class_table(standings),
-        "confusion": confusion_table(standings),
-        "top-k": top_k_table(standings),
-        "curves": curve_table(standings),
+        "leaderboard": leaderboard(results),
+        "classes": class_table(results),
+        "confusion": confusion_table(results),
+        "top-k": top_k_table(results),
+        "curves": curve_table(results),
     }

@@ -14,16 +14,22 @@ from gapfill_gui.homologs.clusters import hold_out_clusters, stratified_split
 from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN, encode
 from gapfill_gui.sequences.types import Record
 
+# The paper's Table 6: a window's residues, and the places in it that are masked in turn.
 WIDTH = 11
-FIRST, MIDDLE, LAST = MASKED_POSITIONS = (0, WIDTH // 2, WIDTH - 1)
+FIRST = 0
+MIDDLE = WIDTH // 2
+LAST = WIDTH - 1
+MASKED_POSITIONS = (FIRST, MIDDLE, LAST)
+# The code of the masked residue. A residue's code is its class plus 1.
 MASK = 0
 CLASSES = len(ALPHABET)
 
+# Codes, [window, place].
 Windows = NDArray[np.uint8]
 
 
 def tokens(residues: str) -> NDArray[np.uint8]:
-    """The paper's codes, 1 to 20. Any other letter keeps its place as the gap token, 0.
+    """The paper's codes, 1 to 20. Any other letter keeps its place, coded as a mask.
 
     >>> tokens("ACX-Y").tolist()
     [1, 2, 0, 0, 20]
@@ -32,15 +38,16 @@ def tokens(residues: str) -> NDArray[np.uint8]:
 
 
 def window_keys(windows: Windows) -> NDArray[np.int64]:
-    """One number for each distinct window."""
+    """One number for each distinct window: its codes, read as digits."""
     return windows @ (CLASSES + 1) ** np.arange(WIDTH, dtype=np.int64)[::-1]
 
 
 @dataclass(frozen=True, eq=False)
 class MaskedWindows:
-    """Each distinct pair of a masked window and its hidden residue once, with its `repeats`.
+    """Samples: masked windows, and as `labels` the residues that their masks hide.
 
-    Homologs are alike, so this is up to seven times smaller than the list of samples.
+    Each distinct sample is held once, with its `repeats`. Homologs are alike, so this is up to
+    seven times smaller than the list of samples.
     """
 
     windows: Windows
@@ -58,6 +65,7 @@ class MaskedWindows:
         return int(self.repeats.sum())
 
     def with_repeats(self, repeats: NDArray[np.int64]) -> "MaskedWindows":
+        """The same samples with other repeats, less those that now have none."""
         kept = repeats > 0
         return MaskedWindows(self.windows[kept], self.labels[kept], repeats[kept])
 
@@ -71,12 +79,12 @@ def masked_windows(
 ) -> tuple[Windows, NDArray[np.uint8]]:
     """Up to `count` windows masked first, middle or last, and the classes that the masks hide.
 
-    A window that holds a non-standard letter is left out: deleting the letter would join
-    residues that are not neighbours.
+    They are a random sample, or the `first` ones. A window that holds a non-standard letter is
+    left out: deleting the letter would join residues that are not neighbours.
     """
     text = tokens("-".join(homolog.residues for homolog in homologs).ljust(WIDTH, "-"))
     every = sliding_window_view(text, WIDTH)
-    starts = np.flatnonzero(every.all(axis=1))
+    starts = np.flatnonzero((every != MASK).all(axis=1))
     if not len(starts):
         raise InputError(
             f"The ensemble method learns from homologs, and none has {WIDTH} standard residues "

@@ -1,4 +1,8 @@
-"""What can be chosen about the published method. The defaults are the paper's."""
+"""What can be chosen about the published method.
+
+Defaults are those of the paper's Table 6, and set by hand where it gives none. Field names and enum
+values are part of the model files.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +13,8 @@ from gapfill_gui.common.knobs import check_ranges, knob
 
 
 class Learner(StrEnum):
+    """A kind of classifier."""
+
     KNN = "knn"
     TREE = "tree"
     FOREST = "forest"
@@ -20,6 +26,8 @@ class Learner(StrEnum):
 
 
 class WindowEncoding(StrEnum):
+    """The features that a classifier is given of a window."""
+
     RAW = "raw"
     AVERAGE = "average"
     SVD = "svd"
@@ -59,10 +67,13 @@ EXPLANATIONS: dict[StrEnum, str] = {
     "so it measures what to expect on a new protein.",
 }
 
+# The three that make the paper's own ensemble, on raw codes.
 WINNERS = (Learner.FOREST, Learner.EXTRA_TREES, Learner.BOOSTING)
 
 
 class ModelName(NamedTuple):
+    """One of the paper's 24 models."""
+
     features: WindowEncoding
     classifier: Learner
 
@@ -72,7 +83,7 @@ class ModelName(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    """By default only the paper's three winners are fitted, under its own protocol."""
+    """Which models are fitted, and how. By default, the paper's best three under its protocol."""
 
     classifiers: tuple[Learner, ...] = WINNERS
     features: tuple[WindowEncoding, ...] = (WindowEncoding.RAW,)
@@ -102,7 +113,7 @@ class TrainingSettings:
 
     @property
     def models(self) -> list[ModelName]:
-        """In the order of the paper's Table 7."""
+        """The chosen models, in the order of the paper's Table 7."""
         return [
             ModelName(features, classifier)
             for features in WindowEncoding

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import MAX_UNPACKED_MB
+from gapfill_gui.common.forest import Forest
 from gapfill_gui.common.model_files import StoredModel, save_model
 from gapfill_gui.filling.ensemble.model import Ensemble, Member
 from gapfill_gui.filling.ensemble.predictors import (
@@ -16,7 +17,6 @@ from gapfill_gui.filling.ensemble.predictors import (
     DensePredictor,
     Neighbours,
     Predictor,
-    Trees,
 )
 from gapfill_gui.filling.ensemble.reports import ModelScore
 from gapfill_gui.filling.ensemble.samples import CLASSES, WIDTH
@@ -26,13 +26,13 @@ from gapfill_gui.sequences.types import Record
 
 KIND = "ensemble"
 _PREDICTORS: dict[str, type[Predictor]] = {
-    "trees": Trees,
+    "trees": Forest,
     "boosted": BoostedTrees,
     "network": DensePredictor,
     "neighbours": Neighbours,
 }
 _FORMS = {kind: form for form, kind in _PREDICTORS.items()}
-# Room for the header, which holds the homologs.
+# Room for the header, which holds the homologs. Set by hand.
 _HEADER_MB = 128
 
 
@@ -49,6 +49,8 @@ class _StoredMember:
 
 @dataclass(frozen=True)
 class _Details:
+    """The file's header. Its field names are part of the format: `standings` are the results."""
+
     settings: TrainingSettings
     homologs: tuple[Record, ...]
     standings: tuple[ModelScore, ...]
@@ -79,17 +81,19 @@ def save_ensemble(model: TrainedModel, path: Path, compress: bool = True) -> Non
         _StoredMember(member.name, weight, _FORMS[type(member.predictor)])
         for member, weight in zip(members, model.ensemble.weights, strict=True)
     )
-    details = _Details(model.settings, model.homologs, model.standings, listed, model.search)
+    details = _Details(model.settings, model.homologs, model.results, listed, model.search)
     save_model(
         path, KIND, arrays, msgspec.to_builtins(details, enc_hook=np.ndarray.tolist), compress
     )
 
 
 def _counts(_: type, rows: object) -> NDArray[np.int64]:
+    """A confusion matrix: the one thing in the header that msgspec cannot read by itself."""
     return np.array(rows, np.int64).reshape(CLASSES, CLASSES)
 
 
 def _member(stored: _StoredMember, arrays: dict[str, NDArray]) -> Member:
+    """A member from its arrays, checked, and tried on two windows."""
     projection, kind = arrays.pop("projection"), _PREDICTORS[stored.form]
     parts = {"layers": tuple(map(arrays.get, sorted(arrays)))} if kind is DensePredictor else arrays
     predictor = kind(**parts)
@@ -104,6 +108,7 @@ def _member(stored: _StoredMember, arrays: dict[str, NDArray]) -> Member:
 
 
 def from_stored(stored: StoredModel, name: str) -> TrainedModel:
+    """The model that the file called `name` holds."""
     if stored.kind != KIND:
         raise NotAnEnsembleError(f"{name} is a model for Classify, not for filling gaps.")
     try:

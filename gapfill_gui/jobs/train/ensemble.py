@@ -22,6 +22,7 @@ from gapfill_gui.formats.kinds import MODEL_SUFFIX
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Record
 
+# Set by hand.
 CACHE_MB = 1000
 
 
@@ -31,7 +32,7 @@ def _parsed(path: Path, stamp: object) -> TrainedModel:
 
 
 def load_ensemble(path: Path) -> TrainedModel:
-    """Read again only if the file has changed. One that is missing fails in the reading."""
+    """The model in a file, which is read again only if it has changed."""
     stamp = (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
     return _parsed(path, stamp)
 
@@ -42,8 +43,8 @@ def _cache_path(homologs: Sequence[Record], settings: TrainingSettings, detailed
     return cache_folder() / "ensembles" / f"{name}{MODEL_SUFFIX}"
 
 
-def _keep(model: TrainedModel, path: Path) -> None:
-    """The oldest models make way. A cache that cannot be written only costs time."""
+def _cache(model: TrainedModel, path: Path) -> None:
+    """Save a model; the oldest make way. A cache that cannot be written only costs time."""
     with suppress(GapFillError, OSError):
         # Homologs may be confidential.
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -55,7 +56,7 @@ def _keep(model: TrainedModel, path: Path) -> None:
                 kept.unlink()
 
 
-def _recall(paths: Sequence[Path]) -> TrainedModel | None:
+def _first_cached(paths: Sequence[Path]) -> TrainedModel | None:
     for path in paths:
         with suppress(InputError, OSError):
             return load_ensemble(path)
@@ -66,21 +67,22 @@ def train_ensemble(
     homologs: Sequence[Record],
     settings: TrainingSettings,
     progress: Progress = UNWATCHED,
-    on_standing: Callable[[ModelScore], object] = lambda _: None,
+    on_result: Callable[[ModelScore], object] = lambda _: None,
     cores: int | None = None,
 ) -> TrainedModel:
-    """With every measure and curve; at once if the homologs and settings are as before."""
+    """An ensemble with every measure and curve; from the cache, if it was trained before."""
     path = _cache_path(homologs, settings, detailed=True)
-    if model := _recall([path]):
+    if model := _first_cached([path]):
         return replace(model, homologs=tuple(homologs))
-    model = train(homologs, settings, progress, on_standing, cores=cores)
+    model = train(homologs, settings, progress, on_result, cores=cores)
     # A failure, such as a want of memory, may not recur.
-    if all(standing.scores for standing in model.standings if standing.name):
-        _keep(model, path)
+    if all(result.scores for result in model.results if result.name):
+        _cache(model, path)
     return model
 
 
-def _three_winners(homologs: Sequence[Record], progress: Progress) -> TrainedModel:
+def _default_ensemble(homologs: Sequence[Record], progress: Progress) -> TrainedModel:
+    """The paper's best three models. One trained in more detail, if it is cached, is the same."""
     settings = TrainingSettings()
     alike = [
         (settings, False),
@@ -88,13 +90,13 @@ def _three_winners(homologs: Sequence[Record], progress: Progress) -> TrainedMod
         (replace(settings, splits=tuple(ValidationSplit)), True),
     ]
     paths = [_cache_path(homologs, *each) for each in alike]
-    if model := _recall(paths):
+    if model := _first_cached(paths):
         return model
     model = train(homologs, settings, progress, detailed=False)
-    for standing in model.standings:
-        if not standing.scores:
-            raise GapFillError(f"The ensemble is incomplete. {standing.title}: {standing.note}")
-    _keep(model, paths[0])
+    for result in model.results:
+        if not result.scores:
+            raise GapFillError(f"The ensemble is incomplete. {result.title}: {result.note}")
+    _cache(model, paths[0])
     return model
 
 
@@ -105,19 +107,19 @@ def ensemble_filler(
     model: str | None = None,
     progress: Progress = UNWATCHED,
 ) -> EnsembleFiller:
-    """From a model file, or else from the paper's three winners fitted to `homologs`."""
+    """The published method's filler, from a `model` file or else fitted to `homologs`."""
     if not (model or homologs):
         raise InputError(
             "The ensemble method learns from homologs. Add some, or use the default method."
         )
-    trained = load_ensemble(Path(model)) if model else _three_winners(homologs, progress)
+    trained = load_ensemble(Path(model)) if model else _default_ensemble(homologs, progress)
     return trained_filler(trained, homologs, chemistry, ranks)
 
 
 def trained_filler(
     trained: TrainedModel, homologs: Sequence[Record], chemistry: Chemistry, ranks: int
 ) -> EnsembleFiller:
-    """Fills of known mass come from `homologs` or, if none are given, from the model's own."""
+    """A model as a filler. Fills of known mass come from `homologs`, or else from its own."""
     return EnsembleFiller(
         trained.ensemble, homologs or trained.homologs, chemistry, ranks, trained.search
     )

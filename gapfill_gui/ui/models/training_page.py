@@ -58,7 +58,7 @@ def _ticks(choices: Iterable, ticked: tuple) -> Ticks:
 class TrainingPage(HomologPage):
     def __init__(self, materials: Materials) -> None:
         super().__init__(materials)
-        self._standings: dict[object, ModelScore] = {}
+        self._model_scores: dict[object, ModelScore] = {}
         # What the results in view were made from.
         self._asked: tuple[tuple[Record, ...], TrainingSettings] | None = None
         default = TrainingSettings()
@@ -139,13 +139,13 @@ class TrainingPage(HomologPage):
         except InputError as error:
             self.workspace.messages.error(str(error), ModelsTopic.TRAIN)
             return
-        self._standings = {}
+        self._model_scores = {}
         self.workspace.run(
             ModelsTopic.TRAIN,
             "Training",
             partial(_train, *self._asked),
             self._adopt,
-            on_partial=self._hear,
+            on_partial=self._update_rows,
             on_error=self._fail,
             on_cancel=self._stop,
         )
@@ -199,19 +199,19 @@ class TrainingPage(HomologPage):
                 replace(model, search=SearchSettings(**self.search.values()))
             )
 
-    def _hear(self, standings: Iterable[ModelScore]) -> None:
-        self._standings.update((standing.key, standing) for standing in standings)
-        if self._standings:
-            self.stage.results().show_standings(list(self._standings.values()))
+    def _update_rows(self, results: Iterable[ModelScore]) -> None:
+        self._model_scores.update((result.key, result) for result in results)
+        if self._model_scores:
+            self.stage.results().show_results(list(self._model_scores.values()))
 
     def _adopt(self, model: "TrainedModel", path: Path | None = None) -> None:
-        self._standings = {}
-        self._hear(model.standings)
+        self._model_scores = {}
+        self._update_rows(model.results)
         self.stage.results().leaderboard.fit_columns()
         self.materials.set_trained(
             replace(model, search=SearchSettings(**self.search.values())), path
         )
-        if notes := notes_of(model.standings):
+        if notes := notes_of(model.results):
             self.workspace.messages.warning("\n".join(notes), ModelsTopic.TRAIN)
         members = ", ".join(str(member.name) for member in model.ensemble.members)
         self.workspace.set_status(
@@ -220,8 +220,10 @@ class TrainingPage(HomologPage):
 
     def _stop(self) -> None:
         """The models that finished keep their rows."""
-        unfinished = [each for each in self._standings.values() if not (each.scores or each.note)]
-        self._hear(replace(each, status="Stopped") for each in unfinished)
+        unfinished = [
+            each for each in self._model_scores.values() if not (each.scores or each.note)
+        ]
+        self._update_rows(replace(each, status="Stopped") for each in unfinished)
         self.stage.set_working(False)
         self._refresh()
 
@@ -231,12 +233,12 @@ class TrainingPage(HomologPage):
 
     def _is_stale(self) -> bool:
         try:
-            return bool(self._standings) and self._asked != (
+            return bool(self._model_scores) and self._asked != (
                 self.materials.homologs,
                 self.settings(),
             )
         except InputError:
-            return bool(self._standings)
+            return bool(self._model_scores)
 
     def _refresh(self) -> None:
         count = len(self.classifiers.value()) * len(self.features.value())

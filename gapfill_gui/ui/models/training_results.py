@@ -31,7 +31,7 @@ def _by_residue(table: Table) -> Table:
 class TrainingResults(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._standings: Sequence[ModelScore] = ()
+        self._model_scores: Sequence[ModelScore] = ()
         self._names: list[ModelName | None] = []
         # The rows whose results are shown, and those whose curves are.
         self.shown: list[ModelScore] = []
@@ -77,14 +77,14 @@ class TrainingResults(QWidget):
         }
         self.setLayout(column(splitter("training", Qt.Orientation.Vertical, panes)))
 
-    def show_standings(self, standings: Sequence[ModelScore]) -> None:
+    def show_results(self, results: Sequence[ModelScore]) -> None:
         """The row that the user chose stays chosen; until then it is the first with results."""
-        same_columns = reports.splits_of(standings) == reports.splits_of(self._standings)
-        self._standings, self._names = standings, reports.names_of(standings)
-        scored = reports.names_of(each for each in standings if each.scores)
+        same_columns = reports.splits_of(results) == reports.splits_of(self._model_scores)
+        self._model_scores, self._names = results, reports.names_of(results)
+        scored = reports.names_of(each for each in results if each.scores)
         name = next((n for n in (*self._picked, *scored) if n in self._names), self._names[0])
         self._filling = True
-        table = reports.leaderboard(standings)
+        table = reports.leaderboard(results)
         if same_columns:
             self.leaderboard.update_rows(table.rows)
         else:
@@ -100,7 +100,7 @@ class TrainingResults(QWidget):
             self._show(self._names[row])
 
     def _show(self, name: ModelName | None) -> None:
-        shown = [each for each in self._standings if each.name == name and each.scores]
+        shown = [each for each in self._model_scores if each.name == name and each.scores]
         self.heading.setText(f"{name or reports.ENSEMBLE}{'' if shown else ': no results'}")
         if shown and shown == self.shown:
             return
@@ -123,7 +123,7 @@ class TrainingResults(QWidget):
 
     def _show_curves(self, name: ModelName | None) -> None:
         """The ensemble is not trained in steps, so its weightiest member stands in."""
-        curved = [each for each in self._standings if each.scores and each.scores.curve]
+        curved = [each for each in self._model_scores if each.scores and each.scores.curve]
         if name is None and curved:
             name = max(curved, key=lambda each: each.weight or 0).name
         self._curved = [each for each in curved if each.name == name]

@@ -21,7 +21,7 @@ from gapfill_gui.cath.kmers.shipped import SHIPPED
 from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.model_files import save_model
-from gapfill_gui.common.parallel.processes import Failed, Finished
+from gapfill_gui.common.parallel.fits import FitFailed, FitFinished
 from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.structures.files import read_structure
@@ -36,15 +36,15 @@ LABELS = number_labels(DOMAINS)[1]
 def in_this_process(monkeypatch):
     """Spares each test the start of a process; the command's tests use real ones."""
 
-    def run(jobs, progress, workers):
-        for index, job in enumerate(jobs):
+    def run(fits, progress, workers, message_of):
+        for index, fit in enumerate(fits):
             try:
-                yield Finished(index, job(progress))
+                yield FitFinished(index, fit(progress))
             except InputError as error:
-                yield Failed(index, str(error))
+                yield FitFailed(index, str(error))
 
-    monkeypatch.setattr(study, "run_killable_jobs", run)
-    monkeypatch.setattr(training, "run_killable_jobs", run)
+    monkeypatch.setattr(study, "run_fits", run)
+    monkeypatch.setattr(training, "run_fits", run)
 
 
 def test_the_svm_scores_as_plain_scikit_learn_does():

@@ -8,12 +8,13 @@ import time
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from gapfill_gui.common.errors import Cancelled, GapFillError, InputError
-from gapfill_gui.common.parallel import batches
+from gapfill_gui.common.parallel import batches, processes
 from gapfill_gui.common.parallel import journal as batch_journal
 from gapfill_gui.common.parallel.batches import Batching, run_batch
 from gapfill_gui.common.parallel.journal import journal_path
@@ -51,6 +52,21 @@ def test_a_small_batch_stays_here_and_leaves_nothing(tmp_path):
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "out.csv"], check=True, cwd=ROOT)
     assert not list(tmp_path.iterdir())
+
+
+def test_workers_do_not_run_the_users_script_again(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from gapfill_gui.common.parallel.batches import Batching, run_batch\n"
+        "print(list(run_batch(abs, [-1, -2, -3], Batching(2))))"
+    )
+    command, environment = [sys.executable, "script.py"], {**os.environ, "PYTHONPATH": str(ROOT)}
+    run = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("[1, 2, 3]\n", "")
+
+
+def test_a_frozen_bundle_has_workers_too(monkeypatch):
+    monkeypatch.setattr(processes, "sys", SimpleNamespace(frozen=True))
+    assert values(run_batch(Scale(), range(4), Batching(2))) == [0, 2, 4, 6]
 
 
 def test_a_long_batch_moves_to_processes(monkeypatch):

@@ -101,9 +101,9 @@ def test_retrieval_finds_what_a_full_scan_does(texts, mass, window):
         for text in fitting
     }
     index = HomologText(homologs)
-    found = index.weighing(mass, window, NOMINAL, "G", "A")
+    found = index.with_mass(mass, window, NOMINAL, "G", "A")
     assert {text: seen[:4] for text, seen in found.items()} == expected
-    assert all(index.sightings(text, "G", "A") == seen for text, seen in found.items())
+    assert all(index.occurrences(text, "G", "A") == seen for text, seen in found.items())
 
 
 def test_chemistry_length_and_j_are_honoured():
@@ -126,7 +126,9 @@ def test_a_gap_that_the_paper_cannot_fill_says_why(gap, reason):
 
 
 def test_at_a_chains_end_the_missing_flank_supports_nothing():
-    seen = HomologText([Record("a", "WWKASFK"), Record("b", "KASFK")]).sightings("KASFK", "WW", "")
+    seen = HomologText([Record("a", "WWKASFK"), Record("b", "KASFK")]).occurrences(
+        "KASFK", "WW", ""
+    )
     assert (seen.anywhere, seen.after_left, seen.before_right, seen.between) == (2, 1, 0, 1)
 
 

@@ -13,11 +13,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
+from gapfill_gui.common.forest import Forest
 from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.filling.ensemble.classifiers import FITS, TrainingSet
 from gapfill_gui.filling.ensemble.fitting import fit_model
 from gapfill_gui.filling.ensemble.model import project, projection_for
-from gapfill_gui.filling.ensemble.predictors import BoostedTrees, DensePredictor, Trees
+from gapfill_gui.filling.ensemble.predictors import BoostedTrees, DensePredictor
 from gapfill_gui.filling.ensemble.samples import CLASSES, split_samples
 from gapfill_gui.filling.ensemble.settings import (
     Learner,
@@ -45,8 +46,8 @@ def widened(model, x):
 
 
 def fitted(classifier, features):
-    lesson = TrainingSet(TRAINING, projection_for(features, TRAINING, 5), QUICK, UNWATCHED)
-    return FITS[classifier](lesson)[-1][1]
+    training = TrainingSet(TRAINING, projection_for(features, TRAINING, 5), QUICK, UNWATCHED)
+    return FITS[classifier](training)[-1][1]
 
 
 @pytest.mark.parametrize("features", WindowEncoding)
@@ -54,9 +55,7 @@ def fitted(classifier, features):
 def test_trees_boosting_and_networks_predict_as_scikit_learn(features, classes):
     x, labels, unseen = repeated(features, classes)
     forest = ExtraTreesClassifier(4, random_state=0).fit(x, labels)
-    for tree in forest:
-        tree.classes_ = forest.classes_
-    trees = Trees.joined([Trees.from_fitted(tree) for tree in forest])
+    trees = Forest.joined([Forest.from_fitted(tree, forest.classes_, CLASSES) for tree in forest])
     assert trees.predict(unseen) == widened(forest, unseen)
 
     boosting = HistGradientBoostingClassifier(max_iter=3).fit(x, labels)

@@ -38,7 +38,7 @@ def test_a_model_comes_back_with_its_predictions_results_and_settings(tmp_path):
     loaded = from_stored(stored(model, tmp_path), "m")
     windows = SIDES[1].windows
     assert np.array_equal(loaded.ensemble.predict(windows), ensemble.predict(windows))
-    assert report_tables(loaded.standings) == report_tables(model.standings)
+    assert report_tables(loaded.results) == report_tables(model.results)
     assert (loaded.settings, loaded.search, loaded.homologs) == (
         QUICK,
         model.search,

@@ -28,7 +28,7 @@ def fit_but_for_the_tree(name, *rest):
 
 def test_the_ensemble_is_weighted_by_accuracy_and_scored_as_it_predicts():
     model = small_model()
-    random = {each.name: each for each in model.standings if each.split == ValidationSplit.RANDOM}
+    random = {each.name: each for each in model.results if each.split == ValidationSplit.RANDOM}
     accuracies = [random[each.name].scores.confusion.accuracy for each in model.ensemble.members]
     assert model.ensemble.weights == pytest.approx(np.array(accuracies) / sum(accuracies))
 
@@ -40,9 +40,9 @@ def test_the_ensemble_is_weighted_by_accuracy_and_scored_as_it_predicts():
 
 
 def test_curves_end_at_the_finished_models_accuracy():
-    for standing in (each for each in small_model().standings if each.name):
-        first, *_, last = standing.scores.curve
-        assert last.validation_accuracy == pytest.approx(standing.scores.confusion.accuracy)
+    for result in (each for each in small_model().results if each.name):
+        first, *_, last = result.scores.curve
+        assert last.validation_accuracy == pytest.approx(result.scores.confusion.accuracy)
         assert last.training_loss < first.training_loss
 
 
@@ -54,16 +54,16 @@ def test_a_failed_model_and_a_failed_protocol_leave_the_best_of_the_rest(monkeyp
         features=(WindowEncoding.RAW, WindowEncoding.SVD),
     )
     heard = []
-    model = train([HOMOLOGS[0]] * 5, settings, on_standing=heard.append, cores=1)
+    model = train([HOMOLOGS[0]] * 5, settings, on_result=heard.append, cores=1)
     assert [each.name.classifier for each in model.ensemble.members] == ["knn", "knn", "svc"]
-    notes = "\n".join(notes_of(model.standings))
+    notes = "\n".join(notes_of(model.results))
     for said in (
-        "Decision tree (Raw), random windows: MemoryError",
+        "Decision tree (Raw), random windows: There is too little memory",
         "no probabilities",
         "clusters",
     ):
         assert said in notes
-    rows = {tuple(row[:2]): row[2:4] for row in leaderboard(model.standings).rows}
+    rows = {tuple(row[:2]): row[2:4] for row in leaderboard(model.results).rows}
     assert rows["Decision tree", "SVD"] == ["Failed", None]
     assert rows["Weighted ensemble", None][0] > 0.9
     assert {"Waiting", "Training, 0%", "Failed", ""} <= {each.status for each in heard}
@@ -73,8 +73,8 @@ def test_a_cancel_ends_a_fit_that_would_take_minutes():
     progress = Progress()
     settings = TrainingSettings((Learner.BOOSTING,), boosting_rounds=1000)
 
-    def cancel_once_fitting(standing):
-        if standing.status.startswith("Training"):
+    def cancel_once_fitting(result):
+        if result.status.startswith("Training"):
             progress.cancel()
 
     before = set(multiprocessing.active_children())

@@ -50,11 +50,11 @@ def test_training_on_dropped_homologs_then_filling_with_the_model(
 
 
 def test_cancelling_keeps_the_finished_rows(workspace, drop, qtbot, monkeypatch):
-    finished, waiting = small_model().standings[:2]
+    finished, waiting = small_model().results[:2]
 
-    def train(homologs, settings, progress, on_standing):
-        on_standing(finished)
-        on_standing(ModelScore(waiting.split, waiting.name, status="Waiting"))
+    def train(homologs, settings, progress, on_result):
+        on_result(finished)
+        on_result(ModelScore(waiting.split, waiting.name, status="Waiting"))
         while True:
             progress.check()
             time.sleep(0.02)
@@ -85,7 +85,7 @@ def test_the_details_follow_the_chosen_row_through_a_sort(loaded):
     results.leaderboard.sortByColumn(2, Qt.SortOrder.AscendingOrder)
     results.leaderboard.selectRow(0)
     worst = min(
-        (each for each in small_model().standings if each.split == "random"),
+        (each for each in small_model().results if each.split == "random"),
         key=lambda each: each.scores.confusion.accuracy,
     )
     assert [each.name for each in results.shown] == [worst.name] * 2
