@@ -146,7 +146,7 @@ def test_each_tool_keeps_confidence_and_modifications(text, tool, expected):
         table([PEAKS[0], PEAKS[1], PEAKS[0], PEAKS[2]]).encode(),
         table([[cell.upper().replace(" ", ".") for cell in PEAKS[0]], *PEAKS[1:]]).encode(),
         table([["", *row[::-1]] for row in PEAKS]).encode(),
-        gzip.compress(table(PEAKS).encode()),
+        gzip.compress(table(PEAKS).encode(), mtime=0),
         table(PEAKS, delimiter="|").encode(),
         table([[cell.replace(" ", "\n") for cell in PEAKS[0]], *PEAKS[1:]]).encode(),
     ],

@@ -56,10 +56,10 @@ def mzml(mz=(147.5, 175.125), intensity=(20, 30), extra=(), compression=1000574)
         MGF.replace(".", ","),
         "CHARGE=2+\n" + MGF.replace("CHARGE=2+\n", "# a comment\n"),
         MGF.replace("CHARGE", "SEQ=PEPTIDE\nCHARGE").replace("END", "200.0 0\n\nEND"),
-        gzip.compress(MGF.encode()),
+        gzip.compress(MGF.encode(), mtime=0),
         pytest.param("_DISTILLER_MDRO_PROCOPTS=0\n" * 4000 + MGF, id="long settings"),
         mzml(),
-        gzip.compress(mzml().encode()),
+        gzip.compress(mzml().encode(), mtime=0),
     ],
 )
 def test_every_form_gives_the_same_spectrum(tmp_path, content):
@@ -103,7 +103,7 @@ def test_only_the_strongest_peaks_are_kept(tmp_path):
         (MGF + MGF[:50], "ends inside spectrum 2"),
         (MGF + MGF.replace("PEPMASS", "MASS"), "Spectrum 2 .* no PEPMASS"),
         (mzml()[:-200], "truncated"),
-        (gzip.compress(mzml().encode())[:-20], "truncated"),
+        (gzip.compress(mzml().encode(), mtime=0)[:-20], "truncated"),
         (mzml(compression=1002312), "Numpress"),
         (mzml().replace('value="2"', 'value="1"'), "no fragment"),
         (">protein\nMKV\n", "a sequence file"),
