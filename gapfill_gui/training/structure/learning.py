@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gapfill_gui.cath.structure.elements import Graph
+from gapfill_gui.cath.structure.graph import Graph
 from gapfill_gui.cath.structure.network import ABSENT, StructureLayers
 from gapfill_gui.training.descent import Descent
 
