@@ -12,10 +12,13 @@ from gapfill_gui.sequences.residues import merge_isoleucine, spell
 from gapfill_gui.sequences.types import Scaffold
 
 # Below this score, too little of a gene is in view to name it.
-_LEAST_GENE_SCORE = 25
+_LEAST_GENE_SCORE = 25  # by hand
+# Genes whose scores differ by less than this fit equally well.
+_TIED = 1e-3  # by hand
 # Shorter matches to one of the D genes' frames arise by chance.
-_SHORTEST_D_MATCH = 5
-_MOST_TIES_NAMED = 2
+_SHORTEST_D_MATCH = 5  # by hand
+_LONGEST_D_MATCH = 12  # by hand
+_MOST_TIES_NAMED = 2  # by hand
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,10 @@ class Cdr:
 
 @dataclass(frozen=True)
 class NearestGene:
-    """`identity` is over the known residues, I and L as one; `ties` are genes that fit as well."""
+    """The germline gene that best fits a part of a chain.
+
+    `identity` is over the known residues, I and L as one; `ties` are genes that fit as well.
+    """
 
     name: str
     species: str
@@ -48,7 +54,10 @@ class NearestGene:
 
 @dataclass(frozen=True)
 class VariableDomain:
-    """`chain` is "heavy", "kappa" or "lambda"; `genes` are the V, D and J that can be told."""
+    """A variable domain, as a half-open span of known residues.
+
+    `chain` is "heavy", "kappa" or "lambda"; `genes` are the V, D and J that can be told.
+    """
 
     chain: str
     start: int
@@ -59,7 +68,10 @@ class VariableDomain:
 
 @dataclass(frozen=True)
 class Antibody:
-    """`numbers` has the IMGT number of each known residue whose number is sure, by position."""
+    """The parts of an antibody chain.
+
+    `numbers` has the IMGT number of each known residue whose number is sure, by position.
+    """
 
     domains: tuple[VariableDomain, ...]
     constants: tuple[NearestGene, ...]
@@ -78,7 +90,7 @@ class Antibody:
 
 @lru_cache(maxsize=64)
 def annotate(scaffold: Scaffold) -> Antibody | None:
-    """None if the scaffold is no antibody chain, nor a part of one.
+    """A scaffold's antibody domains; None if it is no antibody chain, nor a part of one.
 
     >>> from gapfill_gui.sequences.notation import parse_scaffold
     >>> light = annotate(parse_scaffold("DIQMTQSPSSLSASVGDRVTITCRASQ---SYLNWYQQKPGKAPKLLIY"))
@@ -115,10 +127,11 @@ def _describe(
         Cdr(name, positions[start], positions[stop], gaps_within(layout, start, stop))
         for name, (start, stop) in placement.loops.items()
     )
-    found = [_nearest(domain.variable), None, _nearest(domain.joining)]
+    diversity = None
     if placement.chain == "heavy" and "CDR3" in placement.loops:
         loop = spell(layout.codes[slice(*placement.loops["CDR3"])])
-        found[1] = _diversity(loop, domain.variable.genes[0])
+        diversity = _diversity(loop, domain.variable.genes[0])
+    found = _nearest(domain.variable), diversity, _nearest(domain.joining)
     span = positions[placement.start], positions[placement.stop]
     return VariableDomain(placement.chain, *span, tuple(filter(None, found)), cdrs)
 
@@ -127,7 +140,7 @@ def _nearest(ranking: Ranking) -> NearestGene | None:
     best = ranking.genes[0]
     if ranking.scores[0] < _LEAST_GENE_SCORE:
         return None
-    tied = ranking.genes[: np.count_nonzero(ranking.scores >= ranking.scores[0] - 1e-3)]
+    tied = ranking.genes[: np.count_nonzero(ranking.scores >= ranking.scores[0] - _TIED)]
     # Alleles of one gene are no news.
     names = {
         gene.name.partition("*")[0]: gene.name
@@ -142,7 +155,7 @@ def _diversity(loop: str, variable: Gene) -> NearestGene | None:
     """The D gene with the longest exact match inside CDR3."""
     loop = merge_isoleucine(loop)
     own = [gene for gene in genes("diversity") if gene.species == variable.species]
-    for size in range(min(len(loop), 12), _SHORTEST_D_MATCH - 1, -1):
+    for size in range(min(len(loop), _LONGEST_D_MATCH), _SHORTEST_D_MATCH - 1, -1):
         words = [loop[start : start + size] for start in range(len(loop) - size + 1)]
         hits = [g.name for g in own if any(w in merge_isoleucine(g.residues) for w in words)]
         if hits:

@@ -18,15 +18,23 @@ from gapfill_gui.antibodies.numbering import CDRS
 from gapfill_gui.homologs.columns import ScaffoldColumns
 from gapfill_gui.sequences.types import Record, Scaffold
 
-TEMPLATE_COUNT = 96
+TEMPLATE_COUNT = 96  # by hand, refit
 GERMLINE = "germline"
 
 _BEFORE_CDR3 = CDRS["CDR3"][0] - 1
 # A gene's share of the templates halves with each step of this many BLOSUM62 units.
-_HALVING = 2.0
-# Mean and spread of CDR3 lengths, and the spread that remains once a gap has been weighed.
-_WEIGHED_SPREAD = 1.5
-_CDR3_LENGTHS = {"heavy": (13, 3.5), "kappa": (9, 0.5), "lambda": (10.5, 0.9)}
+_HALVING = 2.0  # by hand, refit
+# The mean and standard deviation of CDR3 lengths, and the deviation left once a mass is known.
+_CDR3_LENGTHS = {"heavy": (13, 3.5), "kappa": (9, 0.5), "lambda": (10.5, 0.9)}  # by hand, refit
+_WEIGHED_SPREAD = 1.5  # by hand, refit
+_SHORTEST_CDR3 = 3  # by hand, refit
+# Joining trims a J gene to its last few residues before the framework: this many, half-open.
+_KEPT_OF_J = (3, 7)  # by hand, refit
+# A template's CDR3 has at least this many residues before those of the J gene.
+_KEPT_OF_V = 2  # by hand, refit
+# A constant region is taken whole if the scaffold's starts within this many residues of its start.
+_NEGLIGIBLE_OFFSET = 20  # by hand, refit
+_GOLDEN_RATIO_STEP = (5**0.5 - 1) / 2  # derived
 
 
 def germline_homologs(scaffold: Scaffold) -> list[Record]:
@@ -39,12 +47,10 @@ def germline_homologs(scaffold: Scaffold) -> list[Record]:
     if not may_be_antibody(scaffold.residues):
         return []
     match = match_germlines(scaffold)
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     templates = [
         _linked(domains, match)
-        for domains in zip(
-            *(_recombine(d, match.layout, random) for d in match.domains), strict=True
-        )
+        for domains in zip(*(_recombine(d, match.layout, rng) for d in match.domains), strict=True)
     ]
     tail = _tail(match)
     if tail:
@@ -72,7 +78,7 @@ def _label(gene: Gene) -> str:
 
 def _from(gene: Gene, offset: int) -> str:
     """A constant region from where the scaffold takes it up, as in an scFv-Fc or after a linker."""
-    if abs(offset) < 20:
+    if abs(offset) < _NEGLIGIBLE_OFFSET:
         return gene.residues
     return gene.residues[offset:] if offset > 0 else "X" * -offset + gene.residues
 
@@ -96,11 +102,11 @@ def _allot(scores: NDArray[np.float64]) -> NDArray[np.int_]:
     """One index a template, each as often as its score deserves, starting with the best."""
     shares = np.cumsum(0.5 ** ((scores.max() - scores) / _HALVING))
     # Steps of the golden ratio keep the shares true among the first few templates too.
-    return np.searchsorted(shares, np.arange(TEMPLATE_COUNT) * (5**0.5 - 1) / 2 % 1 * shares[-1])
+    return np.searchsorted(shares, np.arange(TEMPLATE_COUNT) * _GOLDEN_RATIO_STEP % 1 * shares[-1])
 
 
 def _cdr3_lengths(
-    domain: MatchedDomain, layout: ScaffoldColumns, random: np.random.Generator
+    domain: MatchedDomain, layout: ScaffoldColumns, rng: np.random.Generator
 ) -> NDArray[np.int_]:
     """The scaffold's own CDR3 length as far as it is known, or else those found in nature."""
     placement = domain.placement
@@ -112,20 +118,18 @@ def _cdr3_lengths(
             usual, spread = stop - start, 0
         elif placement.chain == "heavy" and all(gap.length or gap.mass for gap in gaps):
             usual, spread = stop - start, _WEIGHED_SPREAD
-    return np.rint(random.normal(usual, spread, TEMPLATE_COUNT)).astype(int).clip(3)
+    return np.rint(rng.normal(usual, spread, TEMPLATE_COUNT)).astype(int).clip(_SHORTEST_CDR3)
 
 
 def _recombine(
-    domain: MatchedDomain, layout: ScaffoldColumns, random: np.random.Generator
+    domain: MatchedDomain, layout: ScaffoldColumns, rng: np.random.Generator
 ) -> Iterator[Record]:
     """Variable domains, nearest V gene first."""
     joining = [domain.joining.genes[i] for i in _allot(domain.joining.scores)]
-    lengths = _cdr3_lengths(domain, layout, random).tolist()
+    lengths = _cdr3_lengths(domain, layout, rng).tolist()
     for variable, joint, length in zip(domain.variable.genes, joining, lengths, strict=False):
-        # Joining trims a heavy chain's J gene to its last few residues before the framework.
-        kept = min(int(random.integers(3, 7)), joint.framework_start, length - 2)
-        head = variable.residues[: _BEFORE_CDR3 + length - kept].ljust(
-            _BEFORE_CDR3 + length - kept, "X"
-        )
-        residues = head.replace(".", "") + joint.residues[joint.framework_start - kept :]
+        kept = min(int(rng.integers(*_KEPT_OF_J)), joint.framework_start, length - _KEPT_OF_V)
+        before_j = _BEFORE_CDR3 + length - kept
+        head = variable.residues[:before_j].ljust(before_j, "X").replace(".", "")
+        residues = head + joint.residues[joint.framework_start - kept :]
         yield Record(f"{variable.name}/{joint.name}", residues, GERMLINE)

@@ -1,9 +1,10 @@
-"""The dense layer that all our networks are built from."""
+"""The dense layer that all our networks are built from, and their inputs by name."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 # A numpy array or, while a network is being fitted, a torch tensor.
 Array = Any
@@ -55,3 +56,21 @@ def feed_forward(
     for layer in layers[:-1]:
         inputs = activation(layer(inputs))
     return layers[-1](inputs)
+
+
+def stack_features(
+    features: Mapping[str, ArrayLike], names: Sequence[str], shape: tuple[int, ...] = ()
+) -> NDArray[np.float32]:
+    """[feature, *shape]: the features in the order of `names`, each broadcast to `shape`.
+
+    A model file records `names`. Every feature must be among them, so that none is dropped unseen.
+
+    >>> stack_features({"height": [3, 4], "charge": 2}, ("charge", "height"), (2,)).tolist()
+    [[2.0, 2.0], [3.0, 4.0]]
+    """
+    if len(features) != len(names):
+        raise ValueError(f"features without a name or a value: {sorted({*features} ^ {*names})}")
+    stacked = np.empty((len(names), *shape), np.float32)
+    for row, name in enumerate(names):
+        stacked[row] = features[name]
+    return stacked

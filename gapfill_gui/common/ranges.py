@@ -1,4 +1,4 @@
-"""Many ranges of indices at once."""
+"""Many ranges of indices at once, without a loop in Python."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.types import Scaffold
+from gapfill_gui.sequences.types import Gap, Scaffold
+
+# The natural log of each fill's probability.
+LogPrior = Callable[[Sequence[str]], Doubles]
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class GapSite:
     """A gap as evidence sees it.
 
     `left` and `right` run to the chain's ends, with the other gaps' likeliest fills in lower case.
-    `fills` are the finalists so far, best first. `log_prior` gives the log-probability of any
+    `fills` are those listed so far, best first. `log_prior` gives the log-probability of any
     fills from homologs, length and mass: minus infinity for one that the gap rules out.
     """
 
@@ -27,7 +30,11 @@ class GapSite:
     left: str
     right: str
     fills: Sequence[str]
-    log_prior: Callable[[Sequence[str]], NDArray[np.float64]]
+    log_prior: LogPrior
+
+    @property
+    def gap(self) -> Gap:
+        return self.scaffold.gaps[self.gap_index]
 
 
 @dataclass(frozen=True)
@@ -35,30 +42,40 @@ class EvidenceWeights:
     """What one kind of evidence says of each of some fills.
 
     `log_ratio` is its log-likelihood under the fill, against that under a fill that nobody
-    listed. `witnesses` counts agreeing reads or spectra; `covered` marks the residues they show.
+    listed. `counts` are of agreeing reads or spectra; `covered` marks the residues they show.
     `note` tells the user why the evidence counts for less than it might.
     """
 
-    log_ratio: NDArray[np.float64]
-    witnesses: Sequence[int]
+    log_ratio: Doubles
+    counts: Sequence[int]
     covered: Sequence[Sequence[bool]]
     note: str = ""
 
     @classmethod
     def silent(cls, fills: Sequence[str], note: str = "") -> "EvidenceWeights":
+        """Weights that change no probability."""
         nothing = [[False] * len(fill) for fill in fills]
         return cls(np.zeros(len(fills)), [0] * len(fills), nothing, note)
 
 
 class Evidence(Protocol):
-    """Posterior = prior x likelihood ratios, over the model's finalists and all proposals."""
+    """A kind of measurement that proposes fills and weighs them, with I and L as one.
+
+    A fill's posterior is its prior times the likelihood ratio from each kind.
+    """
 
     @property
-    def source(self) -> ResidueSource: ...
+    def source(self) -> ResidueSource:
+        """What the residues that it shows are said to rest on."""
 
-    def propose(self, site: GapSite) -> Sequence[str]: ...
+    def propose(self, site: GapSite) -> Sequence[str]:
+        """Fills that homologs may not have suggested. Those that the gap rules out are dropped."""
 
-    def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights: ...
+    def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights:
+        """The likelihood ratios of all the fills listed or proposed, by any kind of evidence.
+
+        Here `site.log_prior` answers only for `fills`, and includes the kinds weighed before.
+        """
 
 
 def surroundings(scaffold: Scaffold, gap_index: int, fills: Sequence[str]) -> tuple[str, str]:

@@ -11,9 +11,11 @@ from gapfill_gui.sequences.residues import encode, word_codes
 from gapfill_gui.sequences.types import Record
 
 # Clustering compares all pairs, so more homologs than this are sampled first.
-MAX_CLUSTERED = 4000
-_WORD = 5
-_BLOCK = 100
+MAX_CLUSTERED = 4000  # by hand
+# The size of the k-mers that estimate identity.
+_WORD = 5  # by hand
+# Sequences compared with all others at once, which bounds the memory.
+_BLOCK = 100  # by hand
 
 
 def stratified_split(
@@ -44,8 +46,9 @@ def cluster(
 ) -> NDArray[np.int32]:
     """A cluster number for each sequence; any two that are `identity` alike share a cluster.
 
-    Identity is estimated without aligning: sequences that alike are expected to share
-    `identity ** 5` of the shorter one's 5-mers, and share more if their differences lie together.
+    This is single-linkage clustering. Identity is estimated without aligning: sequences that alike
+    are expected to share `identity ** 5` of the shorter one's 5-mers, and share more if their
+    differences lie together.
     """
     from scipy import sparse
     from scipy.sparse.csgraph import connected_components

@@ -8,19 +8,35 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.homologs.alignment import MERGED, Alignment, Codes, HomologSet, align
+from gapfill_gui.homologs.alignment import Alignment, HomologSet, align
 from gapfill_gui.homologs.segments import Segments, tally
+from gapfill_gui.sequences.alphabet import MERGED
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.lengths import mass_density, permitted_lengths
-from gapfill_gui.sequences.residues import UNKNOWN, encode
+from gapfill_gui.sequences.residues import UNKNOWN, Codes, encode
 from gapfill_gui.sequences.types import Gap, Record, Scaffold
 
-ALIGNED_HOMOLOGS = 256
-_DRAFTING_HOMOLOGS = 40
-_CHEAP_GAP_OPEN = 8
-_USUAL_LENGTH = 8
-# Aligning costs query x homolog cells, so long scaffolds are taken a stretch at a time.
-_STRETCH, _MARGIN = 600, 100
+# How many homologs are aligned to the drafted scaffold, and how many draft it.
+ALIGNED_HOMOLOGS = 256  # by hand, refit
+_DRAFTING_HOMOLOGS = 40  # by hand, refit
+# The cost of opening an indel while the gaps' lengths are only guessed.
+_DRAFTING_GAP_OPEN = 8  # by hand, refit
+# A homolog's weight falls by a factor of e for each 1/20 of identity that it is behind the best.
+IDENTITY_SHARPNESS = 20  # by hand, refit
+# In a draft, what a homolog's weight is multiplied by if it has the gap's mass, or another length.
+_RIGHT_MASS_FACTOR = 30  # by hand, refit
+_OTHER_LENGTH_FACTOR = 0.2  # by hand, refit
+# The share of all homologs' weight that any length gets, though no homolog has it.
+_LENGTH_PSEUDOCOUNT = 0.02  # by hand, refit
+# Without a mass, the likeliest length of a gap, and how far from it the odds have halved.
+_USUAL_LENGTH = 8  # by hand, refit
+_LENGTH_HALF_WIDTH = 20.0  # by hand, refit
+# Aligning costs query x homolog cells, so long scaffolds are taken a stretch at a time: up to
+# this many residues, with a margin on each side.
+_STRETCH = 600  # by hand
+_MARGIN = 100  # by hand
+# The residues whose hash decides where a stretch ends.
+_HASHED = 8  # by hand
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,7 @@ class ScaffoldColumns:
 
     @classmethod
     def of(cls, scaffold: Scaffold, drafts: Sequence[Codes]) -> "ScaffoldColumns":
+        """`drafts` has the residues to put in each gap."""
         sizes = [len(draft) for draft in drafts]
         positions = np.array([gap.position for gap in scaffold.gaps], int)
         places = np.repeat(positions, sizes)
@@ -56,7 +73,13 @@ class Stretch:
 
     @property
     def gaps(self) -> list[int]:
+        """The indices of the gaps in the core."""
         return [i for i, gap in enumerate(self.scaffold.gaps) if gap.position in self.core]
+
+    @property
+    def positions(self) -> range:
+        """Those of the known residues in the core, which may also hold the place after the last."""
+        return range(self.core.start, min(self.core.stop, len(self.scaffold.residues)))
 
 
 def stretches(scaffold: Scaffold) -> Iterator[Stretch]:
@@ -66,7 +89,7 @@ def stretches(scaffold: Scaffold) -> Iterator[Stretch]:
     while size - edges[-1] > _STRETCH + 2 * _MARGIN:
         # Cuts follow the residues, not their count, so that an edit moves none of the later ones.
         places = range(edges[-1] + _STRETCH // 2, edges[-1] + _STRETCH)
-        edges.append(min(places, key=lambda at: crc32(text[at : at + 8])))
+        edges.append(min(places, key=lambda at: crc32(text[at : at + _HASHED])))
     for first, last in pairwise([*edges, size + 1]):
         start, stop = max(0, first - _MARGIN), min(size, last + _MARGIN)
         gaps = (g for g in scaffold.gaps if start <= g.position <= stop)
@@ -83,10 +106,11 @@ def stretches(scaffold: Scaffold) -> Iterator[Stretch]:
 def _length_odds(gap: Gap, lengths: NDArray[np.int_]) -> NDArray[np.float64]:
     if gap.mass:
         return mass_density(gap.mass.value, lengths)
-    return 1 / (20.0 + np.abs(lengths - _USUAL_LENGTH))
+    return 1 / (_LENGTH_HALF_WIDTH + np.abs(lengths - _USUAL_LENGTH))
 
 
 def wildcards(gap: Gap) -> Codes:
+    """Unknown residues, as many as the gap most likely has."""
     lengths = permitted_lengths(gap)
     return np.full(lengths[_length_odds(gap, lengths).argmax()], UNKNOWN, np.uint8)
 
@@ -96,13 +120,13 @@ def _draft(
 ) -> Codes:
     """The nearest homologs' consensus at their likeliest length."""
     if gap.mass:
-        weights = weights * np.where(segments.weigh_as(gap.mass, chemistry), 30, 1)
+        weights = weights * np.where(segments.have_mass(gap.mass, chemistry), _RIGHT_MASS_FACTOR, 1)
     lengths = permitted_lengths(gap)
-    votes = (lengths[:, None] == segments.lengths) @ weights + 0.02 * weights.sum()
+    votes = (lengths[:, None] == segments.lengths) @ weights + _LENGTH_PSEUDOCOUNT * weights.sum()
     length = int(lengths[(votes * _length_odds(gap, lengths)).argmax()])
     threading = segments.thread(length, weights)
-    counts = tally(threading.residues, np.where(threading.surplus == 0, weights, 0.2 * weights))
-    return counts.argmax(axis=1).astype(np.uint8)
+    weights = np.where(threading.surplus == 0, weights, _OTHER_LENGTH_FACTOR * weights)
+    return tally(threading.residues, weights).argmax(axis=1).astype(np.uint8)
 
 
 def align_twice(
@@ -113,13 +137,12 @@ def align_twice(
     nearest = homologs.cropped_to(layout.codes).select(layout.codes, ALIGNED_HOMOLOGS)
     if germlines:
         nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)
-    rough = align(
-        layout.codes, nearest[: _DRAFTING_HOMOLOGS if layout.gaps else 0], _CHEAP_GAP_OPEN
-    )
+    drafting = nearest[:_DRAFTING_HOMOLOGS] if layout.gaps else []
+    rough = align(layout.codes, drafting, _DRAFTING_GAP_OPEN)
     if rough.records:
         matches = MERGED[rough.columns()] == MERGED[layout.codes]
         identity = matches[:, layout.known].mean(axis=1)
-        weights = np.exp(20 * (identity - identity.max()))
+        weights = np.exp(IDENTITY_SHARPNESS * (identity - identity.max()))
         drafts = [
             _draft(gap, Segments(rough, *span), weights, chemistry)
             for gap, span in zip(layout.gaps, layout.spans, strict=True)

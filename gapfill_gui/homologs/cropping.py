@@ -6,38 +6,45 @@ Aligning every stretch to the whole of it would take time in the square of the l
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gapfill_gui.common.ranges import spread
-from gapfill_gui.sequences.residues import UNKNOWN, encode, merge_isoleucine, spell, word_codes
+from gapfill_gui.sequences.alphabet import MERGED, seen_codes
+from gapfill_gui.sequences.residues import (
+    UNKNOWN,
+    Codes,
+    word_codes,
+)
 from gapfill_gui.sequences.types import Record
 
-LONG_HOMOLOG = 3000
+# Homologs of more residues than this are cropped.
+LONG_HOMOLOG = 3000  # by hand
 # A shorter query shares too few words with a distant homolog to be placed by them.
-SHORTEST_QUERY = 300
-_WORD, _BAND, _MARGIN = 4, 32, 300
+SHORTEST_QUERY = 300  # by hand
+# The size of the k-mers that place the query.
+_WORD = 4  # by hand
+# Diagonals are pooled in bands of this many, to allow for indels.
+_BAND = 32  # by hand
+# Residues kept on each side of the matching part.
+_MARGIN = 300  # by hand
 # A word of a simple repeat says nothing of the place.
-_MOST_COPIES = 100
-
-
-def _words(residues: str) -> NDArray[np.int32]:
-    """With I as L, and -1 where a word holds an unknown residue."""
-    codes = encode(merge_isoleucine(residues))
-    return np.where(word_codes(codes == UNKNOWN, _WORD), -1, word_codes(codes, _WORD))
+_MOST_COPIES = 100  # by hand
 
 
 class LongHomolog:
+    """A homolog with an index of its k-mers, for placing queries as FASTA does: by diagonals."""
+
     def __init__(self, record: Record) -> None:
         self._record = record
-        words = _words(record.residues)
+        words = word_codes(seen_codes(record.residues), _WORD)
         self._places = np.argsort(words).astype(np.int32)
         self._words = words[self._places]
 
-    def around(self, query: NDArray[np.uint8]) -> Record:
+    def around(self, query: Codes) -> Record:
         """The residues along the band of diagonals that shares the most words with the query."""
-        words = _words(spell(query))
+        words = word_codes(MERGED[query], _WORD)
+        has_unknown = word_codes(query == UNKNOWN, _WORD) > 0
         first, last = (np.searchsorted(self._words, words, side) for side in ("left", "right"))
-        counts = np.where((words < 0) | (last - first > _MOST_COPIES), 0, last - first)
+        counts = np.where(has_unknown | (last - first > _MOST_COPIES), 0, last - first)
         diagonals = self._places[spread(first, counts)] - np.repeat(np.arange(len(words)), counts)
         bands = np.bincount((diagonals + len(query)) // _BAND, minlength=2)
         start = (int((bands[:-1] + bands[1:]).argmax()) + 1) * _BAND - len(query)

@@ -3,28 +3,58 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.reads.index import MASS_TOLERANCE, PLACING_MASS, ReadIndex
-from gapfill_gui.reads.walk import CONTEXT, ReadWalk, gains_along
-from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, padded_codes, seen_codes
+from gapfill_gui.reads.walk import CONTEXT, ReadWalk, log_odds_along
+from gapfill_gui.sequences.alphabet import padded_codes, seen_codes
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
 from gapfill_gui.sequences.residues import UNKNOWN, merge_isoleucine, spell
 
-CLOSURE = 7
-_PIECE, _BATCH = 12, 256
-_LONGEST, _REJOINED, _LONGEST_BRIDGE = 8, 3, 32
-_CLEAR = 0.35
-_CUTS = sorted(product(range(_LONGEST + 1), repeat=2), key=lambda cut: (max(cut), sum(cut)))[1:]
+# A fill or a change is scored together with this many residues of the flank beyond it.
+SCORED_FLANK = 7  # by hand
+# A residue is confirmed if the reads give it more than this probability.
+CONFIRMED_FROM = 0.5  # by hand
+# A residue is doubted if another is so many times as likely, and by this margin more.
+_DOUBTING_RATIO = 2  # by hand
+_DOUBTING_MARGIN = 0.3  # by hand
+# The reads' own spelling is followed while its next residue has this probability.
+_CLEAR = 0.35  # by hand
+# The most residues in a change, and in what the reads spell across a gap.
+_LONGEST_CHANGE = 8  # by hand
+_LONGEST_BRIDGE = 32  # by hand
+# After a change of mass, this many residues must agree again. After a gap it is one more.
+_REJOINED = 3  # by hand
+# For speed, a sequence is walked as many pieces side by side, a batch of them at a time.
+_PIECE = 12  # by hand
+_BATCH = 256  # by hand
+
+# The residues that the reads and the sequence may each have in a change, the fewest first.
+_CHANGE_SIZES = sorted(
+    (sizes for sizes in product(range(_LONGEST_CHANGE + 1), repeat=2) if any(sizes)),
+    key=lambda sizes: (max(sizes), sum(sizes)),
+)
+
+
+class _Change(NamedTuple):
+    start: int
+    stop: int
+    replacement: str
+
+    def mirrored(self, length: int) -> "_Change":
+        """The same change, of a sequence of that length written backward."""
+        return _Change(length - self.stop, length - self.start, self.replacement[::-1])
 
 
 @dataclass(frozen=True)
 class ReadConflict:
     """Reads that meet the sequence on both sides have `replacement` from `start` to before `stop`.
 
-    `log_ratio` is their likelihood under that change, against the sequence as it is written.
+    `log_ratio` is their log-likelihood under that change, against the sequence as it is written.
     `shift` is the mass that it adds, deamidation aside.
     """
 
@@ -46,53 +76,66 @@ class ReadConflict:
 
 @dataclass(frozen=True)
 class Survey:
-    """`confirmed` has a value a residue. `disputes` run from the strongest down; none overlap.
+    """A sequence as the reads see it.
 
+    `confirmed` has a value a residue. `conflicts` run from the strongest down; none overlap.
     `bridges` holds, by the place of an X, what the reads clearly spell from flank to flank.
     """
 
     confirmed: NDArray[np.bool_]
-    disputes: tuple[ReadConflict, ...]
+    conflicts: tuple[ReadConflict, ...]
     bridges: Mapping[int, str]
 
 
 def survey(index: ReadIndex, sequence: str) -> Survey:
-    """X stands for a gap."""
-    sequence, size = merge_isoleucine(sequence), len(sequence)
-    written, rival = _chances(index, sequence, backward=False)
-    changes = set(_detours(index, sequence, rival > 2 * written + 0.3, backward=False))
-    mirrored = sequence[::-1]
-    written_back, rival = _chances(index, mirrored, backward=True)
-    for start, stop, text in _detours(index, mirrored, rival > 2 * written_back + 0.3, True):
-        changes.add((size - stop, size - start, text[::-1]))
-    disputes: list[ReadConflict] = []
-    taken = np.zeros(size + 1, bool)
-    for one in sorted(_weighed(index, sequence, sorted(changes)), key=lambda one: -one.log_ratio):
-        if one.log_ratio > 0 and not taken[one.start : one.stop + 1].any():
-            taken[one.start : one.stop + 1] = True
-            disputes.append(one)
-    confirmed = np.maximum(written, written_back[::-1]) > 0.5
-    return Survey(confirmed, tuple(disputes), dict(_bridges(index, sequence)))
+    """Compare a sequence with the reads, walking it in both directions. X stands for a gap."""
+    sequence = merge_isoleucine(sequence)
+    forward, changes = _scan(index, sequence, backward=False)
+    backward, mirrored = _scan(index, sequence[::-1], backward=True)
+    changes |= {change.mirrored(len(sequence)) for change in mirrored}
+    conflicts = _weighed(index, sequence, sorted(changes))
+    kept, taken = [], np.zeros(len(sequence) + 1, bool)
+    for conflict in sorted(conflicts, key=lambda conflict: -conflict.log_ratio):
+        span = slice(conflict.start, conflict.stop + 1)
+        if conflict.log_ratio > 0 and not taken[span].any():
+            taken[span] = True
+            kept.append(conflict)
+    confirmed = np.maximum(forward, backward[::-1]) > CONFIRMED_FROM
+    return Survey(confirmed, tuple(kept), dict(_bridges(index, sequence)))
 
 
 def _before(sequence: str, place: int) -> str:
     return sequence[max(place - CONTEXT, 0) : place]
 
 
-def _chances(index: ReadIndex, sequence: str, backward: bool) -> NDArray[np.float64]:
+def _scan(index: ReadIndex, sequence: str, backward: bool) -> tuple[Doubles, set[_Change]]:
+    """Each residue's probability, and what the reads spell from doubted ones until they rejoin."""
+    written, likeliest = _probabilities(index, sequence, backward)
+    doubted = np.flatnonzero(likeliest > _DOUBTING_RATIO * written + _DOUBTING_MARGIN).tolist()
+    places = [place for place in doubted if sequence[place] != "X"]
+    length, changes = _LONGEST_CHANGE + _REJOINED, set()
+    for start, read in _spelled_from(index, sequence, places, length, backward):
+        if sizes := _rejoining(read, sequence[start : start + length].partition("X")[0]):
+            of_read, of_known = sizes
+            changes.add(_Change(start, start + of_known, read[:of_read]))
+    return written, changes
+
+
+def _probabilities(index: ReadIndex, sequence: str, backward: bool) -> tuple[Doubles, Doubles]:
     """The probability of each residue given those before it, and that of the likeliest one."""
-    pieces = [np.zeros((2, 0))]
+    written, likeliest = np.zeros((2, len(sequence) + _PIECE))
     for first in range(0, len(sequence), _PIECE * _BATCH):
         starts = range(first, len(sequence), _PIECE)[:_BATCH]
         codes = padded_codes([sequence[start : start + _PIECE] for start in starts])
         walk = ReadWalk.after(index, [_before(sequence, start) for start in starts], backward)
-        rows, found = np.arange(len(codes)), np.zeros((2, *codes.shape))
-        for place, column in enumerate(codes.T):
-            chances = np.exp(walk.gains + np.append(LOG_BACKGROUND, -np.inf))
-            found[:, :, place] = chances[rows, column], chances.max(axis=1)
+        rows = np.arange(len(codes))
+        for offset, column in enumerate(codes.T):
+            chances, known = np.exp(walk.log_probabilities), column < UNKNOWN
+            places = first + _PIECE * rows + offset
+            written[places[known]] = chances[known, column[known]]
+            likeliest[places] = chances.max(axis=1)
             walk = walk.step(rows, column)
-        pieces.append(found.reshape(2, -1))
-    return np.hstack(pieces)[:, : len(sequence)]
+    return written[: len(sequence)], likeliest[: len(sequence)]
 
 
 def _spelled_from(
@@ -104,11 +147,11 @@ def _spelled_from(
         walk = ReadWalk.after(index, [_before(sequence, start) for start in starts], backward)
         codes, going = np.full((len(starts), length), UNKNOWN), np.arange(len(starts))
         for column in codes.T:
-            chances = walk.gains[:, :-1] + LOG_BACKGROUND
-            clear = np.flatnonzero(chances.max(axis=1) > np.log(_CLEAR))
+            scores = walk.log_probabilities
+            clear = np.flatnonzero(scores.max(axis=1) > np.log(_CLEAR))
             if not len(going := going[clear]):
                 break
-            column[going] = chances[clear].argmax(axis=1)
+            column[going] = scores[clear].argmax(axis=1)
             walk = walk.step(clear, column[going])
         yield from zip(starts, (spell(row).rstrip("X") for row in codes), strict=True)
 
@@ -116,32 +159,22 @@ def _spelled_from(
 def _bridges(index: ReadIndex, sequence: str) -> Iterator[tuple[int, str]]:
     gaps = [place for place, letter in enumerate(sequence) if letter == "X"]
     for place, read in _spelled_from(index, sequence, gaps, _LONGEST_BRIDGE, backward=False):
-        flank = sequence[place + 1 : place + 2 + _REJOINED]
+        flank = sequence[place + 1 :][: _REJOINED + 1]
         if len(flank) > _REJOINED and read.count(flank) == 1:
             yield place, read.partition(flank)[0]
 
 
-def _detours(
-    index: ReadIndex, sequence: str, doubted: NDArray[np.bool_], backward: bool
-) -> Iterator[tuple[int, int, str]]:
-    """What the reads spell from each doubted residue until they rejoin the sequence."""
-    places = [place for place in np.flatnonzero(doubted).tolist() if sequence[place] != "X"]
-    length = _LONGEST + _REJOINED
-    for start, read in _spelled_from(index, sequence, places, length, backward):
-        if cut := _rejoining(read, sequence[start : start + length].partition("X")[0]):
-            yield start, start + cut[1], read[: cut[0]]
-
-
 def _rejoining(read: str, known: str) -> tuple[int, int] | None:
     """The residues of each before they agree again. Equal mass is agreement enough."""
-    cuts = [(taken, given) for taken, given in _CUTS if taken <= len(read) and given <= len(known)]
-    for taken, given in cuts:
-        resumes = given == len(known) or read.startswith(known[given], taken)
-        if resumes and abs(_mass_shift(read[:taken], known[:given])) < MASS_TOLERANCE:
-            return taken, given
-    for taken, given in cuts:
-        if len(anchor := known[given:][:_REJOINED]) == _REJOINED and read.startswith(anchor, taken):
-            return taken, given
+    sizes = [(a, b) for a, b in _CHANGE_SIZES if a <= len(read) and b <= len(known)]
+    for of_read, of_known in sizes:
+        resumes = of_known == len(known) or read.startswith(known[of_known], of_read)
+        if resumes and abs(_mass_shift(read[:of_read], known[:of_known])) < MASS_TOLERANCE:
+            return of_read, of_known
+    for of_read, of_known in sizes:
+        anchor = known[of_known:][:_REJOINED]
+        if len(anchor) == _REJOINED and read.startswith(anchor, of_read):
+            return of_read, of_known
     return None
 
 
@@ -149,23 +182,29 @@ def _mass_shift(read: str, known: str) -> float:
     return float(PLACING_MASS[seen_codes(read)].sum() - PLACING_MASS[seen_codes(known)].sum())
 
 
-def _weighed(
-    index: ReadIndex, sequence: str, changes: Sequence[tuple[int, int, str]]
-) -> Iterator[ReadConflict]:
+def _weighed(index: ReadIndex, sequence: str, changes: Sequence[_Change]) -> Iterator[ReadConflict]:
+    """Each change with its log-likelihood ratio: the mean of both directions'."""
     for first in range(0, len(changes), _BATCH):
         batch = changes[first : first + _BATCH]
+        # Each change, and then the same place as it is written.
         versions = [
             (_before(sequence, start), middle, sequence[stop : stop + CONTEXT])
-            for start, stop, text in batch
-            for middle in (text, sequence[start:stop])
+            for start, stop, replacement in batch
+            for middle in (replacement, sequence[start:stop])
         ]
         mirrored = [(right[::-1], middle[::-1], left[::-1]) for left, middle, right in versions]
-        totals = np.zeros(len(versions))
-        for backward, parts in enumerate((versions, mirrored)):
-            walk = ReadWalk.after(index, [left for left, _, _ in parts], bool(backward))
-            texts = [middle + right[:CLOSURE] for _, middle, right in parts]
-            totals += gains_along(walk, texts).sum(axis=1) / 2
-        for (start, stop, text), ratio in zip(batch, totals[::2] - totals[1::2], strict=True):
-            yield ReadConflict(
-                start, stop, text, _mass_shift(text, sequence[start:stop]), float(ratio)
-            )
+        forward = _log_odds(index, versions, backward=False)
+        backward = _log_odds(index, mirrored, backward=True)
+        changed, written = ((forward + backward) / 2).reshape(-1, 2).T
+        for (start, stop, replacement), ratio in zip(batch, changed - written, strict=True):
+            shift = _mass_shift(replacement, sequence[start:stop])
+            yield ReadConflict(start, stop, replacement, shift, float(ratio))
+
+
+def _log_odds(
+    index: ReadIndex, versions: Sequence[tuple[str, str, str]], backward: bool
+) -> Doubles:
+    """Of each middle and the start of the flank after it, given the flank before it."""
+    walk = ReadWalk.after(index, [before for before, _, _ in versions], backward)
+    texts = [middle + after[:SCORED_FLANK] for _, middle, after in versions]
+    return log_odds_along(walk, texts).sum(axis=1)

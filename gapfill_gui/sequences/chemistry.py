@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.sequences.modifications import Modification, PlacedModification
-from gapfill_gui.sequences.residues import AVERAGE_MASS, MONOISOTOPIC_MASS, NOMINAL_MASS
+from gapfill_gui.sequences.residues import ALPHABET, AVERAGE_MASS, MONOISOTOPIC_MASS, NOMINAL_MASS
 from gapfill_gui.sequences.types import GapMass
 
 
@@ -12,7 +16,7 @@ from gapfill_gui.sequences.types import GapMass
 class MassScale:
     """One way to weigh: "monoisotopic", "average" or "nominal", with a cysteine chemistry."""
 
-    kind: str = "monoisotopic"
+    kind: Literal["monoisotopic", "average", "nominal"] = "monoisotopic"
     cysteine: Modification | None = None
 
     def shift(self, modification: Modification) -> float:
@@ -27,6 +31,15 @@ class MassScale:
             self.kind, MONOISOTOPIC_MASS
         )
         return {**masses, "C": masses["C"] + self.shift(self.cysteine)} if self.cysteine else masses
+
+    def array(self, unknown: float = np.nan) -> NDArray[np.float64]:
+        """The residue masses, to be indexed by residue codes. `UNKNOWN` weighs `unknown`.
+
+        >>> MassScale("nominal").array(unknown=0)[[0, -1]].tolist()
+        [71.0, 0.0]
+        """
+        masses = self.residue_masses()
+        return np.array([*(masses[residue] for residue in ALPHABET), unknown])
 
     def weigh(self, residues: str, modifications: Iterable[PlacedModification] = ()) -> float:
         """Sum of residue masses and modifications, without water, in Da.
@@ -83,7 +96,7 @@ class Chemistry:
         return tolerance + rounding if mass.decimals < 2 else max(tolerance, rounding)
 
 
-# `tolerance`, `ppm` and `parent_mass`. A gap's mass is the difference of two fragments' masses.
+# `tolerance`, `ppm` and `parent_mass`, by hand. A gap's mass is the difference of two fragments'.
 TOLERANCE_PRESETS = {
     "bottom-up": (0.02, False, 2000.0),
     "top-down": (10.0, True, 10000.0),

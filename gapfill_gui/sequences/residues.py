@@ -3,11 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+Codes = NDArray[np.uint8]
+
 ALPHABET = "ACDEFGHIKLMNPQRSTVWY"
 UNKNOWN = len(ALPHABET)
+# The number of codes: the residues and `UNKNOWN`.
+SYMBOLS = UNKNOWN + 1
 ISOLEUCINE, LEUCINE = ALPHABET.index("I"), ALPHABET.index("L")
 
-# Atoms of C, H, N, O, S and Se in each residue, without water.
+# Atoms of C, H, N, O, S and Se in each residue, without water. Physical, as are the masses.
 _FORMULAS = {
     "A": (3, 5, 1, 1, 0, 0), "C": (3, 5, 1, 1, 1, 0), "D": (4, 5, 1, 3, 0, 0),
     "E": (5, 7, 1, 3, 0, 0), "F": (9, 9, 1, 1, 0, 0), "G": (2, 3, 1, 1, 0, 0),
@@ -28,10 +32,17 @@ MONOISOTOPIC_MASS = _masses(12.0, 1.00782503207, 14.0030740048, 15.9949146196, 3
 AVERAGE_MASS = _masses(12.0107, 1.00794, 14.0067, 15.9994, 32.065, 78.971)
 NOMINAL_MASS = _masses(12, 1, 14, 16, 32, 80)
 
-WATER = 18.0105647
-AVERAGE_WATER = 18.01528
-PROTON = 1.00727647
-ISOTOPE_STEP = 1.0033548
+# In Da.
+WATER = 18.0105647  # physical
+AVERAGE_WATER = 18.01528  # physical
+AMMONIA = 17.026549  # physical
+CARBON_MONOXIDE = 27.994915  # physical
+HYDROGEN = 1.007825  # physical
+PROTON = 1.00727647  # physical
+# Carbon-13 less carbon-12.
+ISOTOPE_STEP = 1.0033548  # physical
+# The customary round figure, for estimating a length from a mass.
+MEAN_RESIDUE_MASS = 110  # by hand
 
 _CODES = np.full(256, UNKNOWN, np.uint8)
 _CODES[list(ALPHABET.encode())] = range(len(ALPHABET))
@@ -39,7 +50,7 @@ _CODES[ord("J")] = LEUCINE
 _LETTERS = np.frombuffer(f"{ALPHABET}X".encode(), np.uint8)
 
 
-def encode(residues: str) -> NDArray[np.uint8]:
+def encode(residues: str) -> Codes:
     """Indices into `ALPHABET`. J reads as L; any other letter keeps its place as `UNKNOWN`.
 
     >>> encode("ACJB").tolist()
@@ -63,12 +74,16 @@ def merge_isoleucine(residues: str) -> str:
 
 
 def word_codes(codes: NDArray, size: int) -> NDArray[np.int32]:
-    """A number for each run of `size` residues, up to seven.
+    """A number for each k-mer ("word") of `size` residues, up to seven, along the last axis.
+
+    Words sort by their first residue, then their second, and so on.
 
     >>> word_codes(encode("AACD"), 2).tolist()
     [0, 1, 23]
     """
-    words = np.zeros(max(len(codes) - size + 1, 0), np.int32)
+    count = max(codes.shape[-1] - size + 1, 0)
+    words = np.zeros((*codes.shape[:-1], count), np.int32)
     for offset in range(size):
-        words = words * (UNKNOWN + 1) + codes[offset : offset + len(words)]
+        words *= SYMBOLS
+        words += codes[..., offset : offset + count]
     return words

@@ -1,263 +1,293 @@
-"""What the network is told of a gap: how near each homolog is, and what it holds there."""
+"""The network's inputs for one gap: how near each homolog is, and what it holds there.
 
-from collections.abc import Container
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+The factors and logarithms around features are set by hand, to bring each to about unit size.
+Changing one forces a refit, as does any change to `FEATURES`.
+"""
+
+from enum import IntEnum
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.homologs.alignment import MERGED, SIMILARITY, Alignment, Codes
-from gapfill_gui.homologs.columns import ScaffoldColumns
-from gapfill_gui.homologs.segments import SYMBOLS, Segments, Threading, tally
-from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.common.layers import Array, stack_features
+from gapfill_gui.filling.mosaic.homolog_features import (
+    FAULT_SIGNALS,
+    LIKENESS_SIGNALS,
+    OVERALL_FEATURES,
+    SIGNALS,
+    HomologFeatures,
+    behind_best,
+    divergence,
+    kriging_feature,
+    rarity,
+)
+from gapfill_gui.filling.mosaic.kriging import Floats, Kernel
+from gapfill_gui.homologs.segments import Segments, Threading, tally
 from gapfill_gui.sequences.lengths import LONGEST_FILL
-from gapfill_gui.sequences.residues import ALPHABET, MONOISOTOPIC_MASS, UNKNOWN
-from gapfill_gui.sequences.types import Record
+from gapfill_gui.sequences.residues import UNKNOWN
 
-Floats = NDArray[np.float32]
+# How many homologs the network sees, and how many residues before and after each place.
+SEEN_HOMOLOGS = 128  # by hand, refit
+PRECEDING = 3  # by hand, refit
+FOLLOWING = 2  # by hand, refit
+# A homolog that is more residues longer or shorter than the fill counts as this many.
+MOST_SURPLUS = 2  # by hand, refit
 
-WITNESSES = 128
-MEMORY = 3
-_MASSES = np.array([*map(MONOISOTOPIC_MASS.get, ALPHABET), np.nan], np.float32)
-_FLANK_REACHES = np.array([1.5, 5, 18], np.float32)[:, None]
-_PLACE_REACHES = np.array([1, 3, 8], np.float32)
+# A window weighs a flank's columns by exp(-distance / reach), in residues. Likewise, a place in
+# the gap is told how near each flank is.
+_FLANK_REACHES = {"near": 1.5, "mid": 5, "far": 18}  # by hand, refit
+_PLACE_REACHES = {"near": 1, "mid": 3, "far": 8}  # by hand, refit
+# Columns further from the gap count as this far, which keeps the weights from underflowing.
+_FURTHEST = 100  # by hand, refit
+# Kriging on the flanks alone, as far as this many residues from the gap.
+_LOCAL_KERNEL = Kernel(falloff=2.5, noise=0.2)  # by hand, refit
+_LOCAL_COLUMNS = 30  # by hand, refit
+# A homolog's merit is a weighted sum. It chooses the homologs that the network sees, and
+# exp(sharpness x merit) is their weight in placing indels.
+_MERIT = {
+    "match_mid_behind_best": 1,
+    "match_far_behind_best": 2,
+    "mean_match_behind_best": 1,
+}  # by hand, refit
+_KRIGING_MERIT = 2  # by hand, refit
+_MERIT_SHARPNESS = 3  # by hand, refit
+# Longer fills are described as this long.
+_LONGEST_DESCRIBED = 30  # by hand, refit
+
+_SIDES = ("left", "right")
+_WINDOWS = tuple(f"{side}_{reach}" for side, reach in product(_SIDES, _FLANK_REACHES))
+
+
+class Reliability(IntEnum):
+    """How surely a homolog's residue belongs at a place: less so, the nearer its indel is."""
+
+    NO_INDEL = 0
+    BESIDE_INDEL = 1
+    ONE_FROM_INDEL = 2
+    NEAR_INDEL = 3
+    FAR_FROM_INDEL = 4
+    NO_RESIDUE = 5
+
+
+# The distances at which the four classes about an indel begin.
+_INDEL_DISTANCES = (0, 1, 2, 4)  # by hand, refit
+
+HOMOLOG_FEATURES = (
+    "is_homolog",
+    *OVERALL_FEATURES,
+    *(f"{signal}_{window}" for signal, window in product(LIKENESS_SIGNALS, _WINDOWS)),
+    *(f"{signal}_{side}_mid" for signal, side in product(FAULT_SIGNALS, _SIDES)),
+    *(f"{s}_{reach}_behind_best" for s, reach in product(LIKENESS_SIGNALS, _FLANK_REACHES)),
+    "local_kriging",
+    "other_masses_met",
+    "rare_other_masses_met",
+    "other_mass_gaps",
+)
+SUMMARY_FEATURES = (
+    "best_coverage",
+    "least_divergence",
+    "homologs",
+    "near_homologs",
+    "mean_agreement",
+    "opens_chain",
+    "ends_chain",
+    *(f"known_{window}" for window in _WINDOWS),
+    *(f"agreement_{window}" for window in _WINDOWS),
+    *(f"best_match_{window}" for window in _WINDOWS),
+)
+PLACE_FEATURES = (
+    *(f"{side}_{reach}" for side, reach in product(_SIDES, _PLACE_REACHES)),
+    "length",
+)
+# Residue frequencies at each place: among the homologs, weighted in four ways, and in the scaffold.
+PROFILES = ("broad_kriging", "sharp_kriging", "local_kriging", "diversity", "composition")
+
+FEATURES = {
+    "homolog": HOMOLOG_FEATURES,
+    "summary": SUMMARY_FEATURES,
+    "place": PLACE_FEATURES,
+    "profile": PROFILES,
+    "reliability": tuple(kind.name.lower() for kind in Reliability),
+}
 
 
 class GapInputs(NamedTuple):
-    """Row 0 of `witnesses` and `lengths` stands for no homolog at all."""
+    """The inputs that hold for a fill of any length. Homolog 0 stands for no homolog at all."""
 
-    witnesses: Any  # [witness, feature]
-    lengths: Any  # [witness]
-    summary: Any  # [feature]
+    homologs: Array  # [homolog, one of HOMOLOG_FEATURES]
+    lengths: Array  # [homolog]: its residues between the flanks
+    summary: Array  # [one of SUMMARY_FEATURES]
 
 
 class LengthInputs(NamedTuple):
-    """A gap at one length."""
+    """The inputs for fills of one length."""
 
-    residues: Any  # [place, witness]
-    reliability: Any  # [place, witness]: no indel, four distances from it, or no residue
-    surplus: Any  # [witness]: two or more short, to two or more long
-    votes: Any  # [place, voter, residue]
-    places: Any  # [place, feature]
-    following: Any  # [place, 2]: the next residues, where they are known
-
-
-def _distances(onehot: Floats, sizes: Floats) -> Floats:
-    """Half the squared distances between rows, whose own squared lengths are `sizes`."""
-    distances = (sizes[:, None] + sizes) / 2 - onehot @ onehot.T
-    np.fill_diagonal(distances, 0)
-    return distances
+    residues: Array  # [place, homolog]
+    reliability: Array  # [place, homolog]: a Reliability
+    surplus: Array  # [homolog]: its length less the fill's, clipped, plus MOST_SURPLUS
+    profiles: Array  # [place, one of PROFILES, residue]
+    places: Array  # [place, one of PLACE_FEATURES]
+    following: Array  # [place, FOLLOWING]: the next residues, where they are known
 
 
-def _kriging_weights(distances: Floats, falloff: float, noise: float) -> Floats:
-    """Weights that predict row 0 from the others. Near copies share one vote between them."""
-    kernel = np.exp(-falloff * distances) + np.float32(0.5)
-    others = kernel[1:, 1:] + np.float32(noise) * np.eye(len(kernel) - 1, dtype=np.float32)
-    return np.linalg.solve(others, kernel[1:, 0])
+class _FlankWindows:
+    """Weights over the known columns that fade with distance from a gap.
 
+    `weights` is [one of `_WINDOWS`, column]. A window on a long flank adds up to 1.
+    """
 
-def _forgive_misreadings(rows: Codes, query: Codes) -> Codes:
-    """Let a homolog match the query in short blocks of equal mass, which sequencing confuses."""
-    excess = _MASSES[rows] - _MASSES[query]
-    differs, forgiven = rows != query, np.zeros(rows.shape, bool)
-    for size in (2, 3):
-        starts = max(len(query) - size + 1, 0)
-        places = [slice(i, starts + i) for i in range(size)]
-        equal = np.abs(sum(excess[:, place] for place in places)) < 0.005
-        for place in places:
-            forgiven[:, place] |= equal & differs[:, places[0]] & differs[:, places[-1]]
-    return np.where(forgiven, query, rows)
-
-
-class HomologFeatures:
-    """How each aligned homolog relates to the scaffold and to the other homologs."""
-
-    def __init__(
-        self,
-        layout: ScaffoldColumns,
-        alignment: Alignment,
-        germlines: Container[Record],
-        chemistry: Chemistry,
-    ) -> None:
-        self.layout, self.alignment = layout, alignment
-        self.columns = alignment.columns()
-        self.evidence = alignment.evidence_without(layout.codes, ~layout.known)
-        query, known = MERGED[layout.codes], layout.known
-        rows = _forgive_misreadings(MERGED[self.columns], np.where(known, query, UNKNOWN))
-        present = (rows != UNKNOWN) & known
-        match = (rows == query) & present
-
-        # Row 0 is the scaffold. A residue that one row alone has adds nothing to any overlap.
-        stacked = np.where(known, np.vstack([query, rows]), UNKNOWN)
-        shared_columns, shared = np.nonzero(tally(stacked, np.ones(len(stacked)))[:, :-1] > 1)
-        self.onehot = (stacked[:, shared_columns] == shared).astype(np.float32)
-        self.onehot_columns = shared_columns
-        self.occupied = (stacked != UNKNOWN).astype(np.float32)
-        size = np.float32(max(known.sum(), 1))
-        distances = _distances(self.onehot, self.occupied.sum(axis=1)) / size
-        self.kriging = [_kriging_weights(distances, *fit) for fit in ((1.5, 0.04), (6, 0.1))]
-        crowding = [np.exp(-falloff * distances[1:, 1:]).sum(axis=1) for falloff in (10, 40)]
-        self.spread = 1 / crowding[0] / (1 / crowding[0]).sum()
-
-        self.identity = match.sum(axis=1) / (present.sum(axis=1) + 1e-6)
-        share = match.sum(axis=1) / size
-        self.best_share = share.max(initial=0)
-        self.nearness = np.exp(20 * (share - self.best_share))
-        self.agreement = (self.nearness @ match / (self.nearness.sum() + 1e-12)).astype(np.float32)
-        self.conservation = self.spread @ match
-        rarity = -np.log(self.conservation + 0.02) / 2
-        jumps = np.diff(alignment.index, axis=1, prepend=alignment.index[:, :1] - 1) != 1
-        self.signals = np.stack(
-            [
-                match,
-                SIMILARITY[rows, query] / 4,
-                match * rarity,
-                ~present,
-                jumps,
-                ~alignment.inside,
-            ],
-            dtype=np.float32,
-        )
-        means = self.signals @ (known / size).astype(np.float32)
-        self.overall = np.array(
-            [
-                *means,
-                self.identity,
-                5 * (share - self.best_share),
-                5 * (means[2] - means[2].max(initial=0)),
-                np.log1p(100 * (1 - self.identity)) / 3,
-                np.log1p(np.argsort(np.argsort(-share, kind="stable"))) / 4,
-                np.log(alignment.evidence) / 4,
-                *np.log(crowding) / 2,
-                *np.arcsinh(20 * np.array(self.kriging)) / 2,
-                [record in germlines for record in alignment.records],
-            ],
-            np.float32,
-        )
-        self.mass_fits = {
-            span: Segments(alignment, *span).weigh_as(gap.mass, chemistry)
-            for gap, span in zip(layout.gaps, layout.spans, strict=True)
-            if gap.mass
-        }
-        counts = np.bincount(layout.codes[known], minlength=SYMBOLS)[:-1] + 2
-        self.composition = counts / counts.sum()
-
-
-@dataclass(frozen=True)
-class _Flanks:
-    """Weights over columns, [reach, column], that fade with distance from a gap."""
-
-    left: Floats
-    right: Floats
-    distance: Floats
-
-    @classmethod
-    def of(cls, known: NDArray[np.bool_], start: int, stop: int) -> "_Flanks":
+    def __init__(self, known: NDArray[np.bool_], start: int, stop: int) -> None:
         column = np.arange(len(known), dtype=np.float32)
-        distance = np.maximum(start - 1 - column, column - stop).clip(0, 100)
-        fading = np.exp(-distance / _FLANK_REACHES) * known * -np.expm1(-1 / _FLANK_REACHES)
-        return cls(fading * (column < start), fading * (column >= stop), distance)
+        self._distance = np.maximum(start - 1 - column, column - stop).clip(0, _FURTHEST)
+        reaches = np.array([*_FLANK_REACHES.values()], np.float32)[:, None]
+        fading = np.where(known, np.exp(-self._distance / reaches) * -np.expm1(-1 / reaches), 0)
+        sides = {"left": column < start, "right": column >= stop}
+        self.weights = np.vstack([np.where(sides[side], fading, 0) for side in _SIDES])
+
+    def named(self, prefix: str, values: NDArray) -> dict[str, NDArray]:
+        """Features from an array whose first axis is the window."""
+        return {f"{prefix}_{name}": row for name, row in zip(_WINDOWS, values, strict=True)}
+
+    def for_kriging(self) -> Floats:
+        """One weight a column: the middle and far windows together, close to the gap."""
+        window = dict(zip(_WINDOWS, self.weights, strict=True))
+        total = window["left_mid"] + window["right_mid"] + window["left_far"] + window["right_far"]
+        return np.where(self._distance < _LOCAL_COLUMNS, total, 0)
 
 
 class GapView:
-    """The homologs as seen from the columns `start` to `stop`, a gap or known residues."""
+    """The homologs as seen from the columns `start` to `stop`: a gap, or residues to be checked.
 
-    def __init__(self, kinship: HomologFeatures, start: int, stop: int) -> None:
-        self.kinship, self.start, self.stop = kinship, start, stop
-        self.segments = Segments(kinship.alignment, start, stop)
+    `rows` are the homologs that the network sees, best first. `weights` has one value for every
+    aligned homolog. `preceding` are the residues just before `start`, where they are known.
+    """
+
+    def __init__(self, homologs: HomologFeatures, start: int, stop: int) -> None:
+        self.homologs, self.start, self.stop = homologs, start, stop
+        self.segments = Segments(homologs.alignment, start, stop)
         self._threadings: dict[int, Threading] = {}
-        layout = kinship.layout
-        flanks = _Flanks.of(layout.known, start, stop)
-        sides = np.vstack([flanks.left, flanks.right])
-        local = (kinship.signals @ sides.T).transpose(0, 2, 1)  # [signal, side x reach, row]
-        both = local[:3, :3] + local[:3, 3:]
-        behind = both - both.max(axis=2, keepdims=True, initial=0)
-        merit = behind[0, 1] + 2 * behind[0, 2] + kinship.overall[7] + 2 * kinship.kriging[0]
-        self.weights = np.exp(3 * merit)
-        self.rows = np.argsort(-merit, kind="stable")[:WITNESSES]
-        self.kriging = np.zeros(len(merit), np.float32)
-        self.kriging[self.rows] = self._local_kriging(flanks)
+        layout = homologs.layout
+        windows = _FlankWindows(layout.known, start, stop)
+        # By signal: [window, homolog].
+        local = dict(zip(SIGNALS, (homologs.signals @ windows.weights.T).mT, strict=True))
+        features = homologs.overall | _flank_features(windows, local)
 
-        # A homolog that has the masses of the other gaps is nearer than its flanks can show.
-        others = [fits for span, fits in kinship.mass_fits.items() if span != (start, stop)]
-        fits = np.array(others, np.float32).reshape(len(others), len(merit))
-        telling = -np.log(fits @ kinship.spread + 0.02) / 2
-        features = np.vstack(
-            [
-                np.ones(len(merit)),
-                kinship.overall,
-                *local[:3],
-                *local[3:, 1::3],
-                *behind,
-                np.arcsinh(20 * self.kriging) / 2,
-                fits.sum(axis=0) / (len(fits) + 1),
-                telling @ fits / (len(fits) + 1),
-                np.full(len(merit), len(fits) / (len(fits) + 1)),
-            ],
-            dtype=np.float32,
-        ).T
-        summary = [
-            kinship.best_share,
-            np.log1p(100 * (1 - kinship.identity.max(initial=0))) / 3,
-            np.log1p(len(merit)) / 4,
-            np.log1p(kinship.nearness.sum()) / 3,
-            kinship.agreement[layout.known].mean(),
-            self.segments.opens_chain,
-            self.segments.ends_chain,
-            *sides.sum(axis=1),
-            *sides @ kinship.agreement,
-            *local[0].max(axis=1, initial=0),
-        ]
+        merit = sum(weight * features[name] for name, weight in _MERIT.items())
+        merit = merit + _KRIGING_MERIT * homologs.broad_kriging
+        self.weights = np.exp(_MERIT_SHARPNESS * merit)
+        self.rows = np.argsort(-merit, kind="stable")[:SEEN_HOMOLOGS]
+        self._local_kriging = self._krige(windows)
+
+        features |= self._mass_features()
+        features["local_kriging"] = kriging_feature(self._local_kriging)
+        stacked = stack_features({"is_homolog": 1, **features}, HOMOLOG_FEATURES, merit.shape)
         self.inputs = GapInputs(
-            np.vstack([np.zeros((1, features.shape[1]), np.float32), features[self.rows]]),
+            np.vstack([np.zeros(len(HOMOLOG_FEATURES), np.float32), stacked.T[self.rows]]),
             np.append(0, np.minimum(self.segments.lengths[self.rows], LONGEST_FILL)),
-            np.array(summary, np.float32),
+            self._summary(windows, local["match"]),
         )
-        flank = np.pad(
-            np.where(layout.known, layout.codes, UNKNOWN), MEMORY, constant_values=UNKNOWN
-        )
-        self.preceding, self._following = flank[start:][:MEMORY], flank[stop + MEMORY :][:2]
+        known = np.where(layout.known, layout.codes, UNKNOWN)
+        self.preceding = np.append(np.full(PRECEDING, UNKNOWN, np.uint8), known[:start])[
+            -PRECEDING:
+        ]
+        self._following = np.append(known[stop:], np.full(FOLLOWING, UNKNOWN))[:FOLLOWING]
 
-    def _local_kriging(self, flanks: _Flanks) -> Floats:
-        kinship, rows = self.kinship, np.append(0, self.rows + 1)
-        weights = (flanks.left + flanks.right)[1:].sum(axis=0) * (flanks.distance < 30)
-        weights /= weights @ kinship.occupied[0] + np.float32(1e-6)
-        near = np.flatnonzero(weights[kinship.onehot_columns])
-        onehot = kinship.onehot[:, near][rows] * np.sqrt(weights[kinship.onehot_columns[near]])
-        return _kriging_weights(_distances(onehot, kinship.occupied[rows] @ weights), 2.5, 0.2)
+    def _krige(self, windows: _FlankWindows) -> Floats:
+        """Kriging weights from the flanks alone, and 0 for homologs that are not seen."""
+        scaffold_and_seen = np.append(0, self.rows + 1)
+        distances = self.homologs.distances.weighted(scaffold_and_seen, windows.for_kriging())
+        weights = np.zeros(len(self.weights), np.float32)
+        weights[self.rows] = _LOCAL_KERNEL.weights(distances)
+        return weights
+
+    def _mass_features(self) -> dict[str, NDArray]:
+        """A homolog that has the masses of the other gaps is nearer than its flanks can show."""
+        own = self.start, self.stop
+        others = [fits for span, fits in self.homologs.mass_fits.items() if span != own]
+        fits = np.array(others, np.float32).reshape(len(others), len(self.weights))
+        gaps = len(others) + 1
+        return {
+            "other_masses_met": fits.sum(axis=0) / gaps,
+            "rare_other_masses_met": rarity(fits @ self.homologs.diversity) @ fits / gaps,
+            "other_mass_gaps": np.array(len(others) / gaps),
+        }
+
+    def _summary(self, windows: _FlankWindows, matches: Floats) -> Floats:
+        homologs = self.homologs
+        features = {
+            "best_coverage": homologs.coverage.max(initial=0),
+            "least_divergence": divergence(homologs.identity.max(initial=0)),
+            "homologs": np.log1p(len(self.weights)) / 4,
+            "near_homologs": np.log1p(homologs.nearness.sum()) / 3,
+            "mean_agreement": homologs.agreement[homologs.layout.known].mean(),
+            "opens_chain": self.segments.opens_chain,
+            "ends_chain": self.segments.ends_chain,
+            **windows.named("known", windows.weights.sum(axis=1)),
+            **windows.named("agreement", windows.weights @ homologs.agreement),
+            **windows.named("best_match", matches.max(axis=1, initial=0)),
+        }
+        return stack_features(features, SUMMARY_FEATURES)
 
     def threading(self, length: int) -> Threading:
+        """Every aligned homolog, laid onto a fill of that length."""
         if length not in self._threadings:
             self._threadings[length] = self.segments.thread(length, self.weights)
         return self._threadings[length]
 
     def at_length(self, length: int) -> LengthInputs:
-        kinship = self.kinship
         threading = self.threading(length)
-        voters = (*kinship.kriging, self.kriging, kinship.spread)
-        counts = np.stack([tally(threading.residues, v) for v in voters], axis=1)[..., :-1].clip(0)
-        votes = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
-        composition = np.broadcast_to(kinship.composition, (length, 1, UNKNOWN))
-
-        residues = np.vstack(
-            [np.full((1, length), UNKNOWN, np.uint8), threading.residues[self.rows]]
-        )
+        residues = np.vstack([np.full(length, UNKNOWN, np.uint8), threading.residues[self.rows]])
         surplus = np.append(0, threading.surplus[self.rows])
         reliability = np.zeros(residues.shape, np.uint8)
-        reliability[1:] = np.digitize(threading.from_indel[self.rows], (0, 1, 2, 4))
-        reliability[surplus == 0] = 0
-        reliability[residues == UNKNOWN] = 5
-
-        place = np.arange(length, dtype=np.float32)[:, None]
-        fading = np.exp(-place / _PLACE_REACHES)
-        size = np.full((length, 1), np.log(min(length, 30)) / 2)
-        following = np.append(np.full(length - 1, UNKNOWN), self._following)
+        reliability[1:] = np.digitize(threading.from_indel[self.rows], _INDEL_DISTANCES)
+        reliability[surplus == 0] = Reliability.NO_INDEL
+        reliability[residues == UNKNOWN] = Reliability.NO_RESIDUE
+        ahead = np.append(np.full(length - 1, UNKNOWN), self._following)
         return LengthInputs(
             residues.T,
             reliability.T,
-            surplus.clip(-2, 2) + 2,
-            np.concatenate([votes, composition], axis=1, dtype=np.float32),
-            np.hstack([fading, fading[::-1], size], dtype=np.float32),
-            np.stack([following[:-1], following[1:]], axis=1),
+            surplus.clip(-MOST_SURPLUS, MOST_SURPLUS) + MOST_SURPLUS,
+            self._profiles(threading),
+            _place_features(length),
+            ahead[np.arange(length)[:, None] + np.arange(FOLLOWING)],
         )
+
+    def _profiles(self, threading: Threading) -> Floats:
+        def profile(weights: NDArray) -> NDArray:
+            # Kriging weights may be negative, and need not add up to 1.
+            counts = tally(threading.residues, weights)[:, :UNKNOWN].clip(0)
+            return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+        profiles = {
+            "broad_kriging": profile(self.homologs.broad_kriging),
+            "sharp_kriging": profile(self.homologs.sharp_kriging),
+            "local_kriging": profile(self._local_kriging),
+            "diversity": profile(self.homologs.diversity),
+            "composition": self.homologs.composition,
+        }
+        stacked = stack_features(profiles, PROFILES, (threading.residues.shape[1], UNKNOWN))
+        return np.ascontiguousarray(stacked.swapaxes(0, 1))
+
+
+def _flank_features(windows: _FlankWindows, local: dict[str, Floats]) -> dict[str, NDArray]:
+    """Each homolog's signals beside the gap, and how far they are behind the best homolog's."""
+    features: dict[str, NDArray] = {}
+    for signal in FAULT_SIGNALS:
+        means = windows.named(signal, local[signal])
+        features |= {name: mean for name, mean in means.items() if name.endswith("_mid")}
+    for signal in LIKENESS_SIGNALS:
+        features |= windows.named(signal, local[signal])
+        for reach in _FLANK_REACHES:
+            both = features[f"{signal}_left_{reach}"] + features[f"{signal}_right_{reach}"]
+            features[f"{signal}_{reach}_behind_best"] = behind_best(both)
+    return features
+
+
+def _place_features(length: int) -> Floats:
+    features = {"length": np.log(min(length, _LONGEST_DESCRIBED)) / 2}
+    for name, reach in _PLACE_REACHES.items():
+        fading = np.exp(-np.arange(length, dtype=np.float32) / reach)
+        features |= {f"left_{name}": fading, f"right_{name}": fading[::-1]}
+    return np.ascontiguousarray(stack_features(features, PLACE_FEATURES, (length,)).T)

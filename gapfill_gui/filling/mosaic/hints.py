@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,26 +11,44 @@ from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
 from gapfill_gui.filling.results import Hint
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import CYSTEINE_CHEMISTRIES, VARIABLE_MODIFICATIONS
-from gapfill_gui.sequences.residues import ISOTOPE_STEP, PROTON, WATER, spell
+from gapfill_gui.sequences.residues import ISOTOPE_STEP, PROTON, WATER
 from gapfill_gui.sequences.types import GapMass
 
-_NEAREST_SEGMENTS = 16
+# The homologs whose own segments are tried under each other reading.
+_NEAREST_SEGMENTS = 16  # by hand
+# Bounds on the mean mass of a fill's residues, in Da.
+_LIGHT_RESIDUE = 80  # by hand
+_HEAVY_RESIDUE = 150  # by hand
 
-# What the typed number may be, how common that slip is, its charge, and what it adds to a gap.
+
+class _MassSlip(NamedTuple):
+    """What a typed number may be: the gap's mass plus `excess`, over `charge`."""
+
+    reading: str
+    prior: float
+    charge: int
+    excess: float
+
+
+# The priors are by hand; the charges and excesses are physical.
 _MASS_SLIPS = (
-    ("a peptide mass, which includes water", 0.005, 1, WATER),
-    ("MH+, which includes water and a proton", 0.003, 1, WATER + PROTON),
-    ("the m/z of a 2+ peptide", 0.001, 2, WATER + 2 * PROTON),
-    ("the m/z of a 3+ peptide", 0.0005, 3, WATER + 3 * PROTON),
-    ("a mass that includes a proton", 0.001, 1, PROTON),
-    ("one isotope peak too high", 0.001, 1, ISOTOPE_STEP),
-    ("one isotope peak too low", 0.001, 1, -ISOTOPE_STEP),
-    ("a mass that lacks one water", 0.0005, 1, -WATER),
+    _MassSlip("a peptide mass, which includes water", 0.005, 1, WATER),
+    _MassSlip("MH+, which includes water and a proton", 0.003, 1, WATER + PROTON),
+    _MassSlip("the m/z of a 2+ peptide", 0.001, 2, WATER + 2 * PROTON),
+    _MassSlip("the m/z of a 3+ peptide", 0.0005, 3, WATER + 3 * PROTON),
+    _MassSlip("a mass that includes a proton", 0.001, 1, PROTON),
+    _MassSlip("one isotope peak too high", 0.001, 1, ISOTOPE_STEP),
+    _MassSlip("one isotope peak too low", 0.001, 1, -ISOTOPE_STEP),
+    _MassSlip("a mass that lacks one water", 0.0005, 1, -WATER),
 )
-_CYSTEINE_SLIP, _AVERAGE_SLIP, _MODIFICATION_SLIP = 0.05, 0.002, 0.03
+# The prior of each other cysteine setting, of the other scale, and of each modification left out.
+_CYSTEINE_SLIP = 0.05  # by hand
+_AVERAGE_SLIP = 0.002  # by hand
+_MODIFICATION_SLIP = 0.03  # by hand
 
 
 def _slips(mass: GapMass, chemistry: Chemistry) -> Iterator[tuple[float, Hint]]:
+    """Each other reading of the mass or the settings, with its prior."""
     for reading, chance, charge, excess in _MASS_SLIPS:
         value = round(mass.value * charge - excess, mass.decimals)
         text = f"if the mass is {reading}: the gap would be {value:.{mass.decimals}f} Da"
@@ -51,10 +70,10 @@ def _expected_fills(model: GapModel, mass: float) -> list[str]:
     """What the nearest homologs hold. At an end of the chain, any part of that may be the gap."""
     segments, rows = model.view.segments, model.view.rows
     fills = {segments.text(row) for row in rows[:_NEAREST_SEGMENTS]}
-    if segments.opens_chain or segments.ends_chain:
-        sizes = range(max(int(mass / 150), 1), int(mass / 80) + 2)
+    if segments.at_terminus:
+        sizes = range(max(int(mass / _HEAVY_RESIDUE), 1), int(mass / _LIGHT_RESIDUE) + 2)
         fills |= {f[-size:] if segments.opens_chain else f[:size] for f in fills for size in sizes}
-    fills.update(spell(template.profile.argmax(axis=1)) for template in model.templates.values())
+    fills.update(model.consensus_fills())
     return sorted(filter(is_plain, fills))
 
 

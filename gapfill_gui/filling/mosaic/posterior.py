@@ -6,72 +6,150 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gapfill_gui.filling.mass_target import Doubles
-from gapfill_gui.filling.mosaic.finalists import Finalists
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.mosaic.gap_model import GapModel
+from gapfill_gui.filling.mosaic.listed_fills import LEAST_UNLISTED_SHARE, ListedFills
 from gapfill_gui.filling.results import ResidueSource
-from gapfill_gui.filling.site import Evidence, GapSite
+from gapfill_gui.filling.site import Evidence, EvidenceWeights, GapSite, LogPrior
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
+
+# The site of one gap, given its fills so far and their prior.
+_SiteWith = Callable[[Sequence[str], LogPrior], GapSite]
 
 
 @dataclass(frozen=True)
 class FillSupport:
-    """The reads or spectra that agree with a fill, and the residues that they show."""
+    """The number of reads or spectra that agree with a fill, and the residues that they show."""
 
-    witnesses: int
+    count: int
     covered: Sequence[bool]
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """`probabilities` run from the best fill down, and leave `unlisted` to all other fills.
+    """The final probabilities of one gap's fills.
 
-    `testimony` is keyed by fills with I written L.
+    `probabilities` run from the best fill down, and leave `unlisted` to all other fills.
+    `support` is keyed by fills with I written L.
     """
 
     probabilities: dict[str, float]
     unlisted: float
-    testimony: dict[str, dict[ResidueSource, FillSupport]] = field(default_factory=dict)
+    support: dict[str, dict[ResidueSource, FillSupport]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
 
-def _ranked(weights: dict[str, float], total: float) -> dict[str, float]:
-    order = sorted(weights, key=lambda fill: (-weights[fill], fill))
-    return {fill: weights[fill] / total for fill in order}
+def without_evidence(listed: ListedFills) -> Posterior:
+    """The posterior from homologs, length and mass alone."""
+    total = sum(listed.weights.values()) + listed.unlisted
+    return Posterior(_ranked(listed.weights, total), listed.unlisted / total)
 
 
-def without_evidence(finalists: Finalists) -> Posterior:
-    total = sum(finalists.weights.values()) + finalists.unlisted
-    return Posterior(_ranked(finalists.weights, total), finalists.unlisted / total)
+def with_evidence(
+    listed: ListedFills,
+    evidence: Sequence[Evidence],
+    where: tuple[Scaffold, int],
+    flanks: tuple[str, str],
+    ranks: int,
+    asked: Sequence[str] = (),
+) -> Posterior:
+    """The posterior by Bayes' rule: each kind of evidence proposes fills, then all weigh them all.
+
+    Evidence sees I as L. The fills that were `asked` about are kept, however unlikely.
+    """
+
+    def site_with(fills: Sequence[str], log_prior: LogPrior) -> GapSite:
+        return GapSite(*where, listed.chemistry, *flanks, fills, log_prior)
+
+    prior = _MergedPrior(listed)
+    fills = _distinct(list(without_evidence(listed).probabilities))
+    for kind in evidence:
+        fills = _distinct([*fills, *kind.propose(site_with(fills, prior.log))])
+        fills = [fill for fill, chance in zip(fills, prior(fills), strict=True) if chance > 0]
+    if not fills:
+        return Posterior({}, 1.0)
+    least_unlisted = LEAST_UNLISTED_SHARE * listed.unlisted / listed.total
+    log_unlisted = np.log(max(1 - prior(fills).sum(), least_unlisted, 1e-12))
+    scores, weighed = _weigh_in_turn(evidence, site_with, fills, prior.log(fills), log_unlisted)
+    shares = np.exp(_normalised(scores, log_unlisted))
+
+    wanted = set(map(merge_isoleucine, asked))
+    order = np.argsort(-scores, kind="stable").tolist()
+    kept = [row for rank, row in enumerate(order) if rank < 2 * ranks or fills[row] in wanted]
+    spelled = _spell_out(listed.model, {fills[row]: float(shares[row]) for row in kept}, asked)
+    return Posterior(
+        _ranked(spelled),
+        max(1 - sum(spelled.values()), 0.0),
+        {fills[row]: _support(weighed, row) for row in kept},
+        tuple(weights.note for weights in weighed.values() if weights.note),
+    )
 
 
-class _Priors:
-    """Weights of fills with I and L as one letter, each worked out once."""
+class _MergedPrior:
+    """Fills' probabilities before the evidence, with I and L as one, each worked out once."""
 
-    def __init__(self, finalists: Finalists) -> None:
-        self._finalists = finalists
+    def __init__(self, listed: ListedFills) -> None:
+        self._listed = listed
         self._known: dict[str, float] = {}
 
     def __call__(self, fills: Sequence[str]) -> Doubles:
         merged = [merge_isoleucine(fill) for fill in fills]
         new = list(set(merged) - self._known.keys())
-        self._known.update(zip(new, self._finalists.weigh(new, either_leucine=True), strict=True))
-        return np.array([self._known[fill] for fill in merged]) / self._finalists.total
+        self._known.update(zip(new, self._listed.weigh(new, either_leucine=True), strict=True))
+        return np.array([self._known[fill] for fill in merged]) / self._listed.total
 
     def log(self, fills: Sequence[str]) -> Doubles:
         with np.errstate(divide="ignore"):
             return np.log(self(fills))
 
 
-def _spell_out(
-    finalists: Finalists, merged: dict[str, float], asked: Sequence[str]
-) -> dict[str, float]:
+def _weigh_in_turn(
+    evidence: Sequence[Evidence],
+    site_with: _SiteWith,
+    fills: Sequence[str],
+    scores: Doubles,
+    log_unlisted: float,
+) -> tuple[Doubles, dict[ResidueSource, EvidenceWeights]]:
+    """The log priors `scores` plus every log-likelihood ratio, and what each kind has said."""
+    weighed = {}
+    for kind in evidence:
+        # Each kind starts from what the others have left open, or a stretch that none of them
+        # covers would be discounted once by each.
+        so_far = _looking_up(fills, _normalised(scores, log_unlisted))
+        weighed[kind.source] = kind.weigh(site_with(fills, so_far), fills)
+        scores = scores + weighed[kind.source].log_ratio
+    return scores, weighed
+
+
+def _normalised(scores: Doubles, log_unlisted: float) -> Doubles:
+    return scores - np.logaddexp.reduce([*scores, log_unlisted])
+
+
+def _looking_up(fills: Sequence[str], values: Doubles) -> LogPrior:
+    known = dict(zip(fills, values.tolist(), strict=True))
+    return lambda some: np.array([known[fill] for fill in some])
+
+
+def _distinct(fills: Sequence[str]) -> list[str]:
+    """With I written L, each once, in their order."""
+    return list(dict.fromkeys(map(merge_isoleucine, fills)))
+
+
+def _support(
+    weighed: dict[ResidueSource, EvidenceWeights], row: int
+) -> dict[ResidueSource, FillSupport]:
+    return {
+        source: FillSupport(int(weights.counts[row]), weights.covered[row])
+        for source, weights in weighed.items()
+    }
+
+
+def _spell_out(model: GapModel, merged: dict[str, float], asked: Sequence[str]) -> dict[str, float]:
     """Share each fill's probability among its I/L spellings, as homologs would have them."""
-    spellings = list(
-        dict.fromkeys([*asked, *(s for m in merged for s in finalists.model.spellings(m))])
-    )
-    spellings = [spelling for spelling in spellings if merge_isoleucine(spelling) in merged]
-    weights = finalists.model.probabilities(spellings).tolist()
+    likely = (spelling for fill in merged for spelling in model.spellings(fill))
+    spellings = [s for s in dict.fromkeys([*asked, *likely]) if merge_isoleucine(s) in merged]
+    weights = model.probabilities(spellings).tolist()
     totals: dict[str, float] = defaultdict(float)
     for spelling, weight in zip(spellings, weights, strict=True):
         totals[merge_isoleucine(spelling)] += weight
@@ -82,47 +160,6 @@ def _spell_out(
     }
 
 
-def _looking_up(fills: Sequence[str], values: Doubles) -> Callable[[Sequence[str]], Doubles]:
-    known = dict(zip(fills, values.tolist(), strict=True))
-    return lambda some: np.array([known[fill] for fill in some])
-
-
-def with_evidence(
-    finalists: Finalists,
-    evidence: Sequence[Evidence],
-    where: tuple[Scaffold, int],
-    flanks: tuple[str, str],
-    ranks: int,
-    asked: Sequence[str] = (),
-) -> Posterior:
-    """Each kind of evidence proposes fills; then all of it weighs all of them."""
-    priors = _Priors(finalists)
-    fills = list(dict.fromkeys(map(merge_isoleucine, without_evidence(finalists).probabilities)))
-    for kind in evidence:
-        site = GapSite(*where, finalists.chemistry, *flanks, fills, priors.log)
-        fills = list(dict.fromkeys([*fills, *map(merge_isoleucine, kind.propose(site))]))
-        fills = [fill for fill, prior in zip(fills, priors(fills), strict=True) if prior > 0]
-    if not fills:
-        return Posterior({}, 1.0)
-    unlisted = max(1 - priors(fills).sum(), 0.1 * finalists.unlisted / finalists.total, 1e-12)
-    scores, verdicts = priors.log(fills), {}
-    for kind in evidence:
-        # Each kind starts from what the others have left open, or a stretch that none of them
-        # covers would be discounted once by each.
-        so_far = scores - np.logaddexp.reduce([*scores, np.log(unlisted)])
-        site = GapSite(*where, finalists.chemistry, *flanks, fills, _looking_up(fills, so_far))
-        verdicts[kind.source] = kind.weigh(site, fills)
-        scores = scores + verdicts[kind.source].log_ratio
-    shares = np.exp(scores - np.logaddexp.reduce([*scores, np.log(unlisted)]))
-    wanted = set(map(merge_isoleucine, asked))
-    order = np.argsort(-scores, kind="stable").tolist()
-    kept = [row for rank, row in enumerate(order) if rank < 2 * ranks or fills[row] in wanted]
-    spelled = _spell_out(finalists, {fills[row]: float(shares[row]) for row in kept}, asked)
-    testimony = {
-        fills[row]: {
-            s: FillSupport(int(v.witnesses[row]), v.covered[row]) for s, v in verdicts.items()
-        }
-        for row in kept
-    }
-    notes = tuple(verdict.note for verdict in verdicts.values() if verdict.note)
-    return Posterior(_ranked(spelled, 1.0), max(1 - sum(spelled.values()), 0.0), testimony, notes)
+def _ranked(weights: dict[str, float], total: float = 1.0) -> dict[str, float]:
+    order = sorted(weights, key=lambda fill: (-weights[fill], fill))
+    return {fill: weights[fill] / total for fill in order}

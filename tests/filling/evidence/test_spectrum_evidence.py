@@ -1,14 +1,13 @@
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
 import pytest
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-from gapfill_gui.filling.evidence.spectra.cleavages import C_AND_Z
 from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+from gapfill_gui.filling.evidence.spectra.ions import C_AND_Z
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import VARIABLE_MODIFICATIONS, PlacedModification
@@ -16,6 +15,7 @@ from gapfill_gui.sequences.residues import ALPHABET, MONOISOTOPIC_MASS
 from gapfill_gui.sequences.types import Gap
 from tests.filling.evidence.samples import PROTEIN, cut, fill, first, read_set, spectrum_of, tiled
 
+C_AND_Z_SHIFTS = C_AND_Z.left_mass, C_AND_Z.right_mass
 PEPTIDE, SPAN, ANSWER = "TITLEVEPSDTIENVK", (16, 21), "VEPSD"
 
 
@@ -39,7 +39,7 @@ def test_a_spectrum_tells_an_unknown_length():
 
 @pytest.mark.parametrize(
     "options",
-    [{"shifts": C_AND_Z[1:], "activation": "ETD"}, {"shifts": C_AND_Z[1:]}, {"charge": 0}],
+    [{"shifts": C_AND_Z_SHIFTS, "activation": "ETD"}, {"shifts": C_AND_Z_SHIFTS}, {"charge": 0}],
 )
 def test_etd_and_unstated_settings(options):
     evidence, scaffold = spectra(PEPTIDE, **options), cut(SPAN)
@@ -105,5 +105,5 @@ def test_the_lattice_finds_every_run_of_a_mass():
     masses, total = MassScale().residue_masses(), MassScale().weigh("ASQ")
     runs = (map("".join, product(ALPHABET.replace("I", ""), repeat=n)) for n in range(1, 5))
     expected = {r for some in runs for r in some if abs(sum(map(masses.get, r)) - total) < 0.005}
-    lattice = Lattice(np.array([*map(masses.get, ALPHABET)]), total, 0.005, np.zeros(1))
+    lattice = Lattice(MassScale().array(), total, 0.005)
     assert set(lattice.likeliest(total, 500)) == expected

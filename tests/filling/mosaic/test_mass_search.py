@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.filling.mosaic.features import GapView
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
-from gapfill_gui.filling.mosaic.finalists import Finalists
 from gapfill_gui.filling.mosaic.gap_model import GapModel
+from gapfill_gui.filling.mosaic.listed_fills import ListedFills
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.lengths import permitted_lengths
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL, VARIABLE_MODIFICATIONS
@@ -45,17 +45,17 @@ def test_the_search_agrees_with_brute_force(answer, reading):
     scaffold = beta_with("KGT", f"X{{1,4}}[+{mass:.{decimals}f}]")
     gap = scaffold.gaps[0]
     filler = MosaicFiller(GLOBINS, chemistry)
-    kinship = filler.kinship(scaffold)
-    view = GapView(kinship, *kinship.layout.spans[0])
+    aligned = filler.align(scaffold)
+    view = GapView(aligned, *aligned.layout.spans[0])
     model = GapModel(filler.network, view, permitted_lengths(gap))
 
     fitting = [SHORT[i] for i in np.flatnonzero(abs(short_masses(kind) - mass) <= tolerance)]
-    wide = Finalists(model, gap, chemistry, 1000, UNWATCHED)
+    wide = ListedFills(model, gap, chemistry, 1000, UNWATCHED)
     exact = dict(zip(fitting, wide.weigh(fitting), strict=True))
     if len(fitting) <= 1000:
         assert wide.weights == pytest.approx(exact, rel=1e-3)
 
-    usual = Finalists(model, gap, chemistry, 10, UNWATCHED)
+    usual = ListedFills(model, gap, chemistry, 10, UNWATCHED)
     best = max(exact, key=exact.get)
     assert usual.weights[best] == pytest.approx(max(usual.weights.values()), rel=1e-3)
     assert usual.weights[best] / usual.total <= exact[best] / sum(exact.values()) + 0.03

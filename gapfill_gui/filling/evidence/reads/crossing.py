@@ -6,47 +6,60 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.mass_target import Doubles
-from gapfill_gui.reads.walk import ReadWalk, gains_along
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.reads.survey import CONFIRMED_FROM
+from gapfill_gui.reads.walk import ReadWalk, log_odds_along
 from gapfill_gui.sequences.alphabet import BACKGROUND, padded_codes
 
-_HOPELESS = 18.0
-# A residue's gain is lower than this only if no usual misreading explains what the reads have.
-_UNEXPLAINED = -3.0
-_LONGEST_DIP = 2
+# A fill is scored no further once its log-odds are this far behind the best one's.
+_HOPELESS = 18.0  # by hand
+# A residue's log-odds are lower than this only if no usual misreading explains what the reads have.
+_UNEXPLAINED = -3.0  # by hand
+# A residue leads on from the flank if at most this many before it are unconfirmed.
+_MOST_UNCONFIRMED = 2  # by hand
 
 
 @dataclass(frozen=True)
 class Crossing:
-    """`totals` are log-likelihood ratios. The rest is [fill, place], in the walk's direction."""
+    """What the reads say of some fills, walked in one direction.
+
+    `totals` are the fills' log-likelihood ratios and `lengths` their lengths. The rest is
+    [fill, place], in the walk's direction and on into the far flank.
+    """
 
     totals: Doubles
-    sizes: Sequence[int]
-    gains: Doubles
-    chances: Doubles
+    lengths: Sequence[int]
+    log_odds: Doubles
+    probabilities: Doubles
     anchored: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, walk: ReadWalk, goal: str, fills: Sequence[str]) -> "Crossing":
-        texts = [(fill[::-1] if walk.backward else fill) + goal for fill in fills]
-        along = gains_along(walk, texts, _HOPELESS)
+    def of(cls, walk: ReadWalk, far_flank: str, fills: Sequence[str]) -> "Crossing":
+        """`far_flank` is written in the walk's direction, and `fills` as usual."""
+        texts = [(fill[::-1] if walk.backward else fill) + far_flank for fill in fills]
+        along = log_odds_along(walk, texts, _HOPELESS)
+        given_up = np.isnan(along[:, -1])
         # The far flank earns something whatever the fill: X shows how much.
-        anyway = gains_along(walk, ["X" + goal]).sum() * ~np.isnan(along[:, -1])
-        gains = np.nan_to_num(along)
-        chances = np.append(BACKGROUND, 0)[padded_codes(texts)] * np.exp(gains)
-        anchored = np.cumsum(chances <= 0.5, axis=1) <= _LONGEST_DIP
-        return cls(gains.sum(axis=1) - anyway, [*map(len, fills)], gains, chances, anchored)
+        anyway = np.where(given_up, 0, log_odds_along(walk, ["X" + far_flank]).sum())
+        log_odds = np.nan_to_num(along)
+        probabilities = np.append(BACKGROUND, 0)[padded_codes(texts)] * np.exp(log_odds)
+        anchored = np.cumsum(probabilities <= CONFIRMED_FROM, axis=1) <= _MOST_UNCONFIRMED
+        totals = log_odds.sum(axis=1) - anyway
+        return cls(totals, [*map(len, fills)], log_odds, probabilities, anchored)
 
     def departures(self, row: int) -> Doubles:
         """The log-likelihood of keeping each number of a fill's residues, but not the next."""
-        gains, chances = (values[row, : self.sizes[row]] for values in (self.gains, self.chances))
-        leaving = np.log((1 - chances).clip(1e-6) / (1 - chances * np.exp(-gains)))
-        return np.append(0, np.cumsum(gains)) + np.append(leaving, 0)
+        own = row, slice(self.lengths[row])
+        log_odds, probabilities = self.log_odds[own], self.probabilities[own]
+        background = probabilities * np.exp(-log_odds)
+        of_any_other = np.log((1 - probabilities).clip(1e-6) / (1 - background))
+        return np.append(0, np.cumsum(log_odds)) + np.append(of_any_other, 0)
 
-    def dissent(self, row: int) -> float:
-        return float((_UNEXPLAINED - self.gains[row]).clip(0).sum())
+    def contradiction(self, row: int) -> float:
+        """How far the reads speak against a fill, in log-odds, beyond any usual misreading."""
+        return float((_UNEXPLAINED - self.log_odds[row]).clip(0).sum())
 
-    def shown(self, row: int, anywhere: bool) -> NDArray[np.bool_]:
-        """The residues that reads vouch for: those that lead on from the flank, or any."""
-        size = self.sizes[row]
-        return (self.chances[row, :size] > 0.5) & (anywhere | self.anchored[row, :size])
+    def confirmed(self, row: int, anywhere: bool) -> NDArray[np.bool_]:
+        """The residues that reads confirm: those that lead on from the flank, or any."""
+        own = row, slice(self.lengths[row])
+        return (self.probabilities[own] > CONFIRMED_FROM) & (anywhere | self.anchored[own])

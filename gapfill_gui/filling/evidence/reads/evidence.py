@@ -10,7 +10,7 @@ from gapfill_gui.common.errors import LimitError
 from gapfill_gui.filling.evidence.reads.corrections import suggest
 from gapfill_gui.filling.evidence.reads.crossing import Crossing
 from gapfill_gui.filling.evidence.reads.ownership import NEARBY, Trust, judge
-from gapfill_gui.filling.evidence.reads.proposals import Proposer, trimmed_arms
+from gapfill_gui.filling.evidence.reads.proposals import Proposer
 from gapfill_gui.filling.evidence.remainder import (
     log_ratios,
     log_unlisted_prior,
@@ -20,23 +20,32 @@ from gapfill_gui.filling.results import Correction, ResidueSource
 from gapfill_gui.filling.site import EvidenceWeights, GapSite
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.stack import align_reads
-from gapfill_gui.reads.survey import CLOSURE, Survey, survey
+from gapfill_gui.reads.survey import SCORED_FLANK, Survey, survey
 from gapfill_gui.reads.views import ReadStack
 from gapfill_gui.reads.walk import CONTEXT, ReadWalk
 from gapfill_gui.sequences.reads import MAX_READS, ReadSet
 from gapfill_gui.sequences.types import Scaffold
 
-_LEAST_TRUST = 0.01
-# Even the sample's own reads may be of no use at a gap.
-_LOG_IRRELEVANT = -4.0
-_LIKELY = 0.1
+# Reads are left out at a gap if they are less likely than this to be the scaffold's own, and they
+# are shown to cover residues only if they are likelier than this.
+_LEAST_TRUST = 0.01  # by hand
+_SHOWN_TRUST = 0.5  # by hand
+# The log-odds that even the sample's own reads are of no use at a gap.
+_LOG_IRRELEVANT = -4.0  # by hand
+# A read that touches neither flank may be anything's, unless its fill has this probability.
+_LIKELY = 0.1  # by hand
 
-_STACK_FLANK, _STACK_READS = 15, 200
-_REMEMBERED = 8
+# A stack shows this many residues of each flank, and at most so many reads.
+_STACK_FLANK = 15  # by hand
+_STACK_READS = 200  # by hand
+_REMEMBERED_SURVEYS = 8  # by hand
 
 
 class ReadEvidence:
-    """Built once for a sample's reads, whatever the scaffold and the chemistry."""
+    """A sample's de novo reads as `Evidence`, with what the window shows of them.
+
+    It is built once, whatever the scaffold and the chemistry.
+    """
 
     source = ResidueSource.READS
 
@@ -55,7 +64,7 @@ class ReadEvidence:
         sequence, spans = _joined(scaffold, "X" * len(scaffold.gaps))
         sequence = sequence[: spans[-1][1] + NEARBY]
         if (found := self._surveys.get(sequence)) is None:
-            if len(self._surveys) >= _REMEMBERED:
+            if len(self._surveys) >= _REMEMBERED_SURVEYS:
                 self._surveys.clear()
             found = self._surveys[sequence] = survey(self._index, sequence)
         return found
@@ -67,56 +76,56 @@ class ReadEvidence:
         """From each flank in turn: a walk into the gap, and the known residues it must meet."""
         left, right = site.left[-CONTEXT:], site.right[:CONTEXT]
         return [
-            (ReadWalk.after(self._index, [start], backward), _known(goal)[:CLOSURE])
-            for start, goal, backward in ((left, right, False), (right[::-1], left[::-1], True))
+            (ReadWalk.after(self._index, [left]), _known(right)),
+            (ReadWalk.after(self._index, [right[::-1]], backward=True), _known(left[::-1])),
         ]
 
     def propose(self, site: GapSite) -> Sequence[str]:
+        """What the reads spell from each flank; unless the two agree, also ways to join them."""
         if self._trust(site).chance < _LEAST_TRUST:
             return []
         proposer = Proposer(site)
-        forward, backward = (proposer.grow(*side) for side in self._sides(site))
+        forward, backward = (proposer.extend(*side) for side in self._sides(site))
         fills = [*forward.fills, *(fill[::-1] for fill in backward.fills)]
         if forward.sure and forward.sure == backward.sure[::-1]:
             return fills
-        starts, ends = trimmed_arms(forward), [arm[::-1] for arm in trimmed_arms(backward)]
-        for start, end in proposer.islands(self._index):
+        starts, ends = forward.best_partials(), [end[::-1] for end in backward.best_partials()]
+        for start, end in proposer.around_inner_reads(self._index):
             fills += proposer.join([start], [ends[0], ""]) + proposer.join([starts[0], ""], [end])
         return fills + proposer.join(starts, ends)
 
     def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights:
+        """Each fill's log-likelihood is the mean of a walk through it from each flank."""
         trust, note = self._trust(site)
         if trust < _LEAST_TRUST:
             return EvidenceWeights.silent(fills, note)
         forward, backward = (Crossing.of(*side, fills) for side in self._sides(site))
         totals, priors = (forward.totals + backward.totals) / 2, site.log_prior(fills)
         best = int(np.argmax(priors + totals))
-        ends = forward.departures(best), backward.departures(best)
         unlisted = log_unlisted_weight(
-            site.scaffold.gaps[site.gap_index], fills, priors, best, ends
+            site.gap, fills, priors, best, forward.departures(best), backward.departures(best)
         )
         # Reads that contradict even the best fill are not of this stretch.
-        dissent = (forward.dissent(best) + backward.dissent(best)) / 2
-        trust /= trust + (1 - trust) * np.exp(dissent)
+        contradiction = (forward.contradiction(best) + backward.contradiction(best)) / 2
+        trust /= trust + (1 - trust) * np.exp(contradiction)
         ratios = log_ratios(
             np.logaddexp(totals, _LOG_IRRELEVANT),
             priors,
             np.logaddexp(unlisted, _LOG_IRRELEVANT + log_unlisted_prior(priors)),
             trust,
         )
-        # A read that touches neither flank may be anything's, unless it makes its fill likely.
         weights = np.append(ratios + priors, log_unlisted_prior(priors))
         likely = weights > np.log(_LIKELY) + np.logaddexp.reduce(weights)
         covered = [
-            (forward.shown(row, likely[row]) | backward.shown(row, likely[row])[::-1])
-            & (trust > 0.5)
+            (forward.confirmed(row, likely[row]) | backward.confirmed(row, likely[row])[::-1])
+            & (trust > _SHOWN_TRUST)
             for row in range(len(fills))
         ]
-        return EvidenceWeights(ratios, self._witnesses(site, fills, covered), covered, note)
+        return EvidenceWeights(ratios, self._least_depths(site, fills, covered), covered, note)
 
-    def _witnesses(self, site: GapSite, fills: Sequence[str], covered: Sequence) -> list[int]:
+    def _least_depths(self, site: GapSite, fills: Sequence[str], covered: Sequence) -> list[int]:
         """The fewest reads that hold any one residue of each fill, of those that reads cover."""
-        left, right = site.left[-CLOSURE:], site.right[:CLOSURE]
+        left, right = site.left[-SCORED_FLANK:], site.right[:SCORED_FLANK]
         texts = [f"{left}{fill}{right}X" for fill in fills]
         depths = np.split(self._index.depth("".join(texts)), np.cumsum([*map(len, texts)]))
         return [
@@ -151,7 +160,8 @@ class ReadEvidence:
 
 
 def _known(flank: str) -> str:
-    return "".join(takewhile(str.isupper, flank))
+    """The start of a flank that is scored with a fill. Another gap's fill ends it."""
+    return "".join(takewhile(str.isupper, flank[:SCORED_FLANK]))
 
 
 def _joined(scaffold: Scaffold, fills: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:

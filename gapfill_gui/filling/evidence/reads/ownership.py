@@ -66,15 +66,17 @@ def judge(found: Survey, site: GapSite, read_residues: int) -> Trust:
 
 def mutations_near(found: Survey, place: int) -> float:
     """Changes of mass that the reads show around a place."""
-    near = (one for one in found.disputes if abs(one.start - place) < NEARBY)
+    near = (one for one in found.conflicts if abs(one.start - place) < NEARBY)
     return sum(min(one.log_ratio / _TELLING_RATIO, 1) * _as_mutation(one) for one in near)
 
 
-def _as_mutation(dispute: ReadConflict) -> float:
-    if dispute.same_mass:
+def _as_mutation(conflict: ReadConflict) -> float:
+    if conflict.same_mass:
         # K, Q and E, or N and D, are taken for one another by instruments and by evolution alike.
-        return _NEAR_MASS_MUTATION * (dispute.stop - dispute.start == len(dispute.replacement) == 1)
-    return float(not dispute.is_adduct)
+        return _NEAR_MASS_MUTATION * (
+            conflict.stop - conflict.start == len(conflict.replacement) == 1
+        )
+    return float(not conflict.is_adduct)
 
 
 def _misfits(bridge: str, gap: Gap, chemistry: Chemistry, shifts: Sequence[float]) -> bool:

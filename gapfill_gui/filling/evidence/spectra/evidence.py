@@ -1,20 +1,22 @@
 """Fragment spectra propose fills and weigh them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import LimitError
+from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.remainder import (
     log_ratios,
     log_unlisted_prior,
     log_unlisted_weight,
 )
-from gapfill_gui.filling.evidence.spectra.cleavages import precursor_tolerance
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
-from gapfill_gui.filling.evidence.spectra.matching import Chains, SpectrumMatch, Weigher
+from gapfill_gui.filling.evidence.spectra.matching import ExactMasses, FlankedFills, SpectrumMatch
 from gapfill_gui.filling.evidence.spectra.placements import (
+    SAME_MASS,
     Flanks,
     PeptidePlacement,
     find_placements,
@@ -22,28 +24,48 @@ from gapfill_gui.filling.evidence.spectra.placements import (
 from gapfill_gui.filling.evidence.spectra.proposals import (
     PEPTIDE_END,
     UNSEEN_BOND,
-    chance_score,
+    null_score,
     spell_peaks,
 )
 from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
-from gapfill_gui.filling.mass_target import Doubles, MassTarget
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import EvidenceWeights, GapSite, surroundings
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.spectra import MAX_SPECTRA, Spectrum
 from gapfill_gui.sequences.types import Scaffold
 
-_COARSE_FROM = 0.2
-_PROPOSALS, _GUIDES, _MASSES_TRIED, _MASSES_SPELLED = 150, 4, 60, 2
-_TRUST = 0.99
+# From this tolerance of gaps' masses, in Da, the spectra are taken for an ion trap's.
+_LOW_RESOLUTION_FROM = 0.2  # by hand
+# Without an exact mass: of how many listed fills the masses are searched, and for how many of the
+# masses that spectra then suggest fills are proposed.
+_MASSES_SEARCHED = 60  # by hand
+_MASSES_SEQUENCED = 2  # by hand
+# The fills proposed for one mass, and the placements that guide them. A guide leaves the gap its
+# mass to within so many Da. Unless it is significant, it is at most this far behind the best.
+_PROPOSALS = 150  # by hand
+_GUIDES = 4  # by hand
+_GUIDE_MASS_ERROR = 1.2  # by hand
+_GUIDE_MARGIN = 4  # by hand
+
+# The chance that spectra which match are the scaffold's own.
+_TRUST = 0.99  # by hand
+# Spectra of one stretch miss the same bonds, so the n-th best counts for n to this power.
+_REPEAT_EXPONENT = -0.75  # by hand
 # Log-odds from which a spectrum is no chance match, and from which a bond is shown.
-_BELIEVED, _PROVEN = 3.0, 1.0
-_LOG_SAME_MASS = -5.0
+_SIGNIFICANT = 3.0  # by hand
+_PROVEN = 1.0  # by hand
+# The log-probability that another fill has the best one's mass, if the gap's is not exact.
+_LOG_SAME_MASS = -5.0  # by hand
+# The log-probability that an N shows as D: before G, where it deamidates fast, and elsewhere.
+_LOG_DEAMIDATED_BEFORE_G = -1  # by hand
+_LOG_DEAMIDATED = -3  # by hand
 
 
 class SpectrumEvidence:
-    """Built once for a sample's spectra, whatever the scaffold and the chemistry."""
+    """A sample's bottom-up MS2 spectra as `Evidence`, with what the window shows of them.
+
+    It is built once, whatever the scaffold and the chemistry.
+    """
 
     source = ResidueSource.SPECTRA
 
@@ -53,84 +75,71 @@ class SpectrumEvidence:
         self._index = SpectrumIndex(spectra)
 
     def _place(
-        self, weigher: Weigher, flanks: Flanks, fills: Sequence[str]
+        self, masses: ExactMasses, flanks: Flanks, fills: Sequence[str]
     ) -> list[PeptidePlacement]:
-        """The gap's own mass is searched if it is exact, or else those of the first fills."""
-        chemistry = weigher.chemistry
-        coarse = not chemistry.ppm and chemistry.tolerance >= _COARSE_FROM
-        if target := _exact_target(weigher):
-            masses, slack = np.array([target.value]), target.window
+        """The spectra at a gap, found by its mass if that is exact, or else by the first fills'."""
+        chemistry = masses.chemistry
+        low_resolution = not chemistry.ppm and chemistry.tolerance >= _LOW_RESOLUTION_FROM
+        if target := masses.exact_target:
+            searched, slack = [target.value], target.window
         else:
-            totals = weigher.fills(fills).sum(axis=1).round(3).tolist()
-            masses, slack = np.array([*dict.fromkeys(totals)][:_MASSES_TRIED]), 0
-        return find_placements(self._index, flanks, masses, slack, coarse) if len(masses) else []
+            totals = masses.of_fills(fills).sum(axis=1).round(3).tolist()
+            searched, slack = [*dict.fromkeys(totals)][:_MASSES_SEARCHED], 0
+        if not searched:
+            return []
+        return find_placements(self._index, flanks, np.array(searched), slack, low_resolution)
 
     def propose(self, site: GapSite) -> Sequence[str]:
-        weigher = Weigher(site.scaffold, site.gap_index, site.chemistry)
-        flanks = weigher.flanks(site.left, site.right)
-        placements = self._place(weigher, flanks, site.fills)
-        if target := _exact_target(weigher):
-            lattice, guides = Lattice.of(target), _guides(placements, target.value)
-            return spell_peaks(lattice, target.value, flanks, guides, _PROPOSALS) if guides else []
-        fills: list[str] = []
-        spelled: list[float] = []
-        for placement in placements:
-            mass, reading = placement.gap_mass, placement.reading
-            if (
-                mass
-                and len(spelled) < _MASSES_SPELLED
-                and all(abs(mass - m) > 0.5 for m in spelled)
-            ):
-                spelled.append(mass)
-                window = float(precursor_tolerance(reading.mass, reading.coarse))
-                lattice = Lattice(weigher.fills([ALPHABET])[0], mass, window, np.zeros(1))
-                fills += spell_peaks(lattice, mass, flanks, _guides(placements, mass), _PROPOSALS)
+        """The fills that best follow the peaks, of the gap's mass or one that spectra suggest."""
+        masses = ExactMasses(site.scaffold, site.gap_index, site.chemistry)
+        placements = self._place(masses, masses.flanks(site.left, site.right), site.fills)
+        if target := masses.exact_target:
+            if guides := _guides(placements, target.value):
+                return spell_peaks(Lattice.of(target), target.value, guides, _PROPOSALS)
+            return []
+        fills = []
+        for mass, tolerance in _suggested_masses(placements).items():
+            lattice = Lattice(masses.of_residues, mass, tolerance)
+            fills += spell_peaks(lattice, mass, _guides(placements, mass), _PROPOSALS)
         return fills
 
     def _matches(
-        self, weigher: Weigher, left: str, right: str, fills: Sequence[str]
-    ) -> tuple[Chains, list[SpectrumMatch]]:
+        self, masses: ExactMasses, left: str, right: str, fills: Sequence[str]
+    ) -> tuple[FlankedFills, list[SpectrumMatch]]:
         """The spectra that some fill explains better than chance, best first."""
-        flanks = weigher.flanks(left, right)
-        chains = Chains(flanks, fills, weigher.fills(fills))
-        matches = map(chains.match, self._place(weigher, flanks, fills))
+        flanks = masses.flanks(left, right)
+        flanked = FlankedFills(flanks, fills, masses.of_fills(fills))
         best: dict[Spectrum, SpectrumMatch] = {}
-        for match in sorted(matches, key=_weakness):
-            reading = match.placement.reading
-            if match.scores.max() > 0 and reading.spectrum not in best:
-                chance = chance_score(reading, weigher.fills([ALPHABET])[0])
-                best[reading.spectrum] = match._replace(scores=match.scores - chance)
-        return chains, sorted((m for m in best.values() if m.scores.max() > 0), key=_weakness)
+        for match in _good_ones_first(map(flanked.match, self._place(masses, flanks, fills))):
+            precursor = match.placement.precursor
+            if precursor.spectrum not in best:
+                scores = match.scores - null_score(precursor, masses.of_residues)
+                best[precursor.spectrum] = match._replace(scores=scores)
+        return flanked, _good_ones_first(best.values())
 
     def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights:
-        weigher = Weigher(site.scaffold, site.gap_index, site.chemistry)
-        chains, matches = self._matches(weigher, site.left, site.right, fills)
+        """Each fill's log-likelihood is a weighted sum over the spectra that match any fill."""
+        masses = ExactMasses(site.scaffold, site.gap_index, site.chemistry)
+        flanked, matches = self._matches(masses, site.left, site.right, fills)
         if not matches:
             return EvidenceWeights.silent(fills)
-        # Spectra of one stretch miss the same bonds, so each further one counts for less.
-        weights = np.arange(1, len(matches) + 1) ** -0.75
+        weights = np.arange(1, len(matches) + 1) ** _REPEAT_EXPONENT
+        # [spectrum, fill], and [spectrum, fill, bond] from the bond before the fill on.
         scores = np.array([match.scores for match in matches])
+        bonds = np.array([_bond_log_odds(match) for match in matches])[..., flanked.first :]
         totals = _allowing_deamidation(weights @ np.logaddexp(0, scores), fills)
         priors = site.log_prior(fills)
         best = int(np.argmax(priors + totals))
 
-        bonds = np.array([_bond_gains(match) for match in matches])[..., chains.first :]
-        believed = weights * (scores[:, best] > 0)
-        inner = (believed @ bonds[:, best])[1 : len(fills[best])] - UNSEEN_BOND
-        outer = totals[best] - inner.sum() + (0 if _exact_target(weigher) else _LOG_SAME_MASS)
-        ends = [np.cumsum([0, *side, 0]) for side in (inner, inner[::-1])]
-        gap = site.scaffold.gaps[site.gap_index]
-        unlisted = log_unlisted_weight(gap, fills, priors, best, (outer + ends[0], ends[1]))
+        # An unlisted fill earns what the best does outside the gap, and for the bonds it shares.
+        agreeing = np.where(scores[:, best] > 0, weights, 0)
+        inner = (agreeing @ bonds[:, best])[1 : len(fills[best])] - UNSEEN_BOND
+        outer = totals[best] - inner.sum() + (0 if masses.exact_target else _LOG_SAME_MASS)
+        starts, ends = outer + np.cumsum([0, *inner, 0]), np.cumsum([0, *inner[::-1], 0])
+        unlisted = log_unlisted_weight(site.gap, fills, priors, best, starts, ends)
         unlisted = np.logaddexp(unlisted, log_unlisted_prior(priors))
-
-        shown = ((bonds > _PROVEN) & (scores > _BELIEVED)[..., None]).max(axis=0)
-        witnesses = (scores > _BELIEVED).sum(axis=0).tolist()
-        covered = []
-        for row, fill, count in zip(shown, fills, witnesses, strict=True):
-            # The flanks fix the fill's own ends.
-            edges = np.array([count, *row[1 : len(fill)], count], bool)
-            covered.append((edges[:-1] & edges[1:]).tolist())
-        return EvidenceWeights(log_ratios(totals, priors, unlisted, _TRUST), witnesses, covered)
+        ratios = log_ratios(totals, priors, unlisted, _TRUST)
+        return EvidenceWeights(ratios, *_support(fills, scores > _SIGNIFICANT, bonds > _PROVEN))
 
     def annotate(
         self, scaffold: Scaffold, fills: Sequence[str], gap_index: int, chemistry: Chemistry
@@ -138,67 +147,95 @@ class SpectrumEvidence:
         """The spectra of one of `fills`, best first. `fills` has one fill a gap, or ""."""
         if not (fill := fills[gap_index]):
             return []
-        around = surroundings(scaffold, gap_index, [other or "X" for other in fills])
-        chains, matches = self._matches(Weigher(scaffold, gap_index, chemistry), *around, [fill])
-        annotated = []
-        for match in matches:
-            reading, start, stop = (
-                match.placement.reading,
-                int(match.starts[0]),
-                int(match.stops[0]),
-            )
-            ions = reading.ions(chains.masses[0, start:stop])
-            broken = {ion.cleavage for ion in ions}
-            gains = enumerate(match.gains[0, start + 1 : stop].tolist(), 1)
-            annotated.append(
-                AnnotatedSpectrum(
-                    reading.spectrum,
-                    chains.texts[0][start:stop],
-                    max(chains.first - start, 0),
-                    min(chains.first + len(fill), stop) - start,
-                    reading.charge,
-                    ions,
-                    tuple(gain > _PROVEN and bond in broken for bond, gain in gains),
-                    float(match.scores[0]),
-                )
-            )
-        return [one for one in annotated if one.score > _BELIEVED]
+        masses = ExactMasses(scaffold, gap_index, chemistry)
+        left, right = surroundings(scaffold, gap_index, [other or "X" for other in fills])
+        flanked, matches = self._matches(masses, left, right, [fill])
+        return [
+            _annotated(flanked, len(fill), match)
+            for match in matches
+            if match.scores[0] > _SIGNIFICANT
+        ]
 
 
-def _exact_target(weigher: Weigher) -> MassTarget | None:
-    gap, chemistry = weigher.scaffold.gaps[weigher.gap_index], weigher.chemistry
-    if gap.mass and chemistry.scale(gap.mass).kind == "monoisotopic":
-        return MassTarget(gap.mass, chemistry, opens_chain=not gap.position)
-    return None
+def _annotated(flanked: FlankedFills, length: int, match: SpectrumMatch) -> AnnotatedSpectrum:
+    """A match of a single fill, of that length, for a person to judge."""
+    precursor, start, stop = match.placement.precursor, int(match.starts[0]), int(match.stops[0])
+    ions = precursor.ions(flanked.masses[0, start:stop])
+    with_ions = {ion.cleavage for ion in ions}
+    bonds = enumerate(match.log_odds[0, start + 1 : stop].tolist(), 1)
+    return AnnotatedSpectrum(
+        precursor.spectrum,
+        flanked.texts[0][start:stop],
+        max(flanked.first - start, 0),
+        min(flanked.first + length, stop) - start,
+        precursor.charge,
+        ions,
+        tuple(log_odds > _PROVEN and bond in with_ions for bond, log_odds in bonds),
+        float(match.scores[0]),
+    )
 
 
-def _weakness(match: SpectrumMatch) -> float:
-    return -match.scores.max()
+def _good_ones_first(matches: Iterable[SpectrumMatch]) -> list[SpectrumMatch]:
+    """Those in which some fill has a positive score, best first."""
+    good = (match for match in matches if match.scores.max() > 0)
+    return sorted(good, key=lambda match: -match.scores.max())
+
+
+def _suggested_masses(placements: Sequence[PeptidePlacement]) -> dict[float, float]:
+    """The first few distinct masses that spanning peptides leave for the gap, with tolerances."""
+    found: dict[float, float] = {}
+    for placement in placements:
+        mass = placement.gap_mass
+        if (
+            mass
+            and len(found) < _MASSES_SEQUENCED
+            and all(abs(mass - m) > SAME_MASS for m in found)
+        ):
+            found[mass] = placement.precursor.tolerance
+    return found
 
 
 def _guides(placements: Sequence[PeptidePlacement], mass: float) -> list[PeptidePlacement]:
     """The placements that suit a gap of that mass, leaving out those far worse than the best."""
-    suited = [one for one in placements if abs((one.gap_mass or mass) - mass) < 1.2]
-    return [one for one in suited if one.score > min(suited[0].score - 4, _BELIEVED)][:_GUIDES]
+    suited = [one for one in placements if abs((one.gap_mass or mass) - mass) < _GUIDE_MASS_ERROR]
+    if not suited:
+        return []
+    least = min(suited[0].score - _GUIDE_MARGIN, _SIGNIFICANT)
+    return [one for one in suited if one.score > least][:_GUIDES]
 
 
-def _bond_gains(match: SpectrumMatch) -> Doubles:
-    """A peptide that ends inside the fill shows that bond too."""
-    gains, rows = match.gains.copy(), np.arange(len(match.scores))
+def _bond_log_odds(match: SpectrumMatch) -> Doubles:
+    """Those of a match, and of its ends: a peptide that ends in the fill shows that bond too."""
+    log_odds, rows = match.log_odds.copy(), np.arange(len(match.scores))
     for ends in (match.starts, match.stops):
-        gains[rows, ends] = match.scores.clip(0, PEPTIDE_END)
-    return gains
+        log_odds[rows, ends] = match.scores.clip(0, PEPTIDE_END)
+    return log_odds
+
+
+def _support(
+    fills: Sequence[str], significant: NDArray[np.bool_], proven: NDArray[np.bool_]
+) -> tuple[list[int], list[list[bool]]]:
+    """Each fill's number of significant spectra, and its residues that have both bonds proven."""
+    counts = significant.sum(axis=0).tolist()
+    shown = np.logical_or.reduce(proven & significant[..., None])
+    covered = []
+    for fill, count, bonds in zip(fills, counts, shown, strict=True):
+        # The flanks fix the fill's own ends.
+        fixed = np.array([count > 0, *bonds[1 : len(fill)], count > 0])
+        covered.append((fixed[:-1] & fixed[1:]).tolist())
+    return counts, covered
 
 
 def _allowing_deamidation(totals: Doubles, fills: Sequence[str]) -> Doubles:
-    """Spectra that show D may come from N, where the gap's mass leaves room for either."""
+    """The fills' log-likelihoods, where a fill with N may also take that of its form with D."""
     known = dict(zip(fills, totals.tolist(), strict=True))
 
-    def deamidated(fill: str) -> float:
-        places = [place for place, residue in enumerate(fill) if residue == "N"]
-        forms = ((fill[:at] + "D" + fill[at + 1 :], fill[at + 1 : at + 2]) for at in places)
-        return max(
-            (known.get(form, 0) - (1 if after == "G" else 3) for form, after in forms), default=0
-        )
+    def as_deamidated(fill: str, at: int) -> float:
+        prior = _LOG_DEAMIDATED_BEFORE_G if fill.startswith("NG", at) else _LOG_DEAMIDATED
+        return known.get(f"{fill[:at]}D{fill[at + 1 :]}", 0) + prior
 
-    return np.maximum(totals, [deamidated(fill) for fill in fills])
+    best_forms = [
+        max((as_deamidated(fill, at) for at, r in enumerate(fill) if r == "N"), default=0)
+        for fill in fills
+    ]
+    return np.maximum(totals, best_forms)

@@ -5,26 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.common.ranges import within
-from gapfill_gui.filling.evidence.spectra.cleavages import (
-    ChargedSpectrum,
-    fragment_tolerance,
-    precursor_tolerance,
-)
-from gapfill_gui.filling.mass_target import Doubles
+from gapfill_gui.filling.evidence.spectra.cleavages import Precursor, precursor_mass
+from gapfill_gui.filling.evidence.spectra.ions import fragment_tolerance, precursor_tolerance
 from gapfill_gui.sequences.residues import PROTON, WATER
 from gapfill_gui.sequences.spectra import Spectrum
 
-_INDEXED_PEAKS = 50
-_USUAL_CHARGES = (2, 3)
+# The strongest peaks of each spectrum are indexed.
+_INDEXED_PEAKS = 50  # by hand
+# Those tried for a spectrum whose charge is not stated.
+_USUAL_CHARGES = (2, 3)  # by hand
 
 
 class SpectrumIndex:
-    """A precursor is a spectrum at one charge; one whose charge is unknown gives two."""
+    """A sample's precursors, in rows of rising mass, with an inverted index of their fragments.
+
+    A spectrum whose charge is not stated has a row for each usual one. `activations` are as
+    the files state them.
+    """
 
     def __init__(self, spectra: Sequence[Spectrum]) -> None:
         precursors = [
-            ((spectrum.precursor_mz - PROTON) * charge - WATER, charge, spectrum)
+            (precursor_mass(spectrum, charge), charge, spectrum)
             for spectrum in spectra
             for charge in ((spectrum.charge,) if spectrum.charge else _USUAL_CHARGES)
         ]
@@ -35,27 +38,29 @@ class SpectrumIndex:
             spectrum.mz[np.argsort(spectrum.intensity)[-_INDEXED_PEAKS:]]
             for _, _, spectrum in self._precursors
         ]
-        owners = np.repeat(np.arange(len(peaks), dtype=np.int32), [*map(len, peaks)])
+        rows = np.repeat(np.arange(len(peaks), dtype=np.int32), [*map(len, peaks)])
         seen = np.concatenate([np.empty(0, np.float32), *peaks]) - np.float32(PROTON)
         # A fragment also tells the mass of the rest of its peptide.
-        fragments = np.append(seen, (self.masses + WATER).astype(np.float32)[owners] - seen)
+        fragments = np.append(seen, (self.masses + WATER).astype(np.float32)[rows] - seen)
         order = np.argsort(fragments)
-        self._fragments, self._owners = fragments[order], np.tile(owners, 2)[order]
+        self._fragments, self._rows = fragments[order], np.tile(rows, 2)[order]
 
-    def reading(self, precursor: int, electrons: bool, coarse: bool) -> ChargedSpectrum:
-        _, charge, spectrum = self._precursors[precursor]
-        activation = spectrum.activation or ("ETD" if electrons else "HCD")
-        return ChargedSpectrum(spectrum, charge, activation, coarse)
+    def precursor(self, row: int, activation: str, low_resolution: bool) -> Precursor:
+        """One row, with `activation` assumed if its file states none."""
+        _, charge, spectrum = self._precursors[row]
+        return Precursor(spectrum, charge, spectrum.activation or activation, low_resolution)
 
-    def weighing(self, masses: Doubles, slack: float, coarse: bool) -> tuple[NDArray, NDArray]:
-        """Pairs of an index into `masses` and a precursor of that mass."""
-        return within(self.masses, masses, precursor_tolerance(masses, coarse) + slack)
+    def with_masses(
+        self, masses: Doubles, slack: float, low_resolution: bool
+    ) -> tuple[NDArray, NDArray]:
+        """Pairs of an index into `masses` and the row of a precursor of that mass."""
+        return within(self.masses, masses, precursor_tolerance(masses, low_resolution) + slack)
 
-    def showing(self, fragments: Doubles, coarse: bool) -> NDArray[np.int_]:
+    def count_fragments(self, fragments: Doubles, low_resolution: bool) -> NDArray[np.int_]:
         """For each precursor, how many of these uncharged fragments it has a strong peak for."""
-        tolerance = fragment_tolerance(fragments, coarse).astype(np.float32)
+        tolerance = fragment_tolerance(fragments, low_resolution).astype(np.float32)
         which, found = within(self._fragments, fragments.astype(np.float32), tolerance)
         # A fragment and its complement show one bond between them.
-        pairs = np.sort(which * len(self.masses) + self._owners[found])
-        distinct = pairs[np.diff(pairs, prepend=-1) > 0]
+        pairs = np.sort(which * len(self.masses) + self._rows[found])
+        distinct = np.delete(pairs, np.flatnonzero(pairs[1:] == pairs[:-1]))
         return np.bincount(distinct % len(self.masses), minlength=len(self.masses))

@@ -1,133 +1,176 @@
 """Scoring the peptides that fills would make against the spectra placed at their gap."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.filling.evidence.spectra.cleavages import precursor_tolerance
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.evidence.spectra.cleavages import Precursor
+from gapfill_gui.filling.evidence.spectra.ions import Side
 from gapfill_gui.filling.evidence.spectra.placements import (
-    FLANK,
+    LONGEST_FLANK,
+    Flank,
     Flanks,
     PeptidePlacement,
-    flank_gains,
+    in_flank,
 )
-from gapfill_gui.filling.mass_target import Doubles, MassTarget
+from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.sequences.alphabet import padded_codes
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import PlacedModification
-from gapfill_gui.sequences.residues import ALPHABET
+from gapfill_gui.sequences.residues import Codes
 from gapfill_gui.sequences.types import Scaffold
+
+# Bonds between the same residues are scored once if their masses agree to 1 / this of a Da.
+_STEPS_A_DALTON = 500  # by hand
+# The bits of a bond's key that a mass in those steps takes, and that a residue takes.
+_MASS_BITS = 26  # derived
+_RESIDUE_BITS = 5  # derived
 
 
 class SpectrumMatch(NamedTuple):
     """One placement against many fills. Places count residues from the start of the left flank.
 
-    `scores` are log-odds against chance, minus infinity where no peptide has the precursor's mass.
-    `gains[fill, place]` belongs to the bond before that place.
+    By fill, `scores` are log-odds against chance, minus infinity where no peptide has the
+    precursor's mass, and the peptide lies from `starts` to before `stops`.
+    `log_odds[fill, place]` belongs to the bond before that place.
     """
 
     placement: PeptidePlacement
     scores: Doubles
     starts: NDArray[np.int_]
     stops: NDArray[np.int_]
-    gains: Doubles
+    log_odds: Doubles
 
 
 @dataclass(frozen=True)
-class Weigher:
-    """Exact masses at one gap, whatever scale the gap's own mass is on."""
+class ExactMasses:
+    """Monoisotopic masses of the residues at one gap, whatever scale the gap's own mass is on."""
 
     scaffold: Scaffold
     gap_index: int
     chemistry: Chemistry
 
-    def _masses(self, residues: str, placed: Sequence[PlacedModification] = ()) -> Doubles:
-        scale = MassScale(cysteine=self.chemistry.cysteine)
-        plain = scale.residue_masses()
+    @cached_property
+    def _scale(self) -> MassScale:
+        return MassScale(cysteine=self.chemistry.cysteine)
+
+    @cached_property
+    def of_residues(self) -> Doubles:
+        """By residue code."""
+        return self._scale.array(unknown=0)
+
+    @cached_property
+    def _target(self) -> MassTarget | None:
+        gap = self.scaffold.gaps[self.gap_index]
+        return MassTarget(gap.mass, self.chemistry, gap.position == 0) if gap.mass else None
+
+    @property
+    def exact_target(self) -> MassTarget | None:
+        """The gap's mass, unless it is nominal or average."""
+        return self._target if self._target and self._target.scale == self._scale else None
+
+    def _masses(self, residues: str, placed: Sequence[PlacedModification]) -> Doubles:
+        plain = self._scale.residue_masses()
         masses = np.array([plain[residue] for residue in residues])
         for position in {one.position for one in placed}:
-            own = [
-                PlacedModification(0, p.modification, p.terminus)
-                for p in placed
-                if p.position == position
-            ]
-            masses[position] = scale.weigh(residues[position], own)
+            own = [replace(one, position=0) for one in placed if one.position == position]
+            masses[position] = self._scale.weigh(residues[position], own)
         return masses
 
     def flanks(self, left: str, right: str) -> Flanks:
-        """`left` and `right` are as in `GapSite`; X, for a gap left open, ends a flank."""
+        """The flanks, from `left` and `right` as in `GapSite`."""
         position = self.scaffold.gaps[self.gap_index].position
-        texts, masses = [], []
-        for outward, first, step in ((left[::-1], position - 1, -1), (right, position, 1)):
-            text = outward[:FLANK].replace("x", "X").partition("X")[0]
-            known = [place for place, letter in enumerate(text) if letter.isupper()]
-            places = {first + step * count: place for count, place in enumerate(known)}
-            placed = [
-                PlacedModification(places[one.position], one.modification, one.terminus)
-                for one in self.scaffold.modifications
-                if one.position in places
-            ]
-            texts.append(text.upper())
-            masses.append(self._masses(text.upper(), placed))
-        closed = len(texts[0]) == len(left), len(texts[1]) == len(right)
-        return Flanks((texts[0], texts[1]), (masses[0], masses[1]), closed)
+        return Flanks(
+            self._flank(Side.LEFT, left[::-1], range(position)[::-1]),
+            self._flank(Side.RIGHT, right, range(position, len(self.scaffold.residues))),
+        )
 
-    def fills(self, fills: Sequence[str]) -> Doubles:
+    def _flank(self, side: Side, outward: str, positions: range) -> Flank:
+        """`positions` are those of the known residues, outward. An open gap, X, ends a flank."""
+        text = outward[:LONGEST_FLANK].replace("x", "X").partition("X")[0]
+        known = [place for place, letter in enumerate(text) if letter.isupper()]
+        places = dict(zip(positions, known, strict=False))
+        placed = [
+            replace(one, position=places[one.position])
+            for one in self.scaffold.modifications
+            if one.position in places
+        ]
+        residues = text.upper()
+        return Flank(side, residues, self._masses(residues, placed), len(text) == len(outward))
+
+    def of_fills(self, fills: Sequence[str]) -> Doubles:
         """[fill, place] residue masses, with any modifications that the gap's mass calls for."""
-        masses = np.append(self._masses(ALPHABET), 0)[padded_codes(list(fills))]
-        gap = self.scaffold.gaps[self.gap_index]
-        if gap.mass and self.chemistry.variable:
-            target = MassTarget(gap.mass, self.chemistry, opens_chain=not gap.position)
+        masses = self.of_residues[padded_codes(fills)]
+        if self._target and self.chemistry.variable:
             for row, fill in enumerate(fills):
-                masses[row, : len(fill)] = self._masses(fill, target.modifications(fill))
+                masses[row, : len(fill)] = self._masses(fill, self._target.modifications(fill))
         return masses
 
 
-class Chains:
-    """Each fill between the flanks, as [fill, place] residues and masses."""
+class FlankedFills:
+    """Each fill between the flanks: `texts`, and `masses` as [fill, place].
+
+    Every fill starts at the place `first`.
+    """
 
     def __init__(self, flanks: Flanks, fills: Sequence[str], fill_masses: Doubles) -> None:
-        left, right = flanks.residues[0][::-1], flanks.residues[1]
+        left, right = flanks.left.residues[::-1], flanks.right.residues
         self.texts = [left + fill + right for fill in fills]
-        self.first, self._sizes = len(left), np.array([*map(len, fills)])
+        self.first = len(left)
+        self._fill_stops = self.first + np.array([*map(len, fills)])
         self._codes = padded_codes(self.texts)
         self.masses = np.zeros(self._codes.shape)
-        self.masses[:, : self.first] = flanks.masses[0][::-1]
+        self.masses[:, : self.first] = flanks.left.masses[::-1]
         self.masses[:, self.first : self.first + fill_masses.shape[1]] = fill_masses
-        beyond = self.first + self._sizes[:, None] + np.arange(len(right))
-        np.put_along_axis(self.masses, beyond, flanks.masses[1][None], axis=1)
-        self._edges = np.pad(np.cumsum(self.masses, axis=1), ((0, 0), (1, 0)))
+        beyond = self._fill_stops[:, None] + np.arange(len(right))
+        np.put_along_axis(self.masses, beyond, flanks.right.masses[None], axis=1)
+        self._mass_before = np.pad(np.cumsum(self.masses, axis=1), ((0, 0), (1, 0)))
+
+    def _peptides(self, placement: PeptidePlacement) -> tuple[NDArray, NDArray, NDArray]:
+        """For each fill: where the peptide starts and stops, and whether it has the right mass."""
+        precursor, before, rows = placement.precursor, self._mass_before, np.arange(len(self.texts))
+        if placement.flank.side is Side.LEFT:
+            anchor = np.full(len(rows), self.first - placement.held)
+            wanted = before[rows, anchor] + precursor.mass
+        else:
+            anchor = self._fill_stops + placement.held
+            wanted = before[rows, anchor] - precursor.mass
+        errors = np.abs(before - wanted[:, None])
+        other = errors.argmin(axis=1)
+        fits = errors[rows, other] <= precursor.tolerance
+        return np.minimum(anchor, other), np.maximum(anchor, other), fits
 
     def match(self, placement: PeptidePlacement) -> SpectrumMatch:
-        reading, edges, rows = placement.reading, self._edges, np.arange(len(self.texts))
-        if placement.side:
-            anchor, direction = self.first + self._sizes + placement.held, -1
-        else:
-            anchor, direction = np.full(len(rows), self.first - placement.held), 1
-        errors = np.abs(edges - (edges[rows, anchor] + direction * reading.mass)[:, None])
-        other = errors.argmin(axis=1)
-        fits = errors[rows, other] <= precursor_tolerance(reading.mass, reading.coarse)
-        starts, stops = np.minimum(anchor, other), np.maximum(anchor, other)
-        places = np.arange(edges.shape[1])
-        fill, place = np.nonzero(
-            fits[:, None] & (places > starts[:, None]) & (places < stops[:, None])
+        """Score every bond of the peptide that each fill makes of a placement."""
+        starts, stops, fits = self._peptides(placement)
+        before, places = self._mass_before, np.arange(self._mass_before.shape[1])
+        bonds = fits[:, None] & (places > starts[:, None]) & (places < stops[:, None])
+        fill, place = np.nonzero(bonds)
+        log_odds = np.zeros(before.shape)
+        log_odds[fill, place] = _log_odds_once_each(
+            placement.precursor,
+            before[fill, place] - before[fill, starts[fill]],
+            before[fill, stops[fill]] - before[fill, place],
+            self._codes[fill, place - 1],
+            self._codes[fill, place],
         )
-        prefix = edges[fill, place] - edges[fill, starts[fill]]
-        suffix = edges[fill, stops[fill]] - edges[fill, place]
-        before, after = self._codes[fill, place - 1], self._codes[fill, place]
-        # Most fills share most bonds.
-        keys = (
-            np.rint(prefix * 500).astype(np.int64) << 36
-            | np.rint(suffix * 500).astype(np.int64) << 10
-        )
-        keys |= before.astype(np.int64) << 5 | after
-        _, one, each = np.unique(keys, return_index=True, return_inverse=True)
-        gains = np.zeros(edges.shape)
-        gains[fill, place] = reading.gains(prefix[one], suffix[one], before[one], after[one])[each]
-        outside = (places < self.first) | (places > self.first + self._sizes[:, None])
-        gains = np.where(outside, flank_gains(gains), gains)
-        scores = np.where(fits, placement.prior + gains.sum(axis=1), -np.inf)
-        return SpectrumMatch(placement, scores, starts, stops, gains)
+        outside = (places < self.first) | (places > self._fill_stops[:, None])
+        log_odds = np.where(outside, in_flank(log_odds), log_odds)
+        scores = np.where(fits, placement.prior + log_odds.sum(axis=1), -np.inf)
+        return SpectrumMatch(placement, scores, starts, stops, log_odds)
+
+
+def _log_odds_once_each(
+    precursor: Precursor, prefix: Doubles, suffix: Doubles, before: Codes, after: Codes
+) -> Doubles:
+    """`Precursor.log_odds`, for bonds that repeat: most fills share most of theirs."""
+    keys = np.rint(prefix * _STEPS_A_DALTON).astype(np.int64)
+    keys = keys << _MASS_BITS | np.rint(suffix * _STEPS_A_DALTON).astype(np.int64)
+    keys = (keys << _RESIDUE_BITS | before) << _RESIDUE_BITS | after
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return precursor.log_odds(prefix[first], suffix[first], before[first], after[first])[which]

@@ -23,12 +23,14 @@ class Ion:
 
     @property
     def label(self) -> str:
-        """
+        """The ion's name, as it is written beside its peak.
+
         >>> Ion("y", 7, 2, "H2O", 3, 40, 1.5).label
         'y7-H2O++'
         """
         charge = "+" * self.charge if self.charge > 1 else ""
-        return f"{self.series}{self.number}{'-' * bool(self.loss)}{self.loss}{charge}"
+        loss = f"-{self.loss}" if self.loss else ""
+        return f"{self.series}{self.number}{loss}{charge}"
 
 
 @dataclass(frozen=True)
