@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from gapfill_gui.cath.structure.classifier import SURE, Votes, head_parents, pooled
+from gapfill_gui.cath.structure.classifier import SURE, HeadOutputs, head_parents, pooled_logits
 from gapfill_gui.training.structure.learning import TorchLayers
 from gapfill_gui.training.structure.members import Corpus
 
@@ -20,10 +20,12 @@ def calibrate(
     sets = np.concatenate([[name] * len(held_out[name]) for name in _SHARES])
     shares = torch.tensor([_SHARES[name] / len(held_out[name]) for name in sets])
     logits = [corpus.outputs(name, learner, rows) for name, learner in members.items()]
-    votes = Votes(logits, head_parents(corpus.codes))
-    evidence, clues = (torch.tensor(x).float() for x in (votes.evidence, votes.familiarity))
+    outputs = HeadOutputs(logits, head_parents(corpus.codes))
+    evidence, clues = (
+        torch.tensor(x).float() for x in (outputs.log_probabilities, outputs.similarity)
+    )
     truth = torch.from_numpy(corpus.labels[0, rows])
-    is_family = torch.from_numpy(votes.family == corpus.labels[2, rows]).float()
+    is_family = torch.from_numpy(outputs.superfamily == corpus.labels[2, rows]).float()
 
     _, heads, classes = evidence.shape
     shapes = {"trust": (clues.shape[1], heads), "prior": (clues.shape[1], classes)}
@@ -33,7 +35,9 @@ def calibrate(
 
     def loss() -> torch.Tensor:
         search.zero_grad()
-        errors = functional.cross_entropy(pooled(evidence, clues, weights), truth, reduction="none")
+        errors = functional.cross_entropy(
+            pooled_logits(evidence, clues, weights), truth, reduction="none"
+        )
         errors = errors + functional.binary_cross_entropy_with_logits(
             clues @ weights["family"], is_family, reduction="none"
         )
@@ -46,7 +50,7 @@ def calibrate(
 
     search.step(loss)
     with torch.no_grad():
-        stated, guess = pooled(evidence, clues, weights).softmax(dim=1).max(dim=1)
+        stated, guess = pooled_logits(evidence, clues, weights).softmax(dim=1).max(dim=1)
         named = (clues @ weights["family"]).sigmoid() >= SURE
     right = (guess == truth).numpy()
     for name in _SHARES:

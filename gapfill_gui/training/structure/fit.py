@@ -40,7 +40,7 @@ def kept(work: Path, name: str, compute: Callable[[], Arrays]) -> Arrays:
     path = work / f"{name}.npz"
     if not path.exists():
         print(name, flush=True)
-        np.savez(path, **compute())
+        np.savez(path, allow_pickle=False, **compute())
     return dict(np.load(path))
 
 
@@ -78,7 +78,7 @@ def write_classifier(corpus: Corpus, work: Path) -> None:
 
     advance(0, sets["fit"])
     calibration = calibrate(corpus, members, sets)
-    details = {"codes": [codes.tolist() for codes in corpus.codes], "members": list(SCHEDULES)}
+    details = {"codes": corpus.codes, "members": list(SCHEDULES)}
     for stage, rows, path in (
         (1, corpus.train, work / "train_only.npz"),
         (2, np.arange(len(corpus.rows)), classifier.MODEL_FILE),

@@ -1,6 +1,5 @@
 """The product's network layers on torch tensors, and the loop that fits them."""
 
-import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -15,6 +14,8 @@ from gapfill_gui.training.descent import Descent
 
 class TorchLayers(StructureLayers):
     """Makes each layer's weights when the layer is first used."""
+
+    weights: dict[str, Tensor]
 
     def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
         start = (weights or {}).items()
@@ -71,17 +72,19 @@ def prefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray
     return {f"{prefix}/{name}": array for name, array in arrays.items()}
 
 
-def stacked(graphs: Sequence[Graph], hidden: float = 0) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def stacked(graphs: Sequence[Graph], hidden: float = 0) -> tuple[Graph, Tensor]:
     """Graphs as one, and their starts. A share `hidden` of the nodes is cut off from the others."""
-    sizes = [len(graph.nodes) for graph in graphs]
+    sizes = [len(graph.neighbours) for graph in graphs]
     starts = np.cumsum(sizes) - sizes
     local = np.concatenate([graph.neighbours for graph in graphs])
     neighbours = local + np.repeat(starts, sizes)[:, None]
     silent = _NOISE.random(len(local)) < hidden
     neighbours[(local < 0) | silent[neighbours] | (_NOISE.random(local.shape) < hidden)] = -1
-    nodes = torch.from_numpy(np.concatenate([graph.nodes for graph in graphs])).float()
-    edges = torch.from_numpy(np.concatenate([graph.edges for graph in graphs])).float()
-    return nodes, edges, torch.from_numpy(neighbours), torch.from_numpy(starts)
+    geometry, composition, edges, _ = (
+        torch.from_numpy(np.concatenate(parts)).float() for parts in zip(*graphs, strict=True)
+    )
+    joined = Graph(geometry, composition, edges, torch.from_numpy(neighbours))
+    return joined, torch.from_numpy(starts)
 
 
 def fit(
@@ -97,17 +100,5 @@ def fit(
     small = {name: w.ndim == 2 and max(w.shape) < 400 for name, w in learner.weights.items()}
     matrices = [w for name, w in learner.weights.items() if small[name]]
     others = [w for name, w in learner.weights.items() if not small[name]]
-    descent = Descent(matrices, others, len(batches), rate, decay)
-    recent = []
-    for step, batch in enumerate(batches):
-        value = loss(batch)
-        value.backward()
-        descent.step()
-        recent.append(value.item())
-        if len(recent) == 400:
-            print(
-                f"  step {step + 1}: loss {np.mean(recent):.3f}, {time.process_time():.0f} s",
-                flush=True,
-            )
-            recent.clear()
+    Descent(matrices, others, len(batches), rate, decay).minimise(loss, batches)
     learner.training = False

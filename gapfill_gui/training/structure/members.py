@@ -8,13 +8,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from gapfill_gui.cath.names import level
-from gapfill_gui.cath.structure.embeddings import graph_embedding, heads, histogram_embedding
+from gapfill_gui.cath.structure.classifier import reads_graph
+from gapfill_gui.cath.structure.embeddings import (
+    Levels,
+    graph_embedding,
+    heads,
+    histogram_embedding,
+)
 from gapfill_gui.formats.cath_folder import read_rows
 from gapfill_gui.training.structure.learning import TorchLayers, fit, stacked
 from gapfill_gui.training.structure.samples import DomainSamples, sampling_weights
 
 BATCH = {"graph": 128, "histogram": 256}
-_COMPOSITION = 20
 
 
 class Corpus:
@@ -25,7 +30,8 @@ class Corpus:
         self.rows = read_rows(folder, "structures")
         self.samples = DomainSamples.cached(folder, cache)
         levels = ([level(row["cath"], depth) for row in self.rows] for depth in (2, 3, 4))
-        self.codes, labels = zip(*(np.unique(c, return_inverse=True) for c in levels), strict=True)
+        codes, labels = zip(*(np.unique(c, return_inverse=True) for c in levels), strict=True)
+        self.codes: Levels[list[str]] = Levels(*(names.tolist() for names in codes))
         self.labels = np.stack(labels)
         self.train = np.flatnonzero([row["split"] == "train" for row in self.rows])
         sample = self.samples.histograms[self.train[::4]].astype(np.float32)
@@ -35,23 +41,23 @@ class Corpus:
     def weights(self, rows: np.ndarray) -> np.ndarray:
         return sampling_weights(self.folder, [self.rows[row]["cath"] for row in rows])
 
-    def logits(self, kind: str, learner: TorchLayers, samples: np.ndarray) -> list[Tensor]:
-        if kind.startswith("histogram"):
+    def logits(self, kind: str, learner: TorchLayers, samples: np.ndarray) -> Levels[Tensor]:
+        if not reads_graph(kind):
             counts = torch.from_numpy(self.samples.histograms[samples]).float()
             scaled = (counts - torch.from_numpy(self.centre)) * torch.from_numpy(self.scale)
             embedding = histogram_embedding(learner, scaled)
         else:
             graphs = [self.samples.graph(sample) for sample in samples]
-            nodes, *rest = stacked(graphs, hidden=0.05 * learner.training)
+            graph, starts = stacked(graphs, hidden=0.05 * learner.training)
             # Left whole, composition lets the network learn its relatives by heart.
-            nodes[:, -_COMPOSITION:] = learner.dropout(nodes[:, -_COMPOSITION:], 0.3)
-            embedding = graph_embedding(learner, nodes, *rest)
-        return heads(learner, embedding, [len(codes) for codes in self.codes])
+            graph = graph._replace(composition=learner.dropout(graph.composition, 0.3))
+            embedding = graph_embedding(learner, graph, starts)
+        return heads(learner, embedding, Levels(*map(len, self.codes)))
 
     @torch.no_grad()
-    def outputs(self, kind: str, learner: TorchLayers, rows: np.ndarray) -> list[np.ndarray]:
+    def outputs(self, kind: str, learner: TorchLayers, rows: np.ndarray) -> Levels[np.ndarray]:
         batches = [self.logits(kind, learner, rows[i : i + 128]) for i in range(0, len(rows), 128)]
-        return [torch.cat(parts).numpy() for parts in zip(*batches, strict=True)]
+        return Levels(*(torch.cat(parts).numpy() for parts in zip(*batches, strict=True)))
 
     def fit(
         self,
@@ -66,7 +72,7 @@ class Corpus:
         chances = np.zeros(len(self.rows))
         chances[rows] = weights
         chances = (chances / np.bincount(source))[source]
-        rng = np.random.default_rng(torch.randint(2**31, ()).item())
+        rng = np.random.default_rng(int(torch.randint(2**31, ())))
         batches = rng.choice(
             len(source), (steps, BATCH[kind.partition("-")[0]]), p=chances / chances.sum()
         )

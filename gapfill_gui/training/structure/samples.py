@@ -8,8 +8,8 @@ import numpy as np
 import pyopal
 
 from gapfill_gui.cath.names import level
-from gapfill_gui.cath.structure.elements import Graph
 from gapfill_gui.cath.structure.features import describe
+from gapfill_gui.cath.structure.graph import Graph
 from gapfill_gui.formats.cath_folder import parse_domains, read_chains, read_rows
 from gapfill_gui.structures.types import Chain, Domain
 
@@ -27,6 +27,7 @@ def distorted(chain: Chain, rng: np.random.Generator) -> Chain:
     points = part.alpha_carbons
     waves = np.sin(points @ rng.normal(0, 0.05, (3, 6)) + rng.uniform(0, 2 * np.pi, 6))
     shift = waves @ rng.normal(0, 0.45, (6, 3)) + rng.normal(0, 0.13, points.shape)
+    assert part.backbone is not None
     return replace(part, backbone=(part.backbone + shift[:, None]).astype(np.float32))
 
 
@@ -39,7 +40,8 @@ def sampling_weights(folder: Path, codes: list[str]) -> np.ndarray:
         row["cath"] for row in read_rows(folder, "sequences") if row["split"] == "train"
     )
     sizes = Counter(codes)
-    wanted, present = Counter(), Counter()
+    wanted: dict[str, float] = defaultdict(float)
+    present: dict[str, float] = defaultdict(float)
     for totals, counts in ((wanted, known | sizes), (present, sizes)):
         for code, count in counts.items():
             totals[level(code, 2)] += count**0.5
@@ -55,7 +57,8 @@ class DomainSamples:
     source: np.ndarray
     histograms: np.ndarray
     starts: np.ndarray
-    nodes: np.ndarray
+    geometry: np.ndarray
+    composition: np.ndarray
     edges: np.ndarray
     neighbours: np.ndarray
 
@@ -79,19 +82,21 @@ class DomainSamples:
             counts, graph = describe(chains[row] if index == row else distorted(chains[row], rng))
             histograms.append(counts.astype(np.float16))
             graphs.append(halved(graph))
-        starts = np.cumsum([0, *(len(graph.nodes) for graph in graphs)])
+        starts = np.cumsum([0, *(len(graph.neighbours) for graph in graphs)])
         del chains
-        parts = (np.concatenate([vars(g)[name] for g in graphs]) for name in Graph.__annotations__)
+        parts = (np.concatenate(part) for part in zip(*graphs, strict=True))
         return cls(source, np.stack(histograms), starts, *parts)
 
     def graph(self, index: int) -> Graph:
         span = slice(*self.starts[index : index + 2])
-        return Graph(self.nodes[span], self.edges[span], self.neighbours[span])
+        return Graph(
+            self.geometry[span], self.composition[span], self.edges[span], self.neighbours[span]
+        )
 
 
 def halved(graph: Graph) -> Graph:
-    nodes, edges = graph.nodes.astype(np.float16), graph.edges.astype(np.float16)
-    return Graph(nodes, edges, graph.neighbours.astype(np.int16))
+    geometry, composition, edges = (part.astype(np.float16) for part in graph[:-1])
+    return Graph(geometry, composition, edges, graph.neighbours.astype(np.int16))
 
 
 def held_out(folder: Path, rows: list[dict[str, str]]) -> dict[str, np.ndarray]:
@@ -102,7 +107,7 @@ def held_out(folder: Path, rows: list[dict[str, str]]) -> dict[str, np.ndarray]:
         if row["split"] == "train":
             families[row["cath"]].append(index)
     per_architecture = Counter(level(code, 2) for code in families)
-    sets = {"novel": [], "remote": [], "close": []}
+    sets: dict[str, list[int]] = {"novel": [], "remote": [], "close": []}
     for code, members in list(families.items()):
         if len(members) < 60 and per_architecture[level(code, 2)] > 4 and rng.random() < 0.12:
             sets["novel"] += rng.permutation(families.pop(code))[:3].tolist()
@@ -110,7 +115,8 @@ def held_out(folder: Path, rows: list[dict[str, str]]) -> dict[str, np.ndarray]:
     fitted = {index for members in families.values() for index in members}
     pool = np.array(sorted(i for i in fitted if rows[i]["inferred"] == "no"))
     chances = np.sqrt(sampling_weights(folder, [row["cath"] for row in rows])[pool])
-    for index in rng.choice(pool, 1900, replace=False, p=chances / chances.sum()).tolist():
+    drawn = rng.choice(pool, min(1900, len(pool)), replace=False, p=chances / chances.sum())
+    for index in drawn.tolist():
         others = [i for i in families[rows[index]["cath"]] if i in fitted and i != index]
         if index not in fitted or not others:
             continue

@@ -53,7 +53,7 @@ def test_numpy_runs_the_network_as_torch_fitted_it():
     learner = TorchLayers()
     expected = graph_embedding(learner, *stacked(graphs)).detach().numpy()
     network = StructureLayers(learner.arrays())
-    found = [graph_embedding(network, g.nodes, g.edges, g.neighbours, [0])[0] for g in graphs]
+    found = [graph_embedding(network, graph)[0] for graph in graphs]
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
