@@ -38,7 +38,7 @@ class Cdr:
 class NearestGene:
     """The germline gene that best fits a part of a chain.
 
-    `identity` is over the known residues, I and L as one; `ties` are genes that fit as well.
+    `identity` is over the residues in view, I and L as one; `ties` are genes that fit as well.
     """
 
     name: str

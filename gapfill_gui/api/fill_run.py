@@ -73,12 +73,12 @@ class FillRun:
                 path: stack.enter_context(scratch.open("w", encoding="utf-8"))
                 for path, scratch in scratches.items()
             }
-            for review in stack.enter_context(closing(self._fill())):
+            for review in stack.enter_context(closing(self._fill(gives_sequences or bool(texts)))):
                 for note in review_notes(review, gives_sequences or bool(texts), best):
                     self._note(note)
                 for path, spell in texts.items():
                     streams[path].write(spell([review]))
-                if options.comparison or review.corrections:
+                if options.comparison or options.corrections:
                     kept.append(review)
                 yield review
         self._write_side_tables(kept)
@@ -146,12 +146,13 @@ class FillRun:
         with_lone_gap_weighed(entry, document.settings.chemistry)
         return document.with_entry(0, entry)
 
-    def _fill(self) -> Generator[Review, None, None]:
+    def _fill(self, gives_sequences: bool) -> Generator[Review, None, None]:
         options, entries = self._options, self._document.entries
         correcting = Correcting.SKIP
         if options.correct:
             correcting = Correcting.APPLY
-        elif options.corrections:
+        elif options.corrections or gives_sequences:
+            # No sequence is handed out whose known residues have not been checked.
             correcting = Correcting.LIST
         batching = resumable_batching(options.jobs, options.cluster, options.output, self._note)
         return fill_entries(self._prepared, entries, self._progress, correcting, batching)

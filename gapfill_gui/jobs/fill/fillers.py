@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.filling.results import Correction, Filler, ScaffoldResult
+from gapfill_gui.filling.flags import Audit
+from gapfill_gui.filling.results import Filler, ScaffoldResult
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Record
 
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 DEFAULT_METHOD, ENSEMBLE_METHOD = METHODS = ("default", "ensemble")
 MAX_RANKS = 1000
 MAX_TOLERANCE_DA = 10
-# Set by hand: from this many reads a residue, the reads and not homologs settle the order.
-_TELLING_DEPTH = 3
 
 
 @dataclass(frozen=True)
@@ -86,26 +85,14 @@ def make_filler(
     return _default_filler(settings, homologs, reads, spectra)
 
 
-def suggest_corrections(
+def audit_known_residues(
     result: ScaffoldResult,
     settings: FillSettings,
     homologs: Sequence[Record],
     reads: "ReadEvidence | None" = None,
     progress: Progress = UNWATCHED,
-) -> tuple[Correction, ...]:
-    """Suspect known residues of a filled scaffold, left to right, none overlapping another."""
-    from gapfill_gui.filling.mosaic.corrections import from_homologs, without_overlaps
+) -> Audit:
+    """The corrections and flags of a filled scaffold, whichever method filled it."""
+    from gapfill_gui.filling.audit import audit
 
-    scaffold = result.scaffold
-    changes = from_homologs(_default_filler(settings, homologs), scaffold, progress)
-    if reads is None:
-        return changes
-    fills = result.first_sequences
-    depth = reads.depth(scaffold, fills)
-    unseen = [
-        change
-        for change in changes
-        if change.replacement in ("I", "L")
-        or min(depth[change.start : change.stop]) < _TELLING_DEPTH
-    ]
-    return without_overlaps([*reads.corrections(scaffold, fills), *unseen])
+    return audit(result, _default_filler(settings, homologs), reads, progress)

@@ -35,22 +35,24 @@ def fill_entry(
     """Rank the fills of each gap, and hold them against the accepted fills and the intact mass."""
     from gapfill_gui.antibodies.annotation import annotate
 
-    antibody = annotate(entry.scaffold)
     result = _rank_fills(prepared, entry, progress)
-    suspects = () if correcting is Correcting.SKIP else prepared.suspects(result, progress)
-    listed = [ListedCorrection(each, _written(entry, each)) for each in suspects]
-    if correcting is Correcting.APPLY and listed:
-        entry, listed = _correct(entry, listed)
+    audit = None if correcting is Correcting.SKIP else prepared.audit(result, progress)
+    tried: list[ListedCorrection] = []
+    if correcting is Correcting.APPLY and audit and audit.corrections:
+        entry, tried = _correct(entry, audit.corrections)
         result = _rank_fills(prepared, entry, progress)
-    return Review(
+        audit = prepared.audit(result, progress)
+    review = Review(
         entry,
         prepared.settings.chemistry,
         result,
         rated=tuple(_rate_unlisted(prepared, entry, result, progress)),
         combinations=meeting_intact_mass(prepared, entry, result, progress),
-        corrections=tuple(listed),
-        genes=antibody.summary if antibody else "",
+        corrections=tuple(tried),
     )
+    if antibody := annotate(review.completed()):
+        review = replace(review, genes=antibody.summary)
+    return review.with_audit(audit) if audit else review
 
 
 def fill_entries(
@@ -75,21 +77,18 @@ def _rank_fills(
     return prepared.fill(scaffold, prepared.settings.ranks, progress)
 
 
-def _written(entry: ScaffoldEntry, change: Correction) -> str:
-    return entry.scaffold.residues[change.start : change.stop]
-
-
 def _correct(
-    entry: ScaffoldEntry, listed: Sequence[ListedCorrection]
+    entry: ScaffoldEntry, changes: Sequence[Correction]
 ) -> tuple[ScaffoldEntry, list[ListedCorrection]]:
     """Make each correction that can be made, from the right so that positions stay true."""
     tried: list[ListedCorrection] = []
-    for each in reversed(listed):
+    for change in reversed(changes):
+        listed = ListedCorrection(change, entry.scaffold.residues[change.start : change.stop])
         try:
-            entry = apply_corrections(entry, [each.change])
-            tried.insert(0, replace(each, made=True))
+            entry = apply_corrections(entry, [change])
+            tried.insert(0, replace(listed, made=True))
         except InputError as error:
-            tried.insert(0, replace(each, fault=str(error)))
+            tried.insert(0, replace(listed, fault=str(error)))
     return entry, tried
 
 

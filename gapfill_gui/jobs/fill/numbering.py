@@ -28,15 +28,11 @@ class Numbering:
 
 
 def number_antibody(scaffold: Scaffold, fills: Sequence[Candidate | None]) -> Numbering:
-    """The numbering of a filled chain, which is empty if the chain is no antibody.
-
-    Numbers run through the fills; the genes are those nearest to the known residues alone.
-    """
+    """The numbering of a filled chain, which is empty if the chain is no antibody."""
     from gapfill_gui.antibodies.annotation import annotate
 
     completed = complete(scaffold, fills)
-    known = annotate(scaffold)
-    if not known or not (antibody := annotate(completed)):
+    if not (antibody := annotate(completed)):
         return Numbering()
     layout = ChainCells(completed, [None] * len(completed.gaps))
     numbers = [""] * len(layout)
@@ -50,4 +46,4 @@ def number_antibody(scaffold: Scaffold, fills: Sequence[Candidate | None]) -> Nu
         ]
         if cells:
             regions.append(Region(cdr.name, min(cells), max(cells) + 1))
-    return Numbering(known.summary, regions, numbers)
+    return Numbering(antibody.summary, regions, numbers)

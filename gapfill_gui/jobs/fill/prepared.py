@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.filling.results import Candidate, Correction, Filler, ScaffoldResult
-from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler, suggest_corrections
+from gapfill_gui.filling.flags import Audit
+from gapfill_gui.filling.results import Candidate, Filler, ScaffoldResult
+from gapfill_gui.jobs.fill.fillers import FillSettings, audit_known_residues, make_filler
 from gapfill_gui.jobs.fill.inputs import FillInputs, ReadFile
 from gapfill_gui.sequences.types import Record, Scaffold
 
@@ -56,9 +57,9 @@ class PreparedInputs:
         """A fill of the user's own, with figures that compare with those of `fill`."""
         return self._filler(self.settings.ranks).rate(scaffold, gap_index, sequence)
 
-    def suspects(self, result: ScaffoldResult, progress: Progress) -> tuple[Correction, ...]:
-        """The corrections that homologs and reads suggest to a filled scaffold."""
-        return suggest_corrections(result, self.settings, self.homologs, self.reads, progress)
+    def audit(self, result: ScaffoldResult, progress: Progress) -> Audit:
+        """What homologs and reads say of the known residues of a filled scaffold."""
+        return audit_known_residues(result, self.settings, self.homologs, self.reads, progress)
 
     def _filler(self, ranks: int) -> Filler:
         if self.trained and ranks == self.settings.ranks:

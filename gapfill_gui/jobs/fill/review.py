@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.completion import complete
+from gapfill_gui.filling.flags import Audit, Flag
 from gapfill_gui.filling.intact import Combination
 from gapfill_gui.filling.results import Candidate, Correction, GapResult, ScaffoldResult
 from gapfill_gui.jobs.fill.cells import ChainCells, ShownFill
@@ -30,6 +31,8 @@ class Review:
 
     `rated` has the accepted fills that are not among the results, by gap index. `combinations`
     meet the intact mass, best first. `genes` names an antibody's nearest germline genes.
+    `audit` is of the known residues as they now stand: None until they have been checked.
+    `corrections` lists those that were made, and then the audit's.
     """
 
     entry: ScaffoldEntry
@@ -39,6 +42,15 @@ class Review:
     combinations: tuple[Combination, ...] = ()
     corrections: tuple[ListedCorrection, ...] = ()
     genes: str = ""
+    audit: Audit | None = None
+
+    @property
+    def audited(self) -> bool:
+        return self.audit is not None
+
+    @property
+    def flags(self) -> tuple[Flag, ...]:
+        return self.audit.flags if self.audit else ()
 
     @property
     def scaffold(self) -> Scaffold:
@@ -102,6 +114,13 @@ class Review:
         return replace(
             self, entry=entry, combinations=tuple(filter(is_possible, self.combinations))
         )
+
+    def with_audit(self, audit: Audit) -> "Review":
+        """These results with their known residues checked."""
+        residues = self.entry.scaffold.residues
+        tried = [each for each in self.corrections if each.made or each.fault]
+        suggested = [ListedCorrection(c, residues[c.start : c.stop]) for c in audit.corrections]
+        return replace(self, audit=audit, corrections=(*tried, *suggested))
 
     def _best(self, index: int) -> ShownFill | None:
         found = self.gaps[index]

@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.filling.results import Correction
+from gapfill_gui.filling.flags import Audit
 from gapfill_gui.jobs.exports.fills import comparison_table
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.evidence_views import read_depths, reads_across, spectra_across
 from gapfill_gui.jobs.fill.inputs import FillInputs
-from gapfill_gui.jobs.fill.job import fill_entries, fill_entry
+from gapfill_gui.jobs.fill.job import Correcting, fill_entries, fill_entry
 from gapfill_gui.jobs.fill.numbering import number_antibody
 from gapfill_gui.jobs.fill.prepared import InputCache, PreparedInputs
 from gapfill_gui.jobs.fill.review import Review
@@ -41,8 +41,8 @@ class Answers:
         # Apart from filling, so that an edit to a gap does not start a training over.
         self._ready = lookup("Preparing", self._prepare, keep=1)
         self._reviews = lookup("Filling", step(fill_entry, reports=True), keep=64)
-        self._corrections = lookup(
-            "Checking the known residues", step(PreparedInputs.suspects, reports=True), keep=64
+        self._audits = lookup(
+            "Checking the known residues", step(PreparedInputs.audit, reports=True), keep=64
         )
         self._numberings = lookup("", lambda scaffold, fills, _: number_antibody(scaffold, fills))
         self._depths = lookup("", step(read_depths))
@@ -69,16 +69,18 @@ class Answers:
         """
         basis = self.filled(inputs, entry).answer or self._before_accepting(inputs, entry)
         chemistry, last = inputs.settings.chemistry, self._review
-        if last and last.entry is entry and last.chemistry == chemistry and basis is self._basis:
+        audit = self.audit(inputs, basis).answer if basis else None
+        is_same = basis is self._basis and last and last.audit is audit
+        if is_same and last and last.entry is entry and last.chemistry == chemistry:
             return last
         self._basis = basis
         self._review = basis.with_entry(entry) if basis else Review(entry, chemistry)
+        if audit:
+            self._review = self._review.with_audit(audit)
         return self._review
 
-    def corrections(self, inputs: FillInputs, review: Review) -> Reply[tuple[Correction, ...]]:
-        return (
-            self._corrections.ask(inputs, review.result) if review.result else Reply(pending=True)
-        )
+    def audit(self, inputs: FillInputs, review: Review) -> Reply[Audit]:
+        return self._audits.ask(inputs, review.result) if review.result else Reply(pending=True)
 
     def tracks(self, inputs: FillInputs, review: Review) -> Tracks:
         """As many of them as are known so far."""
@@ -86,7 +88,6 @@ class Answers:
             return Tracks.of(review)
         return Tracks.of(
             review,
-            self.corrections(inputs, review).answer,
             self._numberings.ask(review.scaffold, review.fills()).answer,
             self._depths.ask(inputs, review.completed()).answer if inputs.reads else None,
         )
@@ -100,14 +101,19 @@ class Answers:
         entries: Sequence[ScaffoldEntry],
         then: Callable[[list[Review]], object],
     ) -> None:
-        """Fill whichever entries have no results yet, and hand them all to `then`."""
-        answered = self._answered(inputs)
+        """Fill and audit whichever entries are not yet, and hand them all to `then`."""
+        answered = [
+            review.with_audit(reply.answer)
+            for review in self._answered(inputs)
+            if (reply := self._audits.known(inputs, review.result)) and reply.answer
+        ]
 
         def job(progress: Progress) -> list[Review]:
             known = {review.entry: review for review in answered}
             asked = [_as_asked(entry) for entry in entries]
             if missing := [entry for entry in asked if entry not in known]:
-                reviews = fill_entries(self.cache.prepare(inputs, progress), missing, progress)
+                prepared = self.cache.prepare(inputs, progress)
+                reviews = fill_entries(prepared, missing, progress, Correcting.LIST)
                 known.update(zip(missing, reviews, strict=True))
             return [known[key].with_entry(entry) for key, entry in zip(asked, entries, strict=True)]
 

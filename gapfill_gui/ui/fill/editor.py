@@ -79,10 +79,10 @@ class Editor(QWidget):
 
     def refresh(self, review: Review) -> None:
         """Tabs that are out of view wait, so that nothing is worked out for them."""
-        session, gap = self._session, self._session.selection.gap
+        gap = self._session.selection.gap
         self.sequence.refresh(review)
         self.sidebar.refresh(is_antibody=not self.sequence.genes.isHidden())
-        suspects = session.answers.corrections(session.document.inputs, review).answer
+        suspects = review.corrections
         self.tabs.setTabText(0, "Fills" if gap is None else f"Fills of gap {gap + 1}")
         self.tabs.setTabText(1, f"Corrections ({len(suspects)})" if suspects else "Corrections")
         about_gap = self.tabs.currentWidget() is self.fills and gap is not None

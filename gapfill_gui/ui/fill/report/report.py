@@ -80,10 +80,9 @@ def _write(
             if len(reviews) > 1:
                 paper.new_page()
             assert review.result
-            suspects = prepared.suspects(review.result, progress)
             numbering = number_antibody(review.scaffold, review.fills())
             depth = read_depths(prepared, review.completed())
-            _scaffold(paper, review, Tracks.of(review, suspects, numbering, depth))
+            _scaffold(paper, review, Tracks.of(review, numbering, depth))
         if len(reviews) == 1:
             _settings(paper, document)
     with replacing(path) as scratch:

@@ -29,7 +29,6 @@ class Tracks:
     def of(
         cls,
         review: Review,
-        suspects: Sequence[Correction] | None = None,
         numbering: Numbering | None = None,
         depth: Sequence[int] | None = None,
     ) -> "Tracks":
@@ -38,7 +37,7 @@ class Tracks:
             result.conservation if result else (),
             depth or (),
             review.entry.corrected,
-            suspects or (),
+            review.audit.corrections if review.audit else (),
             numbering or Numbering(),
         )
 

@@ -47,13 +47,13 @@ class CorrectionsPage(TabPage):
         self.table.row_activated.connect(lambda row: edits.correct([self._suspects[row]]))
 
     def refresh(self, review: Review) -> None:
-        reply = self.session.answers.corrections(self.session.document.inputs, review)
+        reply = self.session.answers.audit(self.session.document.inputs, review)
         if self.waits_for_fills(review) or self.waits_for(reply, "Checking the known residues…"):
             return
-        if not reply.answer:
+        if not reply.answer or not reply.answer.corrections:
             self.say("Neither homologs nor reads suggest that a known residue was misread.")
             return
-        self._suspects, residues = reply.answer, review.entry.scaffold.residues
+        self._suspects, residues = reply.answer.corrections, review.entry.scaffold.residues
         rows = [
             (
                 review.layout.cell(each.start) + 1,
