@@ -1,6 +1,6 @@
 """What the three workspaces have in common, and what they may ask of the window."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Protocol
@@ -13,7 +13,7 @@ from gapfill_gui.common.table_files import refuse_overwriting, separator_for_loc
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.ui.runner import Job, Runner, Task
-from gapfill_gui.ui.topics import ShellTopic, TopicKey
+from gapfill_gui.ui.topics import ShellTopic, Topic, TopicKey
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot, column
 from gapfill_gui.ui.widgets.messages import MessageArea
@@ -73,8 +73,8 @@ def make_action(
     return action
 
 
-def _is_writing(key: TopicKey) -> bool:
-    return isinstance(key, tuple) and key[0] is ShellTopic.WRITING
+def _topic_of(key: TopicKey) -> Topic:
+    return key[0] if isinstance(key, tuple) else key
 
 
 class Workspace(QWidget):
@@ -115,9 +115,14 @@ class Workspace(QWidget):
         """No export may replace these. They are gone through on a worker."""
         return ()
 
-    def has_unexported_work(self) -> bool:
-        """Whether closing would lose something, if the project is not saved."""
+    def has_own_work(self) -> bool:
+        """Whether its document is worth saving: more than the example. No export replaces that."""
         return False
+
+    def loss_on_closing(self) -> str:
+        """What closing would lose even with the project saved, as a sentence, or else nothing."""
+        writing = self.is_busy_with([ShellTopic.WRITING])
+        return "An export is still being written." if writing else ""
 
     def copy(self) -> None:
         """Edit > Copy, when the widget with the focus has no `copy` of its own."""
@@ -134,7 +139,7 @@ class Workspace(QWidget):
         # First, since what listens to the history may start a task.
         self.undo_stack.clear()
         for key in self._running():
-            if not _is_writing(key):
+            if _topic_of(key) is not ShellTopic.WRITING:
                 self.shell.runner.discard((self, key))
         self.messages.clear()
         self.set_document(document)
@@ -186,8 +191,8 @@ class Workspace(QWidget):
     def is_running(self, key: TopicKey) -> bool:
         return key in self._running()
 
-    def is_exporting(self) -> bool:
-        return any(map(_is_writing, self._running()))
+    def is_busy_with(self, topics: Collection[Topic]) -> bool:
+        return any(_topic_of(key) in topics for key in self._running())
 
     def _running(self) -> list[TopicKey]:
         keys = self.shell.runner.tasks

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
 from gapfill_gui.common.shell import quote_command
@@ -28,8 +28,6 @@ _FILES: dict[str, tuple[Writer, dict[str, str]]] = {
 
 
 class DomainExports(QObject):
-    everything_exported = Signal()
-
     def __init__(self, workspace: Workspace, results: Results, table: TableView) -> None:
         super().__init__(workspace)
         self._workspace, self._results, self._table = workspace, results, table
@@ -62,14 +60,8 @@ class DomainExports(QObject):
     def _export_table(self) -> None:
         if (rows := self._rows()) is None:
             return
-        snapshot = list(self._results.rows) if len(rows) == len(self._results.rows) else None
-
-        def finish() -> None:
-            if snapshot == self._results.rows:
-                self.everything_exported.emit()
-
         settings = self._results.setup.settings.summary()
-        self._workspace.export_table(domain_table(iter(rows)), "domains", settings, finish)
+        self._workspace.export_table(domain_table(iter(rows)), "domains", settings)
 
     def _export(self, write: Writer, formats: dict[str, str]) -> None:
         if self._results.chains.out_of_date:

@@ -41,7 +41,6 @@ class ClassifyWorkspace(Workspace):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._exported = True
         self._additions = count()
         self.results = Results(self)
         self.batch = BatchPanel(self.results)
@@ -55,8 +54,6 @@ class ClassifyWorkspace(Workspace):
         self.batch.summarised.connect(self.set_status)
         self.inspector.wanted.connect(self.batch.select)
         self.settings.chosen.connect(self._use_setup)
-        self.exports.everything_exported.connect(self._note_exported)
-        self.changed.connect(self._note_changed)
         self.undo_stack.indexChanged.connect(self._after_undo_step)
         self._refresh()
 
@@ -89,9 +86,11 @@ class ClassifyWorkspace(Workspace):
     def input_paths(self) -> Iterable[Path]:
         return self.results.document().paths()
 
-    def has_unexported_work(self) -> bool:
-        own = (r.edited or Path(r.source.path).parent != EXAMPLE for r in self.results.rows)
-        return not self._exported and any(own)
+    def has_own_work(self) -> bool:
+        document = self.results.document()
+        return any(chain.first.edited for chain in document.chains) or any(
+            Path(source.path).parent != EXAMPLE for source in document.sources()
+        )
 
     def copy(self) -> None:
         self.batch.table.copy()
@@ -101,7 +100,6 @@ class ClassifyWorkspace(Workspace):
 
     def set_document(self, document: ClassifyDocument | None) -> None:
         self.inspector.forget_chain()
-        self._exported = False
         self.exports.given.clear()
         self.batch.filter.clear()
         self.results.load(document or ClassifyDocument())
@@ -263,12 +261,6 @@ class ClassifyWorkspace(Workspace):
     def _show_rebuilt(self) -> None:
         self.batch.rebuild(self.inspector.key, self.inspector.index)
         self._refresh()
-
-    def _note_changed(self) -> None:
-        self._exported = False
-
-    def _note_exported(self) -> None:
-        self._exported = True
 
     def _refresh(self) -> None:
         self._pages.setCurrentIndex(bool(self.results.rows or self.results.chains.waiting))

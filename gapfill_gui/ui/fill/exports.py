@@ -69,8 +69,6 @@ def _write_text(text: Callable[[], str], path: Path) -> None:
 class FillExports:
     def __init__(self, session: Session) -> None:
         self._session, self._workspace = session, session.workspace
-        # The last document that went out whole, or that needs no saving.
-        self.exported = session.document
 
     def candidates(self) -> None:
         document = self._session.document
@@ -80,7 +78,6 @@ class FillExports:
                 candidates_table(reviews),
                 _file_name(document.entries, "fills"),
                 settings_sheet(document.entries, document.inputs, document.scaffold_files),
-                partial(self._note_exported, document),
             )
 
         self._session.answers.review_all(document.inputs, document.entries, export)
@@ -111,14 +108,12 @@ class FillExports:
         if answer := dialogs.ask_save_path(
             self._workspace, "Save the report", name, {"PDF": ".pdf"}
         ):
-            complete = len(entries) == len(document.entries)
             session.answers.review_all(
                 document.inputs,
                 entries,
                 lambda reviews: self._workspace.export_to(
                     answer[0],
                     report_job(answer[0], document, reviews, session.answers.cache),
-                    partial(self._note_exported, document) if complete else None,
                 ),
             )
 
@@ -161,9 +156,6 @@ class FillExports:
 
         workspace.run(FillTopic.COMMAND, "Checking the files", by_flags, finish)
 
-    def _note_exported(self, document: FillDocument) -> None:
-        self.exported = document
-
     def _sequences(self, kind: str, suffix: str, spell: Speller) -> None:
         document = self._session.document
 
@@ -173,7 +165,6 @@ class FillExports:
                 _file_name(document.entries, "completed"),
                 {kind: suffix},
                 partial(_write_text, partial(spell, reviews, best)),
-                partial(self._note_exported, document),
             )
 
         self._complete(document.entries, export)

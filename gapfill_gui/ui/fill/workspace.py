@@ -36,6 +36,7 @@ class FillWorkspace(Workspace):
         self.editor: Editor | None = None
         self._building = self._build_editor()
         self._reviewed: Review | None = None
+        self._example: FillDocument | None = None
         self.empty = EmptyState(
             "Drop a scaffold and its homologs",
             "GapFill ranks the fills of each gap and says how probable each is. "
@@ -75,7 +76,7 @@ class FillWorkspace(Workspace):
 
         def finish() -> None:
             if alone:
-                self.commands.exports.exported = self.session.document
+                self._example = self.session.document
 
         self.commands.opening.open(EXAMPLE, finish)
 
@@ -87,9 +88,13 @@ class FillWorkspace(Workspace):
     def input_paths(self) -> Iterable[Path]:
         return self.session.document.paths()
 
-    def has_unexported_work(self) -> bool:
-        document = self.session.document
-        return bool(document.entries) and document != self.commands.exports.exported
+    def has_own_work(self) -> bool:
+        return self.document() not in (None, self._example)
+
+    def loss_on_closing(self) -> str:
+        if self.is_busy_with([FillTopic.REVIEW]):
+            return "An export is still waiting for its fills."
+        return super().loss_on_closing()
 
     def copy(self) -> None:
         if self.editor and self.session.entry:

@@ -1,6 +1,6 @@
 """What the tabs of the Models workspace have in common."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QToolButton, QWidget
 
 from gapfill_gui.common.tables import Table
 from gapfill_gui.formats.kinds import Kind
+from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Part, Slot, card, column, row, scrolling
 from gapfill_gui.ui.widgets.icons import icon
 from gapfill_gui.ui.widgets.pictures import export_picture
+from gapfill_gui.ui.widgets.table_model import Row
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
 from gapfill_gui.ui.workspace import workspace_of
@@ -25,6 +27,11 @@ class ModelsPage(QWidget):
     """While it is in view, the workspace passes these calls of the window on to it."""
 
     help_page = "models.md"
+
+    def __init__(self) -> None:
+        super().__init__()
+        # The rows of the main table when it was last exported whole.
+        self.exported_rows: Sequence[Row] = ()
 
     def accepts(self, kind: Kind) -> bool:
         return False
@@ -41,12 +48,21 @@ class ModelsPage(QWidget):
     def input_paths(self) -> Iterable[Path]:
         return ()
 
-    def has_unexported_work(self) -> bool:
-        return False
+    def has_unsaved_work(self) -> bool:
+        """Whether its results are in no file. A project does not hold them."""
+        table = self.main_table()
+        return bool(table and table.rows and list(table.rows) != self.exported_rows)
 
     def main_table(self) -> TableView | None:
         """The one that Ctrl+E exports."""
         return None
+
+    def may_replace_results(self, question: str) -> bool:
+        """Asks, unless there is nothing to lose."""
+        loss = "The results in view have not been saved, and will be lost."
+        return not self.has_unsaved_work() or bool(
+            dialogs.ask_choice(self, question, loss, ["Go on"])
+        )
 
 
 def sidebar(*parts: Part, footer: Part) -> QFrame:

@@ -92,9 +92,10 @@ class SelfTestPage(HomologPage):
         return self.stage.results().summary if self.stage.has_results else None
 
     def open_example(self) -> None:
-        self.materials.open_example()
-        self.subject.setCurrentIndex(0)
-        self.test()
+        if self.may_replace_results("Test the example?"):
+            self.materials.open_example()
+            self.subject.setCurrentIndex(0)
+            self.test()
 
     def test_or_cancel(self) -> None:
         if self.workspace.is_running(ModelsTopic.SELF_TEST):

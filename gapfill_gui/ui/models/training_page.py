@@ -117,9 +117,15 @@ class TrainingPage(HomologPage):
     def main_table(self) -> TableView | None:
         return self.stage.results().leaderboard if self.stage.has_results else None
 
+    def has_unsaved_work(self) -> bool:
+        if self.materials.trained:
+            return self.materials.trained_path is None
+        return super().has_unsaved_work()
+
     def open_example(self) -> None:
-        self.materials.open_example()
-        self.train()
+        if self.may_replace_results("Train on the example?"):
+            self.materials.open_example()
+            self.train()
 
     def ask_and_open(self) -> None:
         if path := dialogs.ask_open_path(self, "Open a model", f"Models (*{MODEL_SUFFIX})"):
@@ -154,6 +160,8 @@ class TrainingPage(HomologPage):
 
     def show_model(self, model: "TrainedModel", path: Path) -> None:
         """A model from a file, with the homologs and settings that it was trained with."""
+        if not self.may_replace_results(f"Open {path.name}?"):
+            return
         self.workspace.cancel(ModelsTopic.TRAIN)
         self.classifiers.set_value(model.settings.classifiers)
         self.features.set_value(model.settings.features)

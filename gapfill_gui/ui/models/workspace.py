@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.ui.models.kmers.page import KmerPage
 from gapfill_gui.ui.models.materials import Materials
@@ -17,10 +18,18 @@ from gapfill_gui.ui.models.self_test_page import SelfTestPage
 from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.models.training_page import TrainingPage
 from gapfill_gui.ui.topics import ShellTopic
+from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.workspace import Menu, Shell, Workspace
 
 if TYPE_CHECKING:
     from gapfill_gui.filling.ensemble.training import TrainedModel
+
+_COMPUTING = (
+    ModelsTopic.TRAIN,
+    ModelsTopic.SELF_TEST,
+    ModelsTopic.KMER_SCORES,
+    ModelsTopic.KMER_MODEL,
+)
 
 
 def _load(path: Path, progress: Progress) -> "TrainedModel | None":
@@ -86,8 +95,35 @@ class ModelsWorkspace(Workspace):
     def input_paths(self) -> Iterable[Path]:
         return [path for page in self.pages.values() for path in page.input_paths()]
 
-    def has_unexported_work(self) -> bool:
-        return any(page.has_unexported_work() for page in self.pages.values())
+    def loss_on_closing(self) -> str:
+        if self.is_busy_with(_COMPUTING):
+            return "Training or testing is still running under Models."
+        if titles := [title for title, page in self.pages.items() if page.has_unsaved_work()]:
+            return (
+                f"The results under Models ({'; '.join(titles)}) have not been saved, and a "
+                "project does not hold them."
+            )
+        return super().loss_on_closing()
+
+    def export_table(
+        self,
+        table: Table,
+        suggested_name: str,
+        settings: Mapping[str, Cell] | None = None,
+        on_done: Slot | None = None,
+    ) -> None:
+        """A page's results are kept once its main table has gone out, by any button or menu."""
+        page, main = self.page, self.page.main_table()
+        whole = main is not None and suggested_name == main.accessibleName()
+        rows = list(main.rows) if main and whole else None
+
+        def finish() -> None:
+            if rows is not None:
+                page.exported_rows = rows
+            if on_done:
+                on_done()
+
+        super().export_table(table, suggested_name, settings, finish)
 
     def _follow_document(self) -> None:
         if self.isVisible():

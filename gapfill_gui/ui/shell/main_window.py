@@ -173,14 +173,9 @@ class MainWindow(QMainWindow):
 
     def _agrees_to_lose_the_rest(self) -> bool:
         """Asks about what saving the project would not keep."""
-        models = self.workspaces.get(Place.MODELS)
-        if any(workspace.is_exporting() for workspace in self.workspaces.values()):
-            loss = "An export is still being written."
-        elif models and models.has_unexported_work():
-            loss = "The results under Models have not been saved, and a project does not hold them."
-        else:
-            return True
-        return bool(dialogs.ask_choice(self, "Close GapFill?", loss, ["Close anyway"]))
+        losses = dict.fromkeys(each.loss_on_closing() for each in self.workspaces.values())
+        loss = " ".join(filter(None, losses))
+        return not loss or bool(dialogs.ask_choice(self, "Close GapFill?", loss, ["Close anyway"]))
 
     def _agree_to_close(self) -> None:
         self._may_close = True

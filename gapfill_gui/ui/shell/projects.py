@@ -91,7 +91,7 @@ class Projects(QObject):
 
     @property
     def saving(self) -> bool:
-        return "save" in self._window.runner.tasks
+        return ShellTopic.SAVE in self._window.runner.tasks
 
     def note_change(self) -> None:
         self._revision += 1
@@ -145,12 +145,12 @@ class Projects(QObject):
             self._after_saving.append(partial(self.confirm_leaving, then))
             return
         built = [self._window.workspaces.get(place) for place in SAVED_PLACES]
-        at_risk = self.path or any(each.has_unexported_work() for each in built if each)
+        at_risk = self.path or any(each.has_own_work() for each in built if each)
         if not self.modified or not at_risk:
             then()
             return
         question = f"Save the changes to {self.name}?" if self.path else "Save your work?"
-        detail = "What has been neither saved nor exported will be lost."
+        detail = "What has not been saved will be lost. An export cannot be opened as a project."
         choice = dialogs.ask_choice(self._window, question, detail, ["Save", "Don't save"])
         if choice == "Save":
             self.save(then)
@@ -158,7 +158,7 @@ class Projects(QObject):
             then()
 
     def autosave(self) -> None:
-        if "autosave" in self._window.runner.tasks:
+        if ShellTopic.AUTOSAVE in self._window.runner.tasks:
             self._autosave_timer.start()
             return
         if not self.modified:

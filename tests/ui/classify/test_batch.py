@@ -47,7 +47,7 @@ def test_the_example_opens_with_one_click(classify, qtbot, settle, column):
     assert set(column("file")) == {path.name for path in STRUCTURES.iterdir()}
     assert classify.inspector.detail.trace.isVisible()
     assert classify.inspector.detail.probabilities.bars[0].label == column("architecture")[0]
-    assert not classify.has_unexported_work()
+    assert not classify.has_own_work()
     answered = sum(status in ("ok", "uncertain") for status in column("status"))
     assert sum(int(bar.figure) for bar in classify.batch.chart.bars) == answered
 
@@ -142,10 +142,9 @@ def test_the_exported_table_is_the_copied_commands(
 ):
     classify.settings.whole.click()
     drop(classify, folder)
-    assert classify.has_unexported_work()
     answers.paths.append(tmp_path / "window.csv")
     press(Qt.Key.Key_E)
-    assert not classify.has_unexported_work()
+    assert classify.has_own_work()
     classify.exports.actions[-1].trigger()
     command = shlex.split(QGuiApplication.clipboard().text())
     assert command[:4] == ["gapfill", "classify", str(folder), "--whole"]
@@ -164,7 +163,6 @@ def test_a_filtered_table_is_exported_only_as_asked(
     press(Qt.Key.Key_E)
     rows = csv.DictReader((tmp_path / "some.csv").read_text("utf-8-sig").splitlines())
     assert [row["file"] for row in rows] == [str(folder / SMALL[2])]
-    assert classify.has_unexported_work()
 
 
 def test_every_kind_of_export_is_written(bromodomain, answers, settle, tmp_path):

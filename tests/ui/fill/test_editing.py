@@ -22,7 +22,7 @@ def test_from_dropped_files_to_an_exported_table(user, drop, answers, tmp_path):
 
     user.click(user.editor.fills.accept_button)
     assert user.accepted == ["VYPWTQ"]
-    assert user.workspace.has_unexported_work()
+    assert user.workspace.has_own_work()
 
     answers.paths.append(tmp_path / "fills.csv")
     user.press("Ctrl+E")
@@ -34,13 +34,13 @@ def test_from_dropped_files_to_an_exported_table(user, drop, answers, tmp_path):
         "yes",
     ]
     assert len(rows) == 10 and not rows[1]["accepted"]
-    assert not user.workspace.has_unexported_work()
+    assert user.workspace.has_own_work()
 
 
 def test_the_example_opens_with_one_click_and_needs_no_saving(example):
     assert "FGDLSTPD" in example.view.drawing.layout.letters
     assert example.editor.fills.table.isVisible()
-    assert not example.workspace.has_unexported_work()
+    assert not example.workspace.has_own_work()
 
 
 def test_marking_by_mass_and_removing_the_gap_again(example):

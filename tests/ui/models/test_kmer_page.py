@@ -1,5 +1,6 @@
 import pytest
 
+from gapfill_gui.cath.kmers.tables import summary_table
 from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.ui.models.kmers.page import KmerPage
 from gapfill_gui.ui.shell.routing import Place
@@ -64,3 +65,14 @@ def test_a_trained_model_is_offered_to_classify(page, files, drop, settle, answe
     banner.buttons["Classify with it"].click()
     settle(page)
     assert not page.isVisible()
+
+
+def test_scores_are_not_lost_unasked(window, page, files, drop, settle, answers):
+    drop(page, *files)
+    assert not page.workspace.loss_on_closing()
+    page.stage.results().summary.append_rows([[0] * len(summary_table([]).columns)])
+    answers.choices += [None] * 3
+    page.clear_button.click()
+    drop(page, files[1])
+    assert not window.close()
+    assert (len(answers.asked), len(page.main_table().rows)) == (3, 1)

@@ -80,6 +80,24 @@ def test_a_loaded_model_brings_its_settings_and_goes_stale_when_they_change(load
     assert page.stale.isVisible()
 
 
+def test_closing_asks_until_a_trained_model_is_saved(window, loaded, answers, settle, tmp_path):
+    assert not loaded.loss_on_closing()
+    loaded.materials.set_trained(small_model())
+    answers.choices.append(None)
+    assert not window.close()
+    answers.paths.append(tmp_path / "kept")
+    loaded.training.save_button.click()
+    settle(window)
+    assert window.close()
+
+
+def test_a_dropped_model_does_not_replace_an_unsaved_one_unasked(loaded, answers, drop, tmp_path):
+    loaded.materials.set_trained(small_model())
+    answers.choices.append(None)
+    drop(loaded, tmp_path / "small.gapfill-model")
+    assert loaded.materials.trained is small_model()
+
+
 def test_the_details_follow_the_chosen_row_through_a_sort(loaded):
     results = loaded.training.stage.results()
     results.leaderboard.sortByColumn(2, Qt.SortOrder.AscendingOrder)
@@ -112,7 +130,9 @@ def test_my_protein_is_tested_and_every_figure_exports(
     window.show_place(Place.MODELS).tabs.setCurrentWidget(loaded.self_test)
     loaded.self_test.knobs.controls["gaps"].setValue(4)
     loaded.self_test.test_button.click()
+    assert "still running" in loaded.loss_on_closing()
     settle(window)
+    assert "Test on my protein" in loaded.loss_on_closing()
     results = loaded.self_test.stage.results()
     assert len(results.by_length.series) == 4
     assert [each.name for each in results.calibration.series] == [
@@ -131,3 +151,4 @@ def test_my_protein_is_tested_and_every_figure_exports(
                 assert len(list(csv.reader(path.read_text("utf-8-sig").splitlines()))) > 1
             else:
                 assert not QImage(path).isNull() if suffix == ".png" else "<svg" in path.read_text()
+    assert not loaded.loss_on_closing()

@@ -75,6 +75,7 @@ class KmerPage(ModelsPage):
         self.workspace = workspace
         self.data: TrainingData | None = None
         self._paths: list[Path] = []
+        self._split_in_use = _EVERY_SPLIT
         self.held = label(_NO_DATA, "muted", wrap=True)
         self.split = choice_box("Split of the labels")
         self.split.activated.connect(lambda: self._read(self._paths))
@@ -147,6 +148,8 @@ class KmerPage(ModelsPage):
         self._read([*self._paths, *paths])
 
     def clear(self) -> None:
+        if not self.may_replace_results("Clear the data?"):
+            return
         self.workspace.cancel(ModelsTopic.KMER_DATA)
         self.workspace.messages.clear(ModelsTopic.KMER_DATA)
         self._adopt([], "")
@@ -203,6 +206,9 @@ class KmerPage(ModelsPage):
 
     def _read(self, paths: list[Path]) -> None:
         """The data in hand stay if these cannot be read."""
+        if not self.may_replace_results("Change the data?"):
+            self.split.setCurrentText(self._split_in_use)
+            return
         split = self.split.currentText() if self.split.currentIndex() > 0 else ""
         job = partial(_load, paths, split)
         self.workspace.run(ModelsTopic.KMER_DATA, "Reading", job, partial(self._adopt, paths))
@@ -210,7 +216,7 @@ class KmerPage(ModelsPage):
     def _adopt(self, paths: list[Path], loaded: "tuple[TrainingData, Table] | str") -> None:
         self.workspace.cancel(ModelsTopic.KMER_SCORES)
         self._paths, self.data = paths, None
-        chosen = self.split.currentText()
+        self._split_in_use = self.split.currentText()
         self.split.clear()
         if isinstance(loaded, str):
             self.held.setText(f"{counted(len(paths), 'input')}. {loaded}" if paths else _NO_DATA)
@@ -219,7 +225,7 @@ class KmerPage(ModelsPage):
             self.data, sizes = loaded
             self.held.setText(counted(len(self.data.domains), "domain"))
             self.split.addItems([_EVERY_SPLIT, *self.data.splits])
-            self.split.setCurrentText(chosen)
+            self.split.setCurrentText(self._split_in_use)
             self.stage.results().show_data(sizes)
             if self.data.notes:
                 self.workspace.messages.warning("\n".join(self.data.notes), ModelsTopic.KMER_DATA)
