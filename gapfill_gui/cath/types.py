@@ -26,14 +26,16 @@ class InputKind(Flag):
 
 @dataclass(frozen=True)
 class Prediction:
-    """The likeliest architectures, best first, and the superfamily if the classifier is sure.
+    """The likeliest architectures, best first, and the deeper levels that are sure.
 
-    `method` says in a word or two what the answer came from.
+    `method` says in a word or two what the answer came from. `topology` may be left out where
+    the superfamily implies it.
     """
 
     architectures: tuple[Guess, ...]
     superfamily: Guess | None = None
     method: str = ""
+    topology: Guess | None = None
 
     @classmethod
     def of(

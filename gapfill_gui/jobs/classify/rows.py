@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from gapfill_gui.cath.names import label
+from gapfill_gui.cath.names import Depth, example_domain, label, level
 from gapfill_gui.cath.types import Guess
 from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.formats.structures.sources import SourceFile
@@ -30,7 +30,8 @@ class DomainRow:
 
     `number` counts a chain's domains from 1. `sequence` is the whole chain's, so that a row can be
     shown and exported without its file. `chain` is None where the whole file failed.
-    `reason` says why a row was skipped or failed.
+    `reason` says why a row was skipped or failed. `topology` and `superfamily` are None unless
+    sure; read them through `levels`, which also gives the topology that a superfamily implies.
     """
 
     source: SourceFile
@@ -48,6 +49,36 @@ class DomainRow:
     from_structure: bool = False
     edited: bool = False
     reason: str = ""
+    topology: Guess | None = None
+
+    @property
+    def levels(self) -> dict[Depth, Guess]:
+        """The best architecture, then each deeper level that is sure.
+
+        >>> row = DomainRow(SourceFile("a.pdb"), "B", Status.OK, superfamily=("2.60.40.10", 0.9))
+        >>> row.levels[Depth.TOPOLOGY]
+        ('2.60.40', 0.9)
+        """
+        topology = self.topology
+        if self.superfamily and not topology:
+            code, probability = self.superfamily
+            topology = level(code, Depth.TOPOLOGY), probability
+        guesses = {
+            Depth.ARCHITECTURE: self.architectures[0] if self.architectures else None,
+            Depth.TOPOLOGY: topology,
+            Depth.SUPERFAMILY: self.superfamily,
+        }
+        return {depth: guess for depth, guess in guesses.items() if guess}
+
+    @property
+    def deepest_sure(self) -> Guess | None:
+        """The superfamily, or else the topology, or None if neither is sure."""
+        return self.superfamily or self.topology
+
+    @property
+    def example_domain(self) -> str:
+        """CATH's example of the superfamily, if that is sure."""
+        return example_domain(self.superfamily[0]) if self.superfamily else ""
 
     @property
     def status_text(self) -> str:
@@ -83,8 +114,11 @@ COLUMNS = (
     Column("second_probability", "Its probability", ".3f"),
     Column("third", "Third choice"),
     Column("third_probability", "Its probability", ".3f"),
+    Column("topology", "Topology", tooltip="The fold. Given only where it is likely to be right"),
+    Column("topology_probability", "Its probability", ".3f"),
     Column("superfamily", "Superfamily", tooltip="Given only where it is likely to be right"),
     Column("superfamily_probability", "Its probability", ".3f"),
+    Column("example_domain", "Example", tooltip="CATH's example domain of the superfamily"),
     Column("method", "Method", tooltip="What the architecture was told from"),
     Column("note", "Note"),
 )
@@ -112,7 +146,9 @@ def cells(row: DomainRow) -> tuple[Cell, ...]:
         row.plddt,
         *_guess_cells(second),
         *_guess_cells(third),
+        *_guess_cells(row.levels.get(Depth.TOPOLOGY)),
         *_guess_cells(row.superfamily),
+        row.example_domain or None,
         row.method or None,
         "; ".join(filter(None, notes)) or None,
     )

@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from gapfill_gui.cath.names import NAMES_FILE
+from gapfill_gui.cath.names import NAMES_FILE, Depth, level
 from gapfill_gui.cath.structure import classifier, cutting
 from gapfill_gui.common.model_files import save_model
 from gapfill_gui.training.structure.calibration import calibrate
@@ -50,9 +50,13 @@ def halved(arrays: Arrays) -> Arrays:
 
 def write_names(folder: Path) -> None:
     with (folder / "names.tsv").open(encoding="utf-8", newline="") as stream:
-        rows = csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE)
-        names = {row["code"]: row["name"].strip() for row in rows if row["name"].strip()}
-    NAMES_FILE.write_bytes(gzip.compress(json.dumps(names).encode(), mtime=0))
+        rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+    superfamilies = [row for row in rows if level(row["code"], Depth.TOPOLOGY) != row["code"]]
+    tables = {
+        "names": {row["code"]: row["name"].strip() for row in rows if row["name"].strip()},
+        "examples": {row["code"]: row["example_domain"] for row in superfamilies},
+    }
+    NAMES_FILE.write_bytes(gzip.compress(json.dumps(tables).encode(), mtime=0))
 
 
 def write_cutter(corpus: Corpus, work: Path) -> None:

@@ -27,8 +27,11 @@ def test_format_1_gives_the_table_that_it_gave_then(document):
     write_csv(domain_table(row for chain in document.chains for row in chain.rows), text)
     then = SAMPLE.with_suffix(".csv").read_text("utf-8-sig")
     # The first column names the file, whose copy has been unpacked elsewhere.
-    now, then = ([row[1:] for row in csv.reader(t.splitlines())] for t in (text.getvalue(), then))
-    assert now == then
+    now, then = (list(csv.DictReader(t.splitlines())) for t in (text.getvalue(), then))
+    _, *columns = then[0]
+    for row, old in zip(now, then, strict=True):
+        assert [row[name] for name in columns] == [old[name] for name in columns]
+        assert row["topology"].split(" ")[0] == row["superfamily"].split(" ")[0].rpartition(".")[0]
 
 
 def test_format_1_keeps_reasons_edits_and_waiting_inputs(document):
@@ -43,7 +46,16 @@ def test_format_1_keeps_reasons_edits_and_waiting_inputs(document):
     assert (structure.name, type(sequences), type(refusal)) == ("later.pdb", Sequences, Refusal)
 
 
-def test_format_1_is_written_as_it_was():
+def _holds(now, then):
+    """Whether `now` has all that `then` had; objects may have gained fields."""
+    if isinstance(then, dict):
+        return all(name in now and _holds(now[name], then[name]) for name in then)
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(_holds, now, then))
+    return now == then
+
+
+def test_format_1_is_written_back_with_nothing_lost():
     with zipfile.ZipFile(SAMPLE) as archive:
-        lines = archive.read("classify.jsonl").decode().splitlines()
-    assert list(map(json.dumps, to_records(from_records(map(json.loads, lines))))) == lines
+        then = list(map(json.loads, archive.read("classify.jsonl").splitlines()))
+    assert _holds(json.loads(json.dumps(list(to_records(from_records(then))))), then)
