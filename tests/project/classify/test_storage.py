@@ -57,5 +57,6 @@ def _holds(now, then):
 
 def test_format_1_is_written_back_with_nothing_lost():
     with zipfile.ZipFile(SAMPLE) as archive:
-        then = list(map(json.loads, archive.read("classify.jsonl").splitlines()))
-    assert _holds(json.loads(json.dumps(list(to_records(from_records(then))))), then)
+        lines = archive.read("classify.jsonl").splitlines()
+    written = list(to_records(from_records(map(json.loads, lines))))
+    assert _holds(json.loads(json.dumps(written)), list(map(json.loads, lines)))
