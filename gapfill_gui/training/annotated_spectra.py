@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
+from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.formats.reads.spelling import parse_peptide
 from gapfill_gui.formats.spectra.files import read_spectra
 from gapfill_gui.sequences.modifications import PlacedModification
@@ -16,32 +18,37 @@ FILE = "spectra/massivekb_hcd_annotated.mgf"
 
 @dataclass(frozen=True)
 class Identified:
+    """A spectrum, and the peptide that gave it."""
+
     spectrum: Spectrum
     residues: str
     modifications: tuple[PlacedModification, ...]
 
     @property
-    def masses(self):
+    def masses(self) -> Doubles:
         masses = np.array([MONOISOTOPIC_MASS[residue] for residue in self.residues])
         for placed in self.modifications:
             masses[placed.position] += placed.modification.mass
         return masses
 
 
-def halves(data):
+def halves(data: Path) -> tuple[list[Identified], list[Identified]]:
     """For fitting, and for scoring.
 
     The unmodified peptides of eight or more residues alternate between the two. The others, which
     are never scored, join the first.
     """
     peptides = map(parse_peptide, re.findall(r"^SEQ=(.*)", (data / FILE).read_text(), re.M))
-    found = [Identified(s, *p) for s, p in zip(read_spectra(data / FILE), peptides, strict=True)]
+    pairs = zip(read_spectra(data / FILE), peptides, strict=True)
+    found = [Identified(spectrum, *peptide) for spectrum, peptide in pairs if peptide]
     plain = [one for one in found if len(one.residues) >= 8 and not one.modifications]
     scored = {one.residues for one in plain[1::2]}
     return [one for one in found if one.residues not in scored], plain[1::2]
 
 
-def blurred(spectrum, rng, error, extra_peaks):
+def blurred(
+    spectrum: Spectrum, rng: np.random.Generator, error: float, extra_peaks: int
+) -> Spectrum:
     """As a worse instrument would record it. `error` is the spread of m/z at 1000, in Da."""
     mz = rng.choice(spectrum.mz, extra_peaks) + rng.integers(-40, 40, extra_peaks) * 1.0005
     mz = np.append(spectrum.mz, mz + rng.normal(0, 0.02, extra_peaks))

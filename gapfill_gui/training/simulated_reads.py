@@ -5,11 +5,14 @@ that reach into a CDR are left out.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, product
+from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
 from gapfill_gui.formats.reads.files import load_reads
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
@@ -20,6 +23,7 @@ from gapfill_gui.sequences.alphabet import BACKGROUND
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.reads import Read, ReadSet
 from gapfill_gui.sequences.residues import ALPHABET, merge_isoleucine, spell
+from gapfill_gui.sequences.types import Record, Scaffold
 
 # Errors that every read of a site shares were too rare in the real files to measure, so these
 # rates a residue are set above what was seen: a bond that never breaks, and an unknown adduct.
@@ -42,7 +46,7 @@ class ErrorProfile:
     near_misses: float
     per_residue: bool
 
-    def varied(self, rng):
+    def varied(self, rng: Generator) -> "ErrorProfile":
         """Another instrument's or tool's profile."""
         blocks, junk, near = np.exp(rng.normal(-0.2, 0.6, 3))
         return replace(
@@ -53,18 +57,21 @@ class ErrorProfile:
         )
 
 
-def known_stretches(scaffold):
+def known_stretches(scaffold: Scaffold) -> list[str]:
     return [scaffold.flanks(0)[0], *(scaffold.flanks(i)[1] for i in range(len(scaffold.gaps)))]
 
 
-def _zone(place, length):
+def _zone(place: int, length: int) -> int:
+    """0 at the start of a read, 1 in its middle and 2 at its end."""
     return 0 if place < 2 else 2 if place >= length - 3 else 1
 
 
-def measure_profile(case):
+def measure_profile(case: Path) -> ErrorProfile:
     index = ReadIndex.of([load_reads(case / "peptides.csv")])
-    seen, starts, confidence, lengths = np.zeros(3), defaultdict(lambda: np.zeros(3)), {}, []
-    pairs, flat = Counter(), 0
+    seen, lengths, flat = np.zeros(3), [], 0
+    starts: dict[Agreement, np.ndarray] = defaultdict(lambda: np.zeros(3))
+    confidence: dict[bool, list[float]] = {}
+    pairs: Counter[tuple[str, str]] = Counter()
     for scaffold in read_scaffolds(case / "length.fasta").items:
         for known in known_stretches(scaffold):
             for read in align_reads(index, known, most=5000):
@@ -79,7 +86,7 @@ def measure_profile(case):
                 for how, run in groupby(range(length), read.agreement.__getitem__):
                     starts[how][_zone(next(run), length)] += 1
 
-    def rate(mistakes):
+    def rate(mistakes: Mapping[str, str]) -> float:
         total = sum(count for (true, _), count in pairs.items() if true in mistakes)
         return sum(pairs[true, read] for true in mistakes for read in mistakes[true]) / total
 
@@ -96,11 +103,11 @@ def measure_profile(case):
     )
 
 
-def real_profiles(data):
+def real_profiles(data: Path) -> list[ErrorProfile]:
     return [measure_profile(case) for case in sorted((data / "gaps/peptide_cases").iterdir())]
 
 
-def families(data):
+def families(data: Path) -> dict[str, list[Record]]:
     """Each family's sequences that have only the twenty residues, by name."""
     return {
         path.name.split(".")[0]: [
@@ -112,17 +119,17 @@ def families(data):
     }
 
 
-def fitting_half(by_name):
+def fitting_half(by_name: Mapping[str, list[Record]]) -> list[list[Record]]:
     """Every other sequence of each family; `scoring_half` has the rest."""
     return [records[::2] for records in by_name.values() if len(records) > 20]
 
 
-def scoring_half(by_name):
+def scoring_half(by_name: Mapping[str, list[Record]]) -> list[list[Record]]:
     return [records[1::2] for records in by_name.values() if len(records) > 20]
 
 
 @cache
-def _equal_masses():
+def _equal_masses() -> dict[str, list[str]]:
     blocks = defaultdict(list)
     for length in (1, 2, 3):
         for letters in product(ALPHABET.replace("I", "").replace("C", ""), repeat=length):
@@ -130,11 +137,11 @@ def _equal_masses():
     return {block: others for others in blocks.values() for block in others}
 
 
-def random_residues(count, rng):
+def random_residues(count: int, rng: Generator) -> str:
     return spell(np.searchsorted(np.cumsum(BACKGROUND), rng.random(count) * 0.999999))
 
 
-def _misread_block(residues, rng):
+def _misread_block(residues: str, rng: Generator) -> tuple[int, str]:
     """How many leading residues are misread, and as what of the same mass."""
     size = (1, 2, 2, 2, 2, 2, 2, 3, 3, 4)[rng.integers(10)]
     size = 2 if size == 1 and residues[0] not in "NQRW" else size
@@ -148,7 +155,7 @@ def _misread_block(residues, rng):
 class Digest:
     """One protein in one experiment: which peptides fly, and which errors each site invites."""
 
-    def __init__(self, protein, profile, rng):
+    def __init__(self, protein: str, profile: ErrorProfile, rng: Generator) -> None:
         self.protein = protein = merge_isoleucine(protein)
         self.profile, self.rng, size = profile, rng, len(protein)
         self.weakness = rng.gamma(0.6, 1 / 0.6, size)
@@ -164,7 +171,7 @@ class Digest:
         self.acid = np.where(labile, rng.beta(0.8, 0.5, size), rng.beta(1, 1 / mean, size))
         self.acid *= [{"N": 1, "Q": 0.15}.get(residue, 0) for residue in protein]
 
-    def spans(self, count):
+    def spans(self, count: int) -> Iterator[tuple[int, int]]:
         rng, size = self.rng, len(self.protein)
         cut = np.exp(rng.normal(0, 1.5, size + 1))
         cut[1:] *= np.where(np.isin(list(self.protein), list("KRFYL")), 4, 1)
@@ -180,7 +187,7 @@ class Digest:
         chosen = rng.choice(len(start), count, p=odds / odds.sum())
         return zip(start[chosen].tolist(), stop[chosen].tolist(), strict=True)
 
-    def read(self, start, stop):
+    def read(self, start: int, stop: int) -> Read:
         rng, profile, protein = self.rng, self.profile, self.protein
         quality = rng.gamma(1.5, 1 / 1.5)
         residues, wrong, at = "", [], start
@@ -212,7 +219,7 @@ class Digest:
         return Read(residues, _confidence(np.array(wrong), profile, rng))
 
 
-def _confidence(wrong, profile, rng):
+def _confidence(wrong: np.ndarray, profile: ErrorProfile, rng: Generator) -> tuple[float, ...]:
     ranks = rng.random(len(wrong))
     right, mistaken = profile.right_confidence, profile.wrong_confidence
     values = np.where(
@@ -225,27 +232,34 @@ def _confidence(wrong, profile, rng):
     )
 
 
-def digest(protein, depth, profile, rng):
+def digest(protein: str, depth: float, profile: ErrorProfile, rng: Generator) -> list[Read]:
     """Reads that cover `protein` about `depth` times over, very unevenly."""
     count = max(round(depth * len(protein) / profile.lengths.mean()), 1)
     experiment = Digest(protein, profile, rng)
     return [experiment.read(*span) for span in experiment.spans(count)]
 
 
-def noise(count, profile, rng):
+def noise(count: int, profile: ErrorProfile, rng: Generator) -> list[Read]:
     lengths = rng.choice(profile.lengths, count)
     return [
         Read(random_residues(n, rng), _confidence(np.ones(n, bool), profile, rng)) for n in lengths
     ]
 
 
-def contaminants(proteins, profile, rng):
+def contaminants(proteins: Sequence[str], profile: ErrorProfile, rng: Generator) -> list[ReadSet]:
     """Digests of other proteins, and reads of nothing."""
     digests = [digest(protein, np.exp(rng.uniform(0, 3.5)), profile, rng) for protein in proteins]
     return [ReadSet.of(reads) for reads in (*digests, *(noise(300, profile, rng) for _ in digests))]
 
 
-def sample(protein, relative, background, depth, profile, rng):
+def sample(
+    protein: str,
+    relative: str,
+    background: Sequence[ReadSet],
+    depth: float,
+    profile: ErrorProfile,
+    rng: Generator,
+) -> list[ReadSet]:
     """The read sets of one experiment. One in five also holds a little of a related protein."""
     profile = profile.varied(rng)
     reads = digest(protein, depth, profile, rng)

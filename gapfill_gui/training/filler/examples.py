@@ -1,15 +1,16 @@
 """Gaps with known answers, cut from protein families at several depths and distances."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from gapfill_gui.antibodies.templates import germline_homologs
 from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, choose_spans, hide
-from gapfill_gui.filling.mosaic.features import GapInputs, GapView, HomologFeatures, LengthInputs
+from gapfill_gui.filling.mosaic.features import GapInputs, GapView, LengthInputs
+from gapfill_gui.filling.mosaic.homolog_features import HomologFeatures
 from gapfill_gui.formats.sequences.files import read_records
 from gapfill_gui.homologs.alignment import SIMILARITY, HomologSet
 from gapfill_gui.homologs.columns import align_twice
@@ -21,6 +22,7 @@ from gapfill_gui.sequences.types import Gap, Record, Scaffold
 ANTIBODIES = "therapeutic_antibodies"
 HELD_OUT = ("dhfr", "flavodoxin", "lysozyme_c", "sod_femn", "trypsin_s1a")
 
+# All set by hand. Each maps a choice to the share of examples that get it.
 DEPTHS = {0: 0.01, 1: 0.03, 3: 0.03, 10: 0.08, 40: 0.08, 200: 0.12, 1000: 0.65}
 # A homolog's score against the target, as a share of a perfect one, follows its identity closely.
 CEILINGS = {1.0: 0.14, 0.975: 0.56, 0.9: 0.1, 0.7: 0.08, 0.5: 0.09, 0.3: 0.03}
@@ -29,9 +31,16 @@ GAP_LENGTHS = {(3, 12): 0.81, (1, 4): 0.1, (10, 22): 0.07, (39, 40): 0.02}
 GERMLINE_SHARE, GERMLINES_ALONE_SHARE = 0.85, 0.2
 WRONG_FAMILY_SHARE, SEARCHED_SHARE = 0.02, 0.3
 
+Option = TypeVar("Option")
+Parts = TypeVar("Parts", GapInputs, LengthInputs)
+
 
 class GapExample(NamedTuple):
-    """`length_odds` is what the gap's description says of each length."""
+    """A gap with its answer.
+
+    `history` is the residues before the gap, and then the answer. `length_odds` is what the gap's
+    description says of each length.
+    """
 
     gap: GapInputs
     inputs: LengthInputs
@@ -44,6 +53,8 @@ def _perfect_score(record: Record) -> float:
 
 
 class Family:
+    """A file of related proteins. `targets` are those that have only the twenty residues."""
+
     def __init__(self, path: Path) -> None:
         self.name = path.name.split(".")[0]
         self._members = HomologSet(read_records(path).items)
@@ -71,7 +82,7 @@ class Family:
         return [self.records[i] for i in allowed if self.records[i] is not target][:depth]
 
 
-def _draw(options: dict, rng: np.random.Generator):
+def _draw(options: Mapping[Option, float], rng: np.random.Generator) -> Option:
     return list(options)[rng.choice(len(options), p=list(options.values()))]
 
 
@@ -104,7 +115,7 @@ def _length_odds(gap: Gap) -> np.ndarray:
     return (odds / odds.max() + 1e-4).astype(np.float16)
 
 
-def _compact(parts):
+def _compact(parts: Parts) -> Parts:
     return type(parts)(*(p.astype(np.float16 if p.dtype.kind == "f" else np.uint8) for p in parts))
 
 
@@ -125,9 +136,9 @@ def examples(
         if germlines and rng.random() < GERMLINES_ALONE_SHARE:
             homologs = []
         layout, alignment = align_twice(hidden.scaffold, HomologSet(homologs), germlines, chemistry)
-        kinship = HomologFeatures(layout, alignment, set(germlines), chemistry)
+        aligned = HomologFeatures(layout, alignment, set(germlines), chemistry)
         for index, answer in hidden.answers.items():
-            view = GapView(kinship, *layout.spans[index])
+            view = GapView(aligned, *layout.spans[index])
             yield GapExample(
                 _compact(view.inputs),
                 _compact(view.at_length(len(answer))),

@@ -9,23 +9,51 @@ import argparse
 import pickle
 import time
 from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from gapfill_gui.filling.mosaic.features import MEMORY, GapInputs, LengthInputs
-from gapfill_gui.filling.mosaic.network import WEIGHTS_FILE, MosaicNetwork
+from gapfill_gui.common.model_files import save_model, shipped_path
+from gapfill_gui.filling.mosaic import features
+from gapfill_gui.filling.mosaic.features import PRECEDING, GapInputs, LengthInputs
+from gapfill_gui.filling.mosaic.network import LENGTH_KERNELS, MODEL_KIND, MosaicNetwork
 from gapfill_gui.homologs.alignment import SIMILARITY
-from gapfill_gui.homologs.segments import SYMBOLS
-from gapfill_gui.sequences.residues import UNKNOWN
+from gapfill_gui.sequences.residues import SYMBOLS, UNKNOWN
 from gapfill_gui.training.descent import Descent
 from gapfill_gui.training.filler.examples import ANTIBODIES, HELD_OUT, Family, GapExample, examples
 
-HEADS, QUALITIES, KEY, WITNESS, PLACE, HIDDEN, DIGEST = 5, 6, 32, 96, 32, 256, 48
-LENGTH_KERNELS, SURPLUSES = 5, 5
-GAPS_PER_SHARD, ANTIBODY_FACTOR, BATCH = 250, 6, 96
-RATE, DECAY = 3e-3, 0.1
+# All set by hand. The network's shape: its heads of attention, and the widths of its layers.
+HEADS = 5
+QUALITIES = 6
+KEY = 32
+HOMOLOG = 96
+PLACE = 32
+HIDDEN = 256
+DIGEST = 48
+
+GAPS_PER_SHARD = 250
+ANTIBODY_FACTOR = 6
+BATCH = 96
+RATE = 3e-3
+DECAY = 0.1
+DROPOUT = 0.1
+PROFILE_WEIGHT = 0.3
+LARGEST_GRADIENT = 8
+# Gaps with no more homologs than this are batched apart, which saves padding.
+_FEW_HOMOLOGS = 41
+
+
+class BatchLosses(NamedTuple):
+    """Sums over a batch: three cross-entropies, and the fills that a greedy search gets right."""
+
+    fill: Tensor
+    profile: Tensor
+    length: Tensor
+    exact: Tensor
 
 
 def shard(folder: Path, name: str, seed: int, validation: bool, cache: Path) -> list[GapExample]:
@@ -42,29 +70,30 @@ def shard(folder: Path, name: str, seed: int, validation: bool, cache: Path) -> 
     return pickle.loads(path.read_bytes())
 
 
-def initial_weights(example: GapExample) -> dict[str, torch.Tensor]:
-    voters, summary = example.inputs.votes.shape[1], len(example.gap.summary)
-    seen = HEADS * (SYMBOLS + QUALITIES + 3)
+def initial_weights() -> dict[str, Tensor]:
+    profiles, summary = len(features.PROFILES), len(features.SUMMARY_FEATURES)
+    attended = HEADS * (SYMBOLS + QUALITIES + 3)
+    context = attended + profiles * UNKNOWN + features.FOLLOWING * SYMBOLS + PLACE
     layers = {
-        "witness_summary": (summary, WITNESS),
-        "witness_in": (example.gap.witnesses.shape[1], WITNESS),
-        "witness_hidden": (WITNESS, WITNESS),
-        "length": (WITNESS, 1 + LENGTH_KERNELS),
-        "key": (WITNESS, KEY),
+        "homolog_summary": (summary, HOMOLOG),
+        "homolog_in": (len(features.HOMOLOG_FEATURES), HOMOLOG),
+        "homolog_hidden": (HOMOLOG, HOMOLOG),
+        "length": (HOMOLOG, 1 + LENGTH_KERNELS),
+        "key": (HOMOLOG, KEY),
         "quality": (KEY, QUALITIES),
         "place_summary": (summary, PLACE),
-        "place_in": (example.inputs.places.shape[1], PLACE),
+        "place_in": (len(features.PLACE_FEATURES), PLACE),
         "query": (PLACE, HEADS * KEY),
-        "context_in": (seen + voters * UNKNOWN + 2 * SYMBOLS + PLACE, HIDDEN),
+        "context_in": (context, HIDDEN),
         "digest": (HIDDEN, DIGEST),
         "neighbours": (HIDDEN + 3 * DIGEST, HIDDEN),
         "context": (HIDDEN, HIDDEN),
-        "step_in": (seen + MEMORY * SYMBOLS, HIDDEN),
+        "step_in": (attended + PRECEDING * SYMBOLS, HIDDEN),
         "step_hidden": (HIDDEN, HIDDEN),
     }
     for name in ("profile", "step"):
-        layers[f"{name}_gate"] = (HIDDEN, 1 + HEADS + voters)
-        layers[f"{name}_lean"] = (HIDDEN, 2 * (HEADS + voters))
+        layers[f"{name}_gate"] = (HIDDEN, 1 + HEADS + profiles)
+        layers[f"{name}_lean"] = (HIDDEN, 2 * (HEADS + profiles))
         layers[f"{name}_mutation"] = (HIDDEN, UNKNOWN)
     weights = {}
     for name, (inputs, outputs) in layers.items():
@@ -73,7 +102,7 @@ def initial_weights(example: GapExample) -> dict[str, torch.Tensor]:
     sharpness = torch.linspace(0.1, 1, HEADS)
     substitution = 0.15 * torch.tensor(SIMILARITY)[:, None] * sharpness[:, None]
     weights |= {
-        "surplus": 0.3 * torch.randn(SURPLUSES, KEY),
+        "surplus": 0.3 * torch.randn(2 * features.MOST_SURPLUS + 1, KEY),
         "reliability": -torch.tensor([0, 2, 1.5, 1, 0.5, 2.0])[:, None].repeat(1, HEADS),
         "substitution": substitution.reshape(SYMBOLS, -1),
         "exchange": 0.5 * torch.tensor(SIMILARITY[:UNKNOWN, :UNKNOWN]).clip(max=3),
@@ -84,17 +113,16 @@ def initial_weights(example: GapExample) -> dict[str, torch.Tensor]:
     return {name: value.requires_grad_() for name, value in weights.items()}
 
 
-class Trainee(MosaicNetwork):
+class NetworkWithDropout(MosaicNetwork):
+    """The filler's network on torch tensors."""
+
     dropout = 0.0
 
-    def activate(self, inputs):
+    def activate(self, inputs: Tensor) -> Tensor:
         return torch.nn.functional.dropout(inputs.relu(), self.dropout)
 
-    def peak(self, logits):
-        return logits.max(dim=-1, keepdim=True).values
 
-
-def _stack(arrays) -> torch.Tensor:
+def _stack(arrays: Sequence[np.ndarray]) -> Tensor:
     """Pad with zeros to the largest shape."""
     stacked = np.zeros((len(arrays), *np.max([a.shape for a in arrays], axis=0)), arrays[0].dtype)
     for slot, array in zip(stacked, arrays, strict=True):
@@ -105,81 +133,81 @@ def _stack(arrays) -> torch.Tensor:
 
 def batches(pool: list[GapExample], rng: np.random.Generator) -> list[list[GapExample]]:
     """Gaps of one length, with about as many homologs."""
-    groups = defaultdict(list)
-    for index in rng.permutation(len(pool)):
-        groups[len(pool[index].history), len(pool[index].gap.lengths) > 41].append(pool[index])
+    groups: dict[tuple[int, bool], list[GapExample]] = defaultdict(list)
+    for each in (pool[index] for index in rng.permutation(len(pool))):
+        groups[len(each.history), len(each.gap.lengths) > _FEW_HOMOLOGS].append(each)
     cut = [g[i : i + BATCH] for g in groups.values() for i in range(0, len(g), BATCH)]
     return [cut[i] for i in rng.permutation(len(cut))]
 
 
-def losses(network: Trainee, batch: list[GapExample]) -> torch.Tensor:
-    """Summed over the batch: the fills', the profiles' and the lengths' losses, and exact fills."""
-    gap = GapInputs(*map(_stack, zip(*(e.gap for e in batch), strict=True)))
-    inputs = LengthInputs(*map(_stack, zip(*(e.inputs for e in batch), strict=True)))
-    history = _stack([e.history for e in batch])
-    counts = torch.tensor([len(e.gap.lengths) for e in batch])
+def losses(network: MosaicNetwork, batch: list[GapExample]) -> BatchLosses:
+    """With teacher forcing: each residue is predicted from the true ones before it."""
+    gap = GapInputs(*map(_stack, zip(*(each.gap for each in batch), strict=True)))
+    inputs = LengthInputs(*map(_stack, zip(*(each.inputs for each in batch), strict=True)))
+    history = _stack([each.history for each in batch])
+    counts = torch.tensor([len(each.gap.lengths) for each in batch])
     padding = -1e4 * (torch.arange(gap.lengths.shape[1]) >= counts[:, None])
-    answer = history[:, MEMORY:, None]
+    answer = history[:, PRECEDING:, None]
 
-    witnesses = network.witnesses(gap)
-    lengths = network.length_probabilities(gap, witnesses, padding)
-    lengths = lengths * _stack([e.length_odds for e in batch])
-    template = network.template(gap, witnesses, inputs, padding[:, None])
-    lessons = network.lesson(template, answer).unbind(1)
-    beliefs = [torch.zeros_like(lessons[0])]
-    for lesson in lessons[:-1]:
-        beliefs.append(network.fade(beliefs[-1]) + lesson)
-    recent = history[:, :-1].unfold(1, MEMORY, 1)[:, :, None]
-    predicted = network.predict(template, torch.stack(beliefs, 1), recent)[:, :, 0]
-    return torch.stack(
-        [
-            -predicted.gather(2, answer).log().sum(),
-            -template.profile.gather(2, answer).log().sum(),
-            -(lengths[:, answer.shape[1]] / lengths.sum(dim=1)).log().sum(),
-            (predicted.argmax(dim=2) == answer[..., 0]).all(dim=1).sum(),
-        ]
+    embedded = network.embed_homologs(gap)
+    lengths = network.length_probabilities(gap, embedded, padding)
+    lengths = lengths * _stack([each.length_odds for each in batch])
+    encoded = network.encode(gap, embedded, inputs, padding[:, None])
+    changes = network.belief_change(encoded, answer).unbind(1)
+    beliefs = [torch.zeros_like(changes[0])]
+    for change in changes[:-1]:
+        beliefs.append(network.fade(beliefs[-1]) + change)
+    recent = history[:, :-1].unfold(1, PRECEDING, 1)[:, :, None]
+    predicted = network.predict(encoded, torch.stack(beliefs, 1), recent)[:, :, 0]
+    return BatchLosses(
+        fill=-predicted.gather(2, answer).log().sum(),
+        profile=-encoded.profile.gather(2, answer).log().sum(),
+        length=-(lengths[:, answer.shape[1]] / lengths.sum(dim=1)).log().sum(),
+        exact=(predicted.argmax(dim=2) == answer[..., 0]).all(dim=1).sum(),
     )
 
 
-def fit(pool: list[GapExample], held_out: dict[str, list[GapExample]], epochs: int) -> dict:
+def refit(
+    pool: list[GapExample], held_out: Mapping[str, list[GapExample]], epochs: int, output: Path
+) -> None:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
-    weights = initial_weights(pool[0])
-    network = Trainee(weights, torch)
-    matrices = [w for name, w in weights.items() if f"{name}_bias" in weights]
-    others = [w for name, w in weights.items() if f"{name}_bias" not in weights]
+    weights = initial_weights()
+    network = NetworkWithDropout(weights, torch)
+    matrices = [tensor for name, tensor in weights.items() if name in network.layers]
+    others = [tensor for name, tensor in weights.items() if name not in network.layers]
     steps = epochs * len(batches(pool, rng))
     descent = Descent(matrices, others, steps, RATE, DECAY, other_decay=0)
-    for epoch in range(epochs):
-        network.dropout, total = 0.1, 0
-        for batch in batches(pool, rng):
-            parts = losses(network, batch)
-            ((parts[0] + 0.3 * parts[1] + parts[2]) / BATCH).backward()
-            torch.nn.utils.clip_grad_norm_(weights.values(), 8)
-            descent.step()
-            total += parts.detach()
+
+    def loss(batch: list[GapExample]) -> Tensor:
+        sums = losses(network, batch)
+        return (sums.fill + PROFILE_WEIGHT * sums.profile + sums.length) / BATCH
+
+    for epoch in range(1, epochs + 1):
+        network.dropout = DROPOUT
+        mean = descent.minimise(loss, batches(pool, rng), LARGEST_GRADIENT)
+        print(f"epoch {epoch}: loss {mean:.3f}, {time.process_time():.0f} s", flush=True)
         network.dropout = 0
-        figures = {"train": total / len(pool)}
-        with torch.no_grad():
-            for name, gaps in held_out.items():
-                figures[name] = sum(losses(network, b) for b in batches(gaps, rng)) / len(gaps)
-        report = "  ".join(f"{name} {value.numpy().round(3)}" for name, value in figures.items())
-        print(f"epoch {epoch + 1} ({time.process_time():.0f} s)  {report}", flush=True)
-    return {name: value.detach().numpy() for name, value in weights.items()}
+        for name, gaps in held_out.items():
+            with torch.no_grad():
+                sums = np.sum([losses(network, batch) for batch in batches(gaps, rng)], axis=0)
+            print(f"  {name}: {(sums / len(gaps)).round(3)}", flush=True)
+    arrays = {name: tensor.detach().numpy() for name, tensor in weights.items()}
+    save_model(output, MODEL_KIND, arrays, {}, features=features.FEATURES)
 
 
-def main() -> None:
+def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", type=Path)
     parser.add_argument("--cache", type=Path, required=True, help="a folder for the cut gaps")
     parser.add_argument("--shards", type=int, default=30)
     parser.add_argument("--epochs", type=int, default=10)
-    parser.add_argument("--output", type=Path, default=WEIGHTS_FILE)
-    arguments = parser.parse_args()
+    parser.add_argument("--output", type=Path, default=shipped_path(MODEL_KIND))
+    arguments = parser.parse_args(argv)
     arguments.cache.mkdir(exist_ok=True)
     torch.set_flush_denormal(True)
 
-    def gaps(names, shards: int, validation: bool) -> list[GapExample]:
+    def gaps(names: Iterable[str], shards: int, validation: bool) -> list[GapExample]:
         return [
             example
             for seed in range(shards)
@@ -190,8 +218,8 @@ def main() -> None:
     names = sorted(path.name.split(".")[0] for path in arguments.families.glob("*.fasta.gz"))
     held_out = {"families": gaps(HELD_OUT, 2, True), "antibodies": gaps([ANTIBODIES], 3, True)}
     pool = gaps([name for name in names if name not in HELD_OUT], arguments.shards, False)
-    print(f"{len(pool)} gaps; per gap: loss of fill, of profile, of length; exact by greedy search")
-    np.savez_compressed(arguments.output, **fit(pool, held_out, arguments.epochs))
+    print(f"{len(pool)} gaps. The held-out figures are per gap: {', '.join(BatchLosses._fields)}")
+    refit(pool, held_out, arguments.epochs, arguments.output)
 
 
 if __name__ == "__main__":

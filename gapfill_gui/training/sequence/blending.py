@@ -6,20 +6,24 @@ import numpy as np
 import torch
 
 from gapfill_gui.cath.names import level
-from gapfill_gui.cath.sequence.blend import blend
-from gapfill_gui.cath.sequence.classifier import SequenceClassifier
-from gapfill_gui.cath.sequence.reading import read
+from gapfill_gui.cath.sequence.blend import BlendTerms, BlendWeights, blend
+from gapfill_gui.cath.sequence.classifier import SURE_SUPERFAMILY, SequenceClassifier
+from gapfill_gui.cath.sequence.features import sequence_features
+from gapfill_gui.training.descent import OneCycle
 from gapfill_gui.training.sequence.examples import SequenceExample, mutate
 
-_STEPS, _BATCH = 500, 96
+# Set by hand. Some weights must grow further than others, and so take longer steps.
+_BATCH = 96
+_STEP_SIZES = {"votes": 4, "log votes": 4}
+_STEP_SIZE_OF_NEW = 10
 
 
 def _terms(
     classifier: SequenceClassifier, examples: list[SequenceExample], language: bool
-) -> tuple:
-    readings = read(classifier.weights, [example.codes for example in examples])
+) -> BlendTerms:
+    features = sequence_features(classifier.weights, [example.codes for example in examples])
     embeddings = np.array([e.embedding for e in examples], np.float32) if language else None
-    return classifier.terms(readings, embeddings)
+    return classifier.terms(features, embeddings)
 
 
 def _shuffled(
@@ -32,7 +36,7 @@ def _shuffled(
     ]
 
 
-def near_copies(examples: list[SequenceExample], count: int = 250) -> list[SequenceExample]:
+def near_copies(examples: list[SequenceExample], count: int) -> list[SequenceExample]:
     """Of fitted domains, one a superfamily: users also bring proteins that CATH has."""
     random = np.random.default_rng(0)
     usable = (examples[i] for i in random.permutation(len(examples)))
@@ -44,8 +48,12 @@ def near_copies(examples: list[SequenceExample], count: int = 250) -> list[Seque
 
 
 def fit_blend(
-    classifier: SequenceClassifier, held: dict[str, list[SequenceExample]], language: bool
+    classifier: SequenceClassifier,
+    held: dict[str, list[SequenceExample]],
+    language: bool,
+    steps: int,
 ) -> np.ndarray:
+    """The vector of `BlendWeights`, with ESM-2 or without. Each held-out set's figures print."""
     random = np.random.default_rng(0)
     groups = dict(held)
     if not language:
@@ -57,31 +65,36 @@ def fit_blend(
     family = np.array([numbers.get(example.cath, len(numbers)) for example in examples])
     truth = np.array([known[level(example.cath, 2)] for example in examples])
     terms = _terms(classifier, examples, language)
-    broad, fine = (torch.from_numpy(np.stack(np.broadcast_arrays(*part), 1)) for part in terms)
+    by_architecture, by_family = (
+        torch.from_numpy(np.stack(np.broadcast_arrays(*part.values()), 1)) for part in terms
+    )
     architecture_of = classifier.weights["architecture_of"]
     membership = torch.eye(len(known))[architecture_of]
-    sizes = [broad.shape[1], broad.shape[1], fine.shape[1], 1]
-    coefficients = torch.full((sum(sizes),), 0.4, requires_grad=True)
-    reach = torch.tensor([1.0] * (sum(sizes) - 4) + [4, 4, 1, 10])
-    optimiser = torch.optim.Adam([coefficients], betas=(0.8, 0.95))
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.08, _STEPS, pct_start=0.1)
-    for drawn in random.integers(len(examples), size=(_STEPS, _BATCH)):
-        if_new, if_known, by_family, newness = (coefficients * reach).split(sizes)
-        logits = by_family @ fine[drawn] + (if_known @ broad[drawn]) @ membership.T
-        shares, rows = torch.cat([logits, newness.expand(_BATCH, 1)], 1).softmax(1), range(_BATCH)
-        found = shares[:, :-1] @ membership + shares[:, -1:] * (if_new @ broad[drawn]).softmax(1)
+    step_sizes = torch.tensor(
+        [1.0] * (2 * len(terms.architecture))
+        + [_STEP_SIZES.get(name, 1) for name in terms.superfamily]
+        + [_STEP_SIZE_OF_NEW]
+    )
+    unscaled = torch.full_like(step_sizes, 0.4, requires_grad=True)
+
+    def loss(drawn: np.ndarray) -> torch.Tensor:
+        weights, rows = BlendWeights.of(unscaled * step_sizes, terms), range(_BATCH)
+        if_known = weights.architecture_if_known @ by_architecture[drawn]
+        if_new = weights.architecture_if_new @ by_architecture[drawn]
+        logits = weights.superfamily @ by_family[drawn] + if_known @ membership.T
+        shares = torch.cat([logits, weights.logit_of_new.expand(_BATCH, 1)], 1).softmax(1)
+        found = shares[:, :-1] @ membership + shares[:, -1:] * if_new.softmax(1)
         # The floor keeps the few near copies that CATH labels otherwise from setting the weights.
-        loss = -(found[rows, truth[drawn]] + 1e-4).log()
-        loss -= 0.25 * (shares[rows, family[drawn]] + 1e-3).log()
-        optimiser.zero_grad()
-        loss.mean().backward()
-        optimiser.step()
-        schedule.step()
-    fitted = (coefficients * reach).detach().numpy()
+        of_architecture = -(found[rows, truth[drawn]] + 1e-4).log()
+        return (of_architecture - 0.25 * (shares[rows, family[drawn]] + 1e-3).log()).mean()
+
+    optimiser = OneCycle([unscaled], steps, 0.08, decay=0, memory=0.95)
+    optimiser.minimise(loss, random.integers(len(examples), size=(steps, _BATCH)))
+    fitted = (unscaled * step_sizes).detach().numpy()
     probabilities, families = blend(fitted, terms, architecture_of)
     right, sure = probabilities.argmax(1) == truth, probabilities.max(1) >= 0.9
     named, group_of = (
-        families.max(1) >= 0.95,
+        families.max(1) >= SURE_SUPERFAMILY,
         np.repeat(list(groups), list(map(len, groups.values()))),
     )
     for name in groups:

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from gapfill_gui.cath.sequence.network import Weights
-from gapfill_gui.cath.sequence.reading import read
+from gapfill_gui.cath.sequence.features import sequence_features
 from gapfill_gui.cath.sequence.votes import cast_votes
 from gapfill_gui.cath.sequence.windows import (
     MAX_STEPS,
@@ -18,8 +17,10 @@ from gapfill_gui.cath.sequence.windows import (
     list_windows,
     match_logits,
 )
+from gapfill_gui.common.layers import Weights
 from gapfill_gui.formats.cath_folder import parse_domains, read_rows
 from gapfill_gui.sequences.residues import ALPHABET, encode
+from gapfill_gui.training.descent import OneCycle
 from gapfill_gui.training.sequence.examples import (
     BACKGROUND,
     SequenceExample,
@@ -30,7 +31,10 @@ from gapfill_gui.training.sequence.examples import (
 # Residues, and for each the number of its domain from 1, or 0.
 Labelled = tuple[np.ndarray, np.ndarray]
 
-_REDUCED, _HIDDEN, _BATCH = 64, 48, 24
+# Set by hand: the widths of two layers, and the chains in a batch.
+_REDUCED = 64
+_HIDDEN = 48
+_BATCH = 24
 # Disordered regions are short of the residues that pack a core, and rich in these.
 _DISORDERED = BACKGROUND * [
     1.7 if a in "PESQKG" else 0.4 if a in "WCFIYVL" else 1 for a in ALPHABET
@@ -71,12 +75,15 @@ def joined_chains(examples: list[SequenceExample], count: int) -> list[Labelled]
 def describe(
     weights: Weights, chain: Labelled, distance: float, random: np.random.Generator
 ) -> tuple[Windows, np.ndarray]:
-    """Its windows and how well each matches. The votes have seen these domains, so they are cast
-    on a copy mutated by `distance`, as those for a user's protein would be."""
+    """A chain's windows, and how well each matches a domain.
+
+    The votes have seen these domains, so they are cast on a copy mutated by `distance`, as those
+    for a user's protein would be.
+    """
     codes, owners = chain
-    [reading] = read(weights, [mutate(codes, 0.25 * distance, random)])
+    [features] = sequence_features(weights, [mutate(codes, 0.25 * distance, random)])
     votes = cast_votes(weights["votes"], mutate(codes, distance, random))
-    windows = list_windows(weights, replace(reading, votes=votes))
+    windows = list_windows(weights, replace(features, votes=votes))
     running = np.pad(
         (owners[:, None] == np.arange(1, owners.max() + 2)).cumsum(0), ((1, 0), (0, 0))
     )
@@ -90,7 +97,8 @@ def fit_windows(weights: Weights, chains: list[Labelled], steps: int) -> dict[st
     random = np.random.default_rng(0)
     distances = random.uniform(-0.1, 0.9, len(chains)).clip(0, 0.8)
     samples = [describe(weights, *pair, random) for pair in zip(chains, distances, strict=True)]
-    inputs, supports = samples[0][0].steps.shape[1], samples[0][0].support.shape[1]
+    first, _ = samples[0]
+    inputs, supports = first.steps.shape[1], first.votes.shape[1]
     spread = torch.from_numpy(np.vstack([w.steps for w, _ in samples[::10]]).std(0) + 0.05)
     fitted = {
         "window_steps": torch.randn(inputs, _REDUCED) / inputs**0.5 / 2,
@@ -101,20 +109,20 @@ def fit_windows(weights: Weights, chains: list[Labelled], steps: int) -> dict[st
         "window_hidden_bias": torch.zeros(_HIDDEN // 2),
         "window_match": torch.randn(_HIDDEN // 2) / _HIDDEN**0.5,
     }
-    optimiser = torch.optim.AdamW([t.requires_grad_() for t in fitted.values()], weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 8e-3, steps, pct_start=0.1)
+    optimiser = OneCycle([each.requires_grad_() for each in fitted.values()], steps, 8e-3, 0.1)
     fitted["window_scale"] = 2 / torch.arange(MAX_STEPS + 1.0).clip(1)[:, None]
-    for drawn in random.integers(len(samples), size=(steps, _BATCH)):
+
+    def loss(drawn: np.ndarray) -> torch.Tensor:
         batch, matches = zip(*(samples[i] for i in drawn), strict=True)
         windows, match = join_windows(batch), torch.from_numpy(np.concatenate(matches))
         rows = functional.dropout(torch.from_numpy(windows.steps) / spread, 0.15)
-        logits = match_logits(fitted, rows, *windows[1:3], torch.from_numpy(windows.support))
+        logits = match_logits(
+            fitted, windows._replace(steps=rows, votes=torch.from_numpy(windows.votes))
+        )
         # Every chain counts alike, though a long one has far more windows.
-        shares = torch.cat([torch.full((len(m),), len(m) ** -0.7) for m in matches])
-        loss = functional.binary_cross_entropy_with_logits(logits, match, shares, reduction="sum")
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
+        shares = torch.cat([torch.full((len(each),), len(each) ** -0.7) for each in matches])
+        return functional.binary_cross_entropy_with_logits(logits, match, shares, reduction="sum")
+
+    optimiser.minimise(loss, random.integers(len(samples), size=(steps, _BATCH)))
     fitted["window_steps"] = fitted["window_steps"] / spread[:, None]
     return {name: tensor.detach().numpy() for name, tensor in fitted.items()}

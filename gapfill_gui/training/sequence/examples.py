@@ -15,10 +15,13 @@ from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN, encode, spell
 BLOSUM = np.array(substitution_matrices.load("BLOSUM62").select(ALPHABET), np.float32)
 # About the raw score at which a search of 50,000 domains reports a hit.
 _SIGNIFICANT_SCORE = 85
+GEOMETRY_COLUMNS = 9
 
 
 @dataclass
 class SequenceExample:
+    """A labelled domain, with ESM-2's `embedding` and its `local_geometry` where they are known."""
+
     id: str
     cath: str
     split: str
@@ -29,7 +32,7 @@ class SequenceExample:
 
 
 def local_geometry(trace: np.ndarray) -> np.ndarray:
-    """Nine numbers for each C-alpha: helix, strand, turn, burial and how strands pair."""
+    """[residue, `GEOMETRY_COLUMNS`]: helix, strand, turn, burial and how strands pair."""
     count = len(trace)
     distance = np.nan_to_num(cdist(trace, trace), nan=99)
     ahead, behind = np.roll(trace, -1, 0), np.roll(trace, 1, 0)
@@ -80,7 +83,9 @@ def load_examples(folder: Path) -> list[SequenceExample]:
 def weigh_by_redundancy(examples: list[SequenceExample]) -> None:
     """Let near copies share one unit of weight, judged by how often their 7-mers recur."""
     line = np.concatenate([example.codes for example in examples]).astype(np.int64)
-    words = sum(np.roll(line, -offset) * 21**offset for offset in range(7))
+    words = np.zeros_like(line)
+    for offset in range(7):
+        words += np.roll(line, -offset) * 21**offset
     _, inverse, counts = np.unique(words, return_inverse=True, return_counts=True)
     lengths = np.array([len(example.codes) for example in examples])
     shares = np.add.reduceat(1 / counts[inverse], np.cumsum(lengths) - lengths) / lengths
@@ -112,7 +117,7 @@ def _relatives(query: SequenceExample, family: list[SequenceExample]) -> set[str
 
 
 def carve(
-    train: list[SequenceExample], size: int = 1000
+    train: list[SequenceExample], size: int
 ) -> tuple[list[SequenceExample], dict[str, list[SequenceExample]]]:
     """What is left to fit on, and the held-out `novel`, `remote` and `close` sets."""
     random = np.random.default_rng(0)

@@ -6,11 +6,17 @@ from scipy import linalg
 from torch import nn
 from torch.nn import functional
 
-from gapfill_gui.cath.sequence.network import length_features
+from gapfill_gui.cath.sequence.network import LENGTH_BINS, length_features
+from gapfill_gui.training.descent import OneCycle
 from gapfill_gui.training.sequence.examples import SequenceExample, sampling_odds
 from gapfill_gui.training.sequence.network import Labels, whitening
 
-_INPUTS, _HIDDEN, _SUMMARY, _BROAD = 496, 512, 224, 512
+# ESM-2's width, and then layers and gains that are set by hand.
+_EMBEDDING = 480
+_INPUTS = _EMBEDDING + LENGTH_BINS
+_HIDDEN = 512
+_SUMMARY = 224
+_BROAD = 512
 _LENGTH_GAIN = 3
 _COSINE_GAIN = 20
 _BATCH = 256
@@ -19,13 +25,16 @@ _BATCH = 256
 class LanguageHead(nn.Module):
     """One branch for the architecture; one whose direction is compared with each superfamily's."""
 
+    centre: torch.Tensor
+    axes: torch.Tensor
+
     def __init__(self, examples: list[SequenceExample], labels: Labels) -> None:
         super().__init__()
         self.labels = labels
-        centre, axes = whitening(_embedded(examples), 480, 0.6)
+        centre, axes = whitening(_embedded(examples), _EMBEDDING, 0.6)
         self.register_buffer("centre", torch.from_numpy(centre))
         self.register_buffer(
-            "axes", torch.block_diag(torch.from_numpy(axes), _LENGTH_GAIN * torch.eye(16))
+            "axes", torch.block_diag(torch.from_numpy(axes), _LENGTH_GAIN * torch.eye(LENGTH_BINS))
         )
         self.broad = nn.Linear(_INPUTS, _BROAD)
         self.architecture = nn.Linear(_BROAD, len(labels.architectures))
@@ -59,11 +68,11 @@ class LanguageHead(nn.Module):
         rows = self.inputs(examples)
         within = (rows - self._family_means(rows, examples)[self.labels.number(examples)]).T.cov()
         _, axes = linalg.eigh(rows.T.cov().numpy(), within.numpy() + 0.05 * np.eye(_INPUTS))
-        self.summary.weight *= 0.1
+        self.summary.weight.mul_(0.1)
         self.summary.weight[:, :_INPUTS] = torch.from_numpy(axes[:, -_SUMMARY:].T) / 2
 
     @torch.no_grad()
-    def meet_new_superfamilies(self, examples: list[SequenceExample], seen: np.ndarray) -> None:
+    def start_new_superfamilies(self, examples: list[SequenceExample], seen: np.ndarray) -> None:
         means = self._family_means(self.eval().direction(self.inputs(examples)), examples)
         self.superfamily[~seen] = functional.normalize(means[~seen]) + 1e-3
 
@@ -81,22 +90,19 @@ def fit_language_head(
 ) -> None:
     """`seen` marks the superfamilies that earlier fits of this head had examples of."""
     examples = _embedded(examples)
-    head.meet_new_superfamilies(examples, seen)
+    head.start_new_superfamilies(examples, seen)
     inputs, family = head.inputs(examples), head.labels.number(examples)
     architecture = torch.from_numpy(head.labels.architecture_of[family])
     random = np.random.default_rng(steps)
     draws = random.choice(len(examples), (steps, _BATCH), p=sampling_odds(examples))
-    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3 * rate, steps, pct_start=0.1)
-    head.train()
-    for drawn in draws:
+
+    def loss(drawn: np.ndarray) -> torch.Tensor:
         noise = torch.randn(_BATCH, _INPUTS)
         broad = functional.dropout(head.broad(inputs[drawn] + noise).relu(), 0.3)
         cosines = head.direction(inputs[drawn] + 0.4 * noise) @ head.directions().T
-        loss = functional.cross_entropy(head.architecture(broad), architecture[drawn])
-        loss += functional.cross_entropy(cosines, torch.from_numpy(family[drawn]))
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
+        of_architecture = functional.cross_entropy(head.architecture(broad), architecture[drawn])
+        return of_architecture + functional.cross_entropy(cosines, torch.from_numpy(family[drawn]))
+
+    head.train()
+    OneCycle(head.parameters(), steps, 3e-3 * rate, decay=0.1).minimise(loss, draws)
     head.eval()

@@ -1,4 +1,6 @@
-"""Fit the convolutional network with torch; `architecture.sequence.network` runs it with numpy."""
+"""Fit the convolutional network with torch; `cath.sequence.network` runs it with numpy."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,18 +12,37 @@ from gapfill_gui.cath.sequence.network import (
     CELL,
     LAYERS,
     PADDING,
-    lay_out,
     length_features,
     neighbourhoods,
+    pack,
 )
 from gapfill_gui.training.descent import Descent
-from gapfill_gui.training.sequence.examples import BLOSUM, SequenceExample, mutate, sampling_odds
+from gapfill_gui.training.sequence.examples import (
+    BLOSUM,
+    GEOMETRY_COLUMNS,
+    SequenceExample,
+    mutate,
+    sampling_odds,
+)
 
-_EMBEDDING, _HIDDEN, _SUMMARY, _GEOMETRY, _DISTILLED = 16, 384, 160, 9, 128
+# All set by hand. The widths of the layers, and of the ESM-2 embedding that the network mimics.
+_EMBEDDING = 16
+_HIDDEN = 384
+_SUMMARY = 160
+DISTILLED = 128
 _WIDTHS = (80, 96, 96, 128, 128, 128, 128, 320)
 # The layer, at a quarter of the residues, that is also asked for their local geometry.
 _GEOMETRY_LAYER = 4
 _BATCH = 96
+_RATE = 4.5e-3
+_LOSS_WEIGHTS = {"architecture": 1.0, "superfamily": 0.5, "embedding": 4.0, "geometry": 20.0}
+
+
+class Whitening(NamedTuple):
+    """What takes ESM-2's embeddings to their leading axes: `(embedding - centre) @ axes`."""
+
+    centre: np.ndarray
+    axes: np.ndarray
 
 
 class Labels:
@@ -41,13 +62,13 @@ class _Convolution(torch.autograd.Function):
     """As products in numpy's BLAS, several times as fast on a CPU as torch's own."""
 
     @staticmethod
-    def forward(context, state: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+    def forward(context: Any, state: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
         context.weight = weight.detach().numpy().reshape(len(weight), -1, state.shape[1])
         context.rows = neighbourhoods(state.detach().numpy(), context.weight.shape[1])
         return torch.from_numpy(context.rows @ weight.detach().numpy().T)
 
     @staticmethod
-    def backward(context, slope: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def backward(context: Any, slope: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         _, kernel, width = context.weight.shape
         spread = slope.numpy() @ context.weight.transpose(1, 0, 2)
         total = np.zeros((len(slope) + kernel - 1, width), np.float32)
@@ -58,6 +79,8 @@ class _Convolution(torch.autograd.Function):
 
 
 class ConvolutionalNetwork(nn.Module):
+    """The network, with two more heads that only guide the fit: `distilled` and `geometry`."""
+
     def __init__(self, labels: Labels) -> None:
         super().__init__()
         values, vectors = np.linalg.eigh(BLOSUM - BLOSUM.mean())
@@ -65,23 +88,23 @@ class ConvolutionalNetwork(nn.Module):
         start[:20] = (vectors * np.sqrt(np.abs(values)))[:, -_EMBEDDING:]
         self.embedding = nn.Embedding.from_pretrained(torch.tensor(start), False, PADDING)
         inputs = (_EMBEDDING, *_WIDTHS[:-1])
-        self.convolutions = nn.ModuleList(
+        self.convolutions: Any = nn.ModuleList(
             nn.Linear(before * layer.kernel, after, bias=False)
             for before, after, layer in zip(inputs, _WIDTHS, LAYERS, strict=True)
         )
-        self.norms = nn.ModuleList(map(nn.BatchNorm1d, _WIDTHS))
+        self.norms: Any = nn.ModuleList(map(nn.BatchNorm1d, _WIDTHS))
         pooled = 2 * _WIDTHS[-1] + length_features(np.ones(1)).shape[1]
         self.pooled_norm = nn.BatchNorm1d(pooled)
         self.hidden = nn.Linear(pooled, _HIDDEN)
         self.summary = nn.Linear(_HIDDEN, _SUMMARY)
         self.architecture = nn.Linear(_HIDDEN, len(labels.architectures))
         self.superfamily = nn.Linear(_SUMMARY, len(labels.superfamilies))
-        self.distilled = nn.Linear(_HIDDEN, _DISTILLED)
-        self.geometry = nn.Linear(_WIDTHS[_GEOMETRY_LAYER], 4 * _GEOMETRY)
+        self.distilled = nn.Linear(_HIDDEN, DISTILLED)
+        self.geometry = nn.Linear(_WIDTHS[_GEOMETRY_LAYER], 4 * GEOMETRY_COLUMNS)
 
     def forward(self, sequences: list[np.ndarray]) -> tuple[torch.Tensor, torch.Tensor]:
         """The hidden layer for each sequence, and the geometry along the packed line."""
-        line, starts = lay_out(sequences)
+        line, starts = pack(sequences)
         tokens = torch.from_numpy(line.astype(np.int64))
         state, mask = self.embedding(tokens), (tokens != PADDING).float()[:, None]
         for number, layer in enumerate(LAYERS):
@@ -92,7 +115,7 @@ class ConvolutionalNetwork(nn.Module):
             change = (self.norms[number](change) * mask).relu_()
             state = state + change if layer.residual else change
             if number == _GEOMETRY_LAYER:
-                geometry = self.geometry(state).reshape(-1, _GEOMETRY)
+                geometry = self.geometry(state).reshape(-1, GEOMETRY_COLUMNS)
         cells, lengths = state, np.array([len(codes) for codes in sequences])
         rows, offsets = torch.arange(len(cells)), torch.from_numpy(starts // CELL)
         total = functional.embedding_bag(rows, cells, offsets, mode="sum")
@@ -103,15 +126,13 @@ class ConvolutionalNetwork(nn.Module):
         return self.hidden(pooled).relu(), geometry
 
 
-def whitening(
-    examples: list[SequenceExample], size: int, power: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Centre and matrix that take ESM-2 embeddings to their leading axes, evened out by `power`."""
+def whitening(examples: list[SequenceExample], size: int, power: float) -> Whitening:
+    """To `size` axes. A `power` of 1 makes their variances equal, and 0 leaves them."""
     sample = np.array([e.embedding for e in examples[::3] if e.embedding is not None], np.float32)
     variances, axes = np.linalg.eigh(np.cov(sample.T))
     scales = variances[-size:] ** (-power / 2)
     scales /= np.sqrt(np.mean(variances[-size:] * scales**2))
-    return sample.mean(0), (axes[:, -size:] * scales).astype(np.float32)
+    return Whitening(sample.mean(0), (axes[:, -size:] * scales).astype(np.float32))
 
 
 def _perturb(
@@ -132,7 +153,7 @@ def fit_network(
     network: ConvolutionalNetwork,
     examples: list[SequenceExample],
     labels: Labels,
-    axes: tuple[np.ndarray, np.ndarray],
+    teacher: Whitening,
     steps: int,
     rate: float = 1.0,
 ) -> None:
@@ -141,17 +162,19 @@ def fit_network(
     draws = random.choice(len(examples), (steps, _BATCH), p=odds / odds.sum())
     matrices = [layer.weight for layer in (*network.convolutions, network.hidden, network.summary)]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    descent = Descent(matrices, others, steps, 4.5e-3 * rate, 0.12, other_decay=0.03)
-    network.train()
-    for step, drawn in enumerate(draws):
-        losses = _losses(network, [examples[i] for i in drawn], labels, axes, random)
-        (losses @ torch.tensor([1.0, 0.5, 4.0, 20.0])).backward()
-        descent.step()
+    descent = Descent(matrices, others, steps, _RATE * rate, 0.12, other_decay=0.03)
+
+    def loss(drawn: np.ndarray) -> torch.Tensor:
+        parts = _losses(network, [examples[i] for i in drawn], labels, teacher, random)
+        return torch.stack([weight * parts[name] for name, weight in _LOSS_WEIGHTS.items()]).sum()
+
+    def keep_scales_positive() -> None:
+        """Only a positive scale can be moved ahead of the pooling, as the export does."""
         for norm in network.norms:
-            # Only a positive scale can be moved ahead of the pooling, as the export does.
             norm.weight.data.clamp_(min=1e-3)
-        if step % 250 == 0:
-            print(f"step {step} of {steps}: losses {losses.detach().numpy().round(3)}", flush=True)
+
+    network.train()
+    descent.minimise(loss, draws, after_step=keep_scales_positive)
     network.eval()
 
 
@@ -159,30 +182,27 @@ def _losses(
     network: ConvolutionalNetwork,
     batch: list[SequenceExample],
     labels: Labels,
-    axes: tuple[np.ndarray, np.ndarray],
+    teacher: Whitening,
     random: np.random.Generator,
-) -> torch.Tensor:
-    """Of the architecture, the superfamily, the ESM-2 embedding and the local geometry."""
+) -> dict[str, torch.Tensor]:
     sequences, sources = zip(*(_perturb(example, random) for example in batch), strict=True)
     hidden, geometry = network(list(sequences))
     dropped = functional.dropout(hidden, 0.15)
     family = labels.number(batch)
     wanted = np.full(geometry.shape, np.nan, np.float32)
-    for example, source, start in zip(batch, sources, lay_out(sequences)[1], strict=True):
+    _, starts = pack(sequences)
+    for example, source, start in zip(batch, sources, starts, strict=True):
         if example.geometry is not None:
             wanted[start : start + len(source)] = example.geometry[source]
     seen = np.flatnonzero(~np.isnan(wanted[:, 0]))
     embedded = [i for i, example in enumerate(batch) if example.embedding is not None]
-    teacher = (np.array([batch[i].embedding for i in embedded]) - axes[0]) @ axes[1]
-    return torch.stack(
-        [
-            functional.cross_entropy(
-                network.architecture(dropped), torch.from_numpy(labels.architecture_of[family])
-            ),
-            functional.cross_entropy(
-                network.superfamily(network.summary(dropped)), torch.from_numpy(family)
-            ),
-            functional.mse_loss(network.distilled(hidden[embedded]), torch.from_numpy(teacher)),
-            functional.mse_loss(geometry[seen], torch.from_numpy(wanted[seen])),
-        ]
-    )
+    mimicked = (np.array([batch[i].embedding for i in embedded]) - teacher.centre) @ teacher.axes
+    architecture = torch.from_numpy(labels.architecture_of[family])
+    by_family = network.superfamily(network.summary(dropped))
+    distilled = network.distilled(hidden[embedded])
+    return {
+        "architecture": functional.cross_entropy(network.architecture(dropped), architecture),
+        "superfamily": functional.cross_entropy(by_family, torch.from_numpy(family)),
+        "embedding": functional.mse_loss(distilled, torch.from_numpy(mimicked)),
+        "geometry": functional.mse_loss(geometry[seen], torch.from_numpy(wanted[seen])),
+    }
