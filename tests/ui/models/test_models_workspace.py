@@ -2,7 +2,7 @@ import csv
 import time
 
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 
 from gapfill_gui.filling.ensemble.reports import ModelScore
@@ -110,7 +110,7 @@ def test_the_details_follow_the_chosen_row_through_a_sort(loaded):
     assert len(results.accuracy.series) == 4
 
     matrix, counts = results.matrices["random"], worst.scores.confusion.counts
-    texts = (matrix.text_at(QPointF(x, 8)) for x in range(matrix.width()))
+    texts = (matrix.text_at(QPoint(x, 12)) for x in range(matrix.width()))
     expected = f"True A, predicted A: {counts[0, 0]} of {counts[0].sum()}"
     assert next(filter(None, texts)).startswith(expected)
 
