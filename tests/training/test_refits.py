@@ -84,4 +84,4 @@ def test_the_sequence_classifier_learns_its_superfamilies(tmp_path):
     sequence_fit.refit(train, everything, tmp_path, effort)
     known = domains[:: 22 * 7]
     found = load_classifier(everything.output).predict([Chain("", spell(e.codes)) for e in known])
-    assert [each.architecture for each in found] == [each.cath[:4] for each in known]
+    assert [each.architectures[0][0] for each in found] == [each.cath[:4] for each in known]

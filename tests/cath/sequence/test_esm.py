@@ -12,32 +12,78 @@ from gapfill_gui.common.progress import Progress
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 WEIGHTS = b"stands in for the checkpoint"
+# ESM-2's tokens, in its own order.
+VOCABULARY = [
+    "<cls>",
+    "<pad>",
+    "<eos>",
+    "<unk>",
+    *"LAGVSERTIDPKQNFYMHWCXBUZO.-",
+    "<null>",
+    "<mask>",
+]
 
 
-@pytest.fixture
+def tiny_reference():
+    """ESM-2 as `transformers` runs it, narrow, with random weights that are far from zero."""
+    transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
+    configuration = transformers.EsmConfig(
+        vocab_size=len(VOCABULARY),
+        hidden_size=80,
+        intermediate_size=48,
+        num_hidden_layers=12,
+        num_attention_heads=20,
+        position_embedding_type="rotary",
+        layer_norm_eps=1e-5,
+        emb_layer_norm_before=False,
+        token_dropout=True,
+        pad_token_id=VOCABULARY.index("<pad>"),
+        mask_token_id=VOCABULARY.index("<mask>"),
+    )
+    torch.manual_seed(0)
+    reference = transformers.EsmModel(configuration, add_pooling_layer=False).eval()
+    for parameter in reference.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    return reference
+
+
+def from_reference(reference):
+    tensors = {f"esm.{name}": tensor.numpy() for name, tensor in reference.state_dict().items()}
+    frequencies = next(tensor for name, tensor in reference.named_buffers() if "inv_freq" in name)
+    tensors["esm.encoder.layer.0.attention.self.rotary_embeddings.inv_freq"] = frequencies.numpy()
+    return esm.LanguageModel(tensors)
+
+
+@pytest.fixture(scope="module")
 def model():
-    if not esm_files.is_available():
-        pytest.skip("ESM-2 has not been downloaded")
-    return esm.language_model()
+    return from_reference(tiny_reference())
 
 
-def test_embeddings_equal_those_of_transformers(model):
-    transformers = pytest.importorskip("transformers")
+def assert_embeds_alike(model, reference):
     torch = pytest.importorskip("torch")
-    try:
-        name, offline = esm_files.REPOSITORY, {"local_files_only": True}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **offline)
-        reference = transformers.EsmModel.from_pretrained(name, **offline)
-    except OSError:
-        pytest.skip("the cache lacks ESM-2's configuration")
     sequences = [UBIQUITIN, "ACDEFGHIKLMNPQRSTVWYX" * 2]
     for sequence, ours in zip(sequences, model.embed(sequences), strict=True):
+        tokens = torch.tensor([[VOCABULARY.index(each) for each in ("<cls>", *sequence, "<eos>")]])
         with torch.no_grad():
-            states = reference(
-                **tokenizer(sequence, return_tensors="pt"), output_hidden_states=True
-            )
+            states = reference(tokens, torch.ones_like(tokens), output_hidden_states=True)
         theirs = states.hidden_states[esm.LAYERS_USED][0, 1:-1].mean(0).numpy()
         assert np.linalg.norm(ours - theirs) < 0.002 * np.linalg.norm(theirs)
+
+
+def test_tiny_random_weights_embed_as_in_transformers(model):
+    assert_embeds_alike(model, tiny_reference())
+
+
+def test_the_published_weights_embed_as_in_transformers():
+    if not esm_files.is_available():
+        pytest.skip("ESM-2 has not been downloaded")
+    transformers = pytest.importorskip("transformers")
+    try:
+        name = esm_files.REPOSITORY
+        reference = transformers.EsmModel.from_pretrained(name, local_files_only=True)
+    except OSError:
+        pytest.skip("the cache lacks ESM-2's configuration")
+    assert_embeds_alike(esm.language_model(), reference)
 
 
 def test_a_sequence_past_the_context_is_read_whole_in_pieces(model, monkeypatch):
