@@ -100,6 +100,11 @@ def table_rows(text: str, name: str = "The table", strict: bool = True) -> list[
     return list(split_rows(uncommented, find_delimiter(head_of(text)), name, strict))
 
 
+def cell_of(row: Row, column: int) -> str:
+    """A cell's text. Spreadsheets leave out the empty cells at the end of a row."""
+    return row[column] if column < len(row) else ""
+
+
 def heading_key(cell: str) -> str:
     """A column's heading without the case, spaces and marks that editors and R's read.csv change.
 

@@ -60,7 +60,7 @@ COMMON_MODIFICATIONS = (
 )
 
 # Names are Unimod's, so that what we write is valid ProForma.
-_ALL_MODIFICATIONS = (
+KNOWN_MODIFICATIONS = (
     *COMMON_MODIFICATIONS,
     Modification("Amidated", -0.984016, "", -0.9848),
     Modification("Ammonia-loss", -17.026549, "CNST", -17.0305),
@@ -74,6 +74,7 @@ _ALL_MODIFICATIONS = (
     Modification("GG", 114.042927, "K", 114.1026),
     Modification("Hex", 162.052824, "KNST", 162.1406),
     Modification("HexNAc", 203.079373, "NST", 203.1925),
+    Modification("iTRAQ4plex", 144.102063, "K", 144.1544),
     Modification("Methylthio", 45.987721, "C", 46.0916),
     Modification("Nethylmaleimide", 125.047679, "C", 125.1253),
     Modification("Propionamide", 71.037114, "C", 71.0779),
@@ -81,6 +82,7 @@ _ALL_MODIFICATIONS = (
     Modification("Pyro-carbamidomethyl", 39.994915, "C", 40.0208, n_terminal_only=True),
     Modification("Sulfo", 79.956815, "Y", 80.0632),
     Modification("TMT6plex", 229.162932, "K", 229.2634),
+    Modification("TMTpro", 304.207146, "K", 304.3127),
     Modification("Trimethyl", 42.04695, "K", 42.0797),
 )
 
@@ -104,6 +106,7 @@ _SPELLINGS = {
     "Glu->pyro-Glu": "unimod:27 pyro pyro-glu pyroglu pyroglutamate pyro-glufrome",
     "Hex": "unimod:41 hexose glycation",
     "HexNAc": "unimod:43",
+    "iTRAQ4plex": "unimod:214",
     "Methyl": "unimod:34 me methylation methylated",
     "Methylthio": "unimod:39 mmts",
     "Nethylmaleimide": "unimod:108 nem",
@@ -114,6 +117,7 @@ _SPELLINGS = {
     "Pyro-carbamidomethyl": "unimod:26",
     "Sulfo": "unimod:40 sulfation",
     "TMT6plex": "unimod:737 tmt",
+    "TMTpro": "unimod:2016",
     "Trimethyl": "unimod:37 trimethylation me3",
 }
 
@@ -141,31 +145,48 @@ def read_modification(spelling: str, residue: str, terminus: str = "") -> Modifi
         if not sign or not whole + fraction:
             return None
         text = f"{sign}{whole or 0}.{fraction}".rstrip(".")
-        sited = (known for known in _ALL_MODIFICATIONS if terminus or residue in known.residues)
-        fitting = (known for known in sited if _rounds_to(known.mass, float(text), len(fraction)))
-        return _best_sited(fitting, residue) or Modification(text, float(text))
+        mass, decimals = float(text), len(fraction)
+        fitting = [
+            known
+            for known in KNOWN_MODIFICATIONS
+            if _can_sit(known, residue, terminus) and _rounds_to(known.mass, mass, decimals)
+        ]
+        # 79.96 is a sulfate rounded sooner than a phosphate cut short.
+        fitting.sort(key=lambda known: round(known.mass, decimals) != mass)
+        return _best_sited(fitting, residue) or Modification(text, mass)
     named = (
         known
-        for known in _ALL_MODIFICATIONS
+        for known in KNOWN_MODIFICATIONS
         if word == known.name.lower() or word in _SPELLINGS[known.name].split()
     )
     return _best_sited(named, residue)
 
 
-def unsigned_modification(mass: float, decimals: int, residue: str) -> Modification | None:
-    """The common modification that a search engine may mean by an unsigned number, if any.
+def unsigned_modification(
+    mass: float, decimals: int, residue: str, among: Iterable[Modification] = COMMON_MODIFICATIONS
+) -> Modification | None:
+    """The modification that a search engine may mean by an unsigned number, if any.
 
     Some write the shift, others the modified residue's whole mass.
 
     >>> unsigned_modification(57.02, 2, "C").name, unsigned_modification(147, 0, "M").name
     ('Carbamidomethyl', 'Oxidation')
     """
-    for known in COMMON_MODIFICATIONS:
-        if residue and residue in known.residues:
-            readings = (known.mass, known.mass + MONOISOTOPIC_MASS[residue])
-            if any(_rounds_to(reading, mass, decimals) for reading in readings):
-                return known
-    return None
+    fitting = (
+        (abs(reading - mass), known)
+        for known in among
+        if residue and residue in known.residues
+        for reading in (known.mass, known.mass + MONOISOTOPIC_MASS[residue])
+        if _rounds_to(reading, mass, decimals)
+    )
+    return min(fitting, key=lambda pair: pair[0], default=(0, None))[1]
+
+
+def _can_sit(known: Modification, residue: str, terminus: str) -> bool:
+    """Whether a mass may be named so. A terminus takes any group, but no other residue's ring."""
+    if known.n_terminal_only:
+        return terminus == "N" and bool(residue) and residue in known.residues
+    return bool(terminus) or residue in known.residues
 
 
 def _best_sited(candidates: Iterable[Modification], residue: str) -> Modification | None:

@@ -306,6 +306,7 @@ class _Reader:
     def _read_bracket(self, token: _Token) -> None:
         inside = squeeze(token.inside)
         residue = "" if self._after_gap or not self.residues else self.residues[-1]
+        terminus = "N" if len(self.residues) == 1 and not self.gaps else ""
         if re.fullmatch(r"[-x?.]+", inside) and (inside != "?" or token.text[0] == "("):
             self._read_gap((len(inside), len(inside)))
         elif inside in ("i/l", "l/i"):
@@ -316,7 +317,7 @@ class _Reader:
             self._add_gap(None, None)
         elif token.text.startswith("(") and inside.startswith("?"):
             self._read_unordered(token)
-        elif residue and (modification := read_modification(token.inside, residue)):
+        elif residue and (modification := read_modification(token.inside, residue, terminus)):
             if token.text.startswith("{") and inside.startswith("+"):
                 raise InputError(
                     both_spellings(token.text, residue, inside.strip("+da"), modification)

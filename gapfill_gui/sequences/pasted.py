@@ -27,8 +27,9 @@ _THREE_LETTER_CODES = {
 _CODE = "|".join(_THREE_LETTER_CODES)
 # Upper-case codes run together need a longer run: ALASERMET could be nine residues.
 THREE_LETTER = re.compile(
-    rf"(?:H-|H2N-|NH2-|Ac-)?[\s\d]*+(?:(?i:(?:(?:{_CODE})[-\s,.]+){{2}}(?:{_CODE})(?![A-Z]))"
-    rf"|(?:{_CODE.title()}){{3}}|(?i:(?:{_CODE}){{5}}))"
+    rf"(?:H-|H2N-|NH2-|Ac-)?[\s\d]*+"
+    rf"(?:(?i:(?:(?:{_CODE})(?:{BRACKETED})?[-\s,.]+){{2}}(?:{_CODE})(?![A-Z]))"
+    rf"|(?:(?:{_CODE.title()})(?:{BRACKETED})?){{3}}|(?i:(?:{_CODE}){{5}}))"
 )
 # A peptide chemist's ends. H-...-OH and N-...-C count only in pairs: alone they are residues.
 _FREE_ENDS = re.compile(

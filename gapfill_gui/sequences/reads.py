@@ -47,7 +47,8 @@ class ReadSet:
     """The reads of one file or paste. Iterating gives each `Read`.
 
     In `residues` a space follows each read; `confidence` runs alongside, character by character.
-    `skipped` counts rows whose read could not be made out.
+    `skipped` counts rows whose read could not be made out. `notes` tell the user of those,
+    and of whatever else was left out.
     """
 
     name: str
@@ -56,6 +57,7 @@ class ReadSet:
     confidence: str
     modified: tuple[ModifiedResidues, ...] = ()
     skipped: int = 0
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.residues) != len(self.confidence):

@@ -53,6 +53,13 @@ def table(rows, **dialect):
         "R.AC[160]M[147]K.-",
         "_AC(Carbamidomethyl (C))M(Oxidation (M))K_",
         "AcmK",
+        "AC[UNIMOD:4]M[UNIMOD:35]K|Z=2",
+        "['A', 'C[UNIMOD:4]', 'M(ox)', 'K']",
+        "['A' 'C(+57.02)' 'M(+15.99)' 'K']",
+        "AC(+57.02)M(+15.99)K;CAMK",
+        "[R].AcmK.[-]",
+        "AcamCoxMK",
+        "H-Ala-Cys(Cam)-Met(O)-Lys-OH",
     ],
 )
 def test_every_spelling_gives_the_same_peptide(text):
@@ -64,6 +71,21 @@ def test_every_spelling_gives_the_same_peptide(text):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "residues", "names"),
+    [
+        ("K.EQYN[203.0794]STK[229.1629].V", "EQYNSTK", ["HexNAc", "TMT6plex"]),
+        ("n[230.17]AEK", "AEK", ["+230.17"]),
+        ("Ac-AEpSK-NH2", "AESK", ["Acetyl", "Phospho", "Amidated"]),
+        ("H-SAMPLEK-OH", "SAMPLEK", []),
+        ("AlaValTyr", "AVY", []),
+        ("ALA VAL TYR", "AVY", []),
+    ],
+)
+def test_no_letter_of_a_modification_or_a_code_becomes_a_residue(text, residues, names):
+    assert plain(parse_reads(text)) == [(residues, (), names)]
+
+
 def test_unnamed_residues_and_unknown_modifications_keep_the_read():
     residues, (block,) = parse_peptide("[212.15]ELSK")
     assert (residues, block.position, block.modification.mass) == ("XELSK", 0, 212.15)
@@ -71,7 +93,7 @@ def test_unnamed_residues_and_unknown_modifications_keep_the_read():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "12.5", "F10:3434", "run_1.raw", "SAMPLEK is good", "A" * 201]
+    "text", ["", "12.5", "F10:3434", "run_1.raw", "SAMPLEK is good", "Stop", "AEXaaK", "A" * 201]
 )
 def test_what_is_no_peptide(text):
     assert parse_peptide(text) is None

@@ -4,7 +4,8 @@ psm_utils and pyteomics read few of these formats, drop per-residue confidence, 
 modifications up on the network.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from gapfill_gui.formats.kinds import UNSIGNED_FORMATS, FileFormat, Identity, id
 from gapfill_gui.formats.opening import open_text
 from gapfill_gui.formats.reads import lists
 from gapfill_gui.formats.reads.tables import chosen_layout, known_layout
-from gapfill_gui.formats.tables import HEAD_LINES, head_of, lines_of, split_rows
+from gapfill_gui.formats.tables import HEAD_LINES, Row, head_of, lines_of, split_rows
 from gapfill_gui.sequences.reads import MAX_READS, Read, ReadSet
 
 _LINES_BETWEEN_REPORTS = 4096
@@ -61,10 +62,13 @@ def _parse(
     if identity.format not in _FORMATS:
         raise identity.refusal(name)
     line_count = text.count("\n") or text.count("\r")
-    lines = _watched(lines_of(text), line_count, f"Reading {name}", progress)
+
+    def lines() -> Iterator[str]:
+        return _watched(lines_of(text), line_count, f"Reading {name}", progress)
+
     if identity.format in _LINE_READERS:
         reader, tool = _LINE_READERS[identity.format]
-        return _collect(reader(lines), name, tool)
+        return _collect(reader(lines()), name, tool)
     # Counting lines refuses a huge table sooner than reading them would.
     most_lines = MAX_READS + HEAD_LINES
     if line_count > most_lines and sum(1 for _ in lines_of(text)) > most_lines:
@@ -72,11 +76,16 @@ def _parse(
     head = head_of(text)
     known = known_layout(head, name, column)
     if not known and not column and lists.is_list(head):
-        return _collect(lists.listed_reads(lines), name)
+        return _collect(lists.listed_reads(lines()), name)
     if not (layout := known or chosen_layout(head, name, column)):
         raise _no_reads(name)
-    rows = split_rows(islice(lines, layout.first_row, None), layout.delimiter, name)
-    return _collect(layout.columns.reads(rows), name, layout.columns.tool if known else "")
+
+    def rows() -> Iterator[Row]:
+        return split_rows(islice(lines(), layout.first_row, None), layout.delimiter, name)
+
+    notes: list[str] = []
+    reads = layout.columns.reads(rows, notes)
+    return _collect(reads, name, layout.columns.tool if known else "", notes)
 
 
 def _watched(lines: Iterable[str], total: int, message: str, progress: Progress) -> Iterator[str]:
@@ -86,12 +95,21 @@ def _watched(lines: Iterable[str], total: int, message: str, progress: Progress)
         yield line
 
 
-def _collect(reads: Iterable[Read | None], name: str, tool: str = "") -> ReadSet:
-    """The reads, unless half or more could not be read: then the rest only look like reads."""
+def _collect(
+    reads: Iterable[Read | None], name: str, tool: str = "", notes: Sequence[str] = ()
+) -> ReadSet:
+    """The reads, unless half or more could not be read: then the rest only look like reads.
+
+    Going through `reads` may add to `notes`, which then say why there are none.
+    """
     found = ReadSet.of(reads, name, tool)
-    if found.skipped >= len(found):
+    if found.skipped >= len(found) and (found.skipped or not notes):
         raise _no_reads(name)
-    return found
+    if found.skipped:
+        notes = [*notes, f"left out {found.skipped:,} rows with no read that can be made out."]
+    if not len(found):
+        notes = [*notes, "no read is left to use."]
+    return replace(found, notes=tuple(f"{name}: {note}" for note in notes))
 
 
 def _no_reads(name: str) -> InputError:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from gapfill_gui.formats.reads.spelling import parse_peptide
+from gapfill_gui.formats.reads.spelling import is_spelled_apart, parse_peptide
 from gapfill_gui.formats.sequences.entries import HEADER_START
 from gapfill_gui.sequences.reads import Read
 
@@ -46,7 +46,12 @@ def pepnovo_reads(lines: Iterable[str]) -> Iterator[Read | None]:
 def lutefisk_reads(lines: Iterable[str]) -> Iterator[Read | None]:
     """The first of each spectrum's ranked solutions, with its probability."""
     firsts = map(_LUTEFISK_FIRST.match, lines)
-    return (_read(first["read"], float(first["probability"])) for first in firsts if first)
+    # Its masses are always those of residues that it left open, never of modifications.
+    return (
+        _read(re.sub(r"\[(?=\d)", "X[+", first["read"]), float(first["probability"]))
+        for first in firsts
+        if first
+    )
 
 
 def _line_reads(line: str) -> list[Read | None]:
@@ -54,6 +59,8 @@ def _line_reads(line: str) -> list[Read | None]:
     line = _LIST_MARKER.sub("", line.strip())
     if line.startswith(("#", ">")):
         return []
+    if is_spelled_apart(line):
+        return [_read(line)]
     words = [word for word in _LIST_SEPARATOR.split(line) if word]
     reads = [_read(word) for word in words]
     # Prose, such as a title, is made of letters too.

@@ -1,10 +1,15 @@
-"""The columns in which de novo tools state their confidence, and the scale of each."""
+"""The columns in which de novo tools state their confidence, and the scale of each.
+
+A scale belongs to a column, never to a row: a score of 1.0 is 1% among scores that reach 75.
+"""
 
 import math
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from gapfill_gui.formats.tables import Row
+from gapfill_gui.formats.tables import Row, cell_of
 
 
 class ScoreScale(Enum):
@@ -12,78 +17,130 @@ class ScoreScale(Enum):
 
     FRACTION = auto()
     PERCENT = auto()
-    FRACTION_OR_PERCENT = auto()
     LOG = auto()  # The natural logarithm.
     SUMMED_LOG = auto()  # That of the whole read: the sum over its residues.
 
 
-# By `heading_key`. The first that a row fills counts, so each residue's score precedes the read's.
-_SCALES = {
-    "localconfidence": ScoreScale.PERCENT,
-    "aascore": ScoreScale.PERCENT,
+# By `heading_key`; the first that a row fills counts. None leaves the scale to the column's
+# values: a spreadsheet or a converter writes a percentage as a fraction.
+_OF_EACH_RESIDUE = {
+    "localconfidence": None,
+    "aascore": None,
+    "aac": ScoreScale.PERCENT,
     "optmsrun1aascores": ScoreScale.FRACTION,
     "optglobalaascores": ScoreScale.FRACTION,
     "powernovoaascore": ScoreScale.FRACTION,
     "positionalscore": ScoreScale.FRACTION,
     "tokenlogprobs": ScoreScale.LOG,
+    "tokenlogprobabilities": ScoreScale.LOG,
     "predictedpositionscore": ScoreScale.LOG,
-    # One score for the read.
-    "alc": ScoreScale.PERCENT,
-    "denovoscore": ScoreScale.PERCENT,
+}
+_OF_THE_READ = {
+    "alc": None,
+    "denovoscore": None,
+    "deepnovoscore": None,
+    "dncombinedscore": ScoreScale.PERCENT,
     "powernovoscore": ScoreScale.FRACTION,
     "logprobs": ScoreScale.SUMMED_LOG,
     "finallogprobabilities": ScoreScale.SUMMED_LOG,
+    "logprobabilities": ScoreScale.SUMMED_LOG,
+    "logprobability": ScoreScale.SUMMED_LOG,
+    "diffusionlogprobabilities": ScoreScale.SUMMED_LOG,
     "predictedscore": ScoreScale.LOG,
-    "score": ScoreScale.FRACTION_OR_PERCENT,
-    "confidence": ScoreScale.FRACTION_OR_PERCENT,
+    "score": None,
+    "confidence": None,
+    "peptidescore": None,
+    "probability": None,
 }
-_LIST_MARKS = str.maketrans(dict.fromkeys("[](),;%", " "))
+# InstaNovo+ keeps the residue scores of the read that it refined, in a column beside that read.
+_OF_ANOTHER_READ = {
+    "transformertokenlogprobabilities": "transformerpredictions",
+    "instanovopredictiontokenlogprobabilities": "instanovopredictions",
+}
+_SCORE_HEADING = re.compile("score|conf|prob")
+_LIST_MARKS = str.maketrans(dict.fromkeys("[](),;%|", " "))
 
 
 @dataclass(frozen=True)
 class ScoreColumn:
-    """A column of confidence: one number for the read, or one for each residue."""
+    """A column of confidence. `scored` is that of the read that it scores, if not the table's."""
 
     index: int
-    scale: ScoreScale
+    scale: ScoreScale | None
+    of_each_residue: bool
+    scored: int | None = None
 
     def probabilities(self, row: Row, length: int) -> list[float]:
-        """The cell's numbers from 0 to 1, for a read of `length`; none if empty or off scale."""
-        try:
-            numbers = _numbers(row[self.index])
-        except (IndexError, ValueError):
-            return []
-        if not numbers or math.isnan(sum(numbers)):
-            return []
-        scale = self.scale
-        if scale is ScoreScale.FRACTION_OR_PERCENT:
-            scale = ScoreScale.FRACTION if numbers[0] <= 1 else ScoreScale.PERCENT
-        if scale is ScoreScale.PERCENT:
-            return [number / 100.0 for number in numbers] if max(numbers) <= 100 else []
-        if scale is ScoreScale.FRACTION:
-            return numbers
-        share = length if scale is ScoreScale.SUMMED_LOG else 1
+        """The cell's numbers from 0 to 1, for a read of `length`."""
+        values = numbers(cell_of(row, self.index))
+        if self.scale is ScoreScale.PERCENT:
+            return [value / 100.0 for value in values]
+        if self.scale is ScoreScale.FRACTION:
+            return values
+        share = length if self.scale is ScoreScale.SUMMED_LOG else 1
         # No log-probability is positive: a spreadsheet has put its sign elsewhere.
-        return [math.exp(-abs(number) / share) for number in numbers]
+        return [math.exp(-abs(value) / share) for value in values]
 
 
-def score_columns(keys: list[str]) -> list[ScoreColumn]:
-    """The columns of confidence under a table's heading keys, the most telling first."""
-    return [ScoreColumn(keys.index(key), scale) for key, scale in _SCALES.items() if key in keys]
+def score_columns(keys: list[str], sample: Sequence[tuple[Row, int]]) -> list[ScoreColumn]:
+    """The columns of confidence under a table's heading keys, the most telling first.
 
-
-def _numbers(cell: str) -> list[float]:
-    """The numbers in a cell, whatever parts them and whichever decimal mark they have.
-
-    >>> _numbers("[-0.5, -1e-05]"), _numbers("99-87"), _numbers("0,5 0,25"), _numbers("97,9")
-    ([-0.5, -1e-05], [99.0, 87.0], [0.5, 0.25], [97.9])
-    >>> _numbers("−1,5"), _numbers("1.5-"), _numbers("(1.5)")
-    ([-1.5], [1.5], [1.5])
+    `sample` has some rows, each with the length of its read. They show a column of residue scores
+    under a heading that no tool is known to write.
     """
-    cell = cell.replace("−", "-").rstrip("-")
+
+    def named(scales: dict[str, ScoreScale | None], of_each_residue: bool) -> list[ScoreColumn]:
+        found = (key for key in scales if key in keys)
+        return [ScoreColumn(keys.index(key), scales[key], of_each_residue) for key in found]
+
+    def has_residue_scores(index: int) -> bool:
+        fitting = sum(len(numbers(cell_of(row, index))) == size > 1 for row, size in sample)
+        return fitting > len(sample) / 2
+
+    residues = named(_OF_EACH_RESIDUE, True) + [
+        ScoreColumn(keys.index(key), ScoreScale.LOG, True, keys.index(scored))
+        for key, scored in _OF_ANOTHER_READ.items()
+        if key in keys and scored in keys
+    ]
+    residues = residues or [
+        ScoreColumn(index, None, True)
+        for index, key in enumerate(keys)
+        if _SCORE_HEADING.search(key) and has_residue_scores(index)
+    ]
+    taken = {column.index for column in residues}
+    return residues + [column for column in named(_OF_THE_READ, False) if column.index not in taken]
+
+
+def scale_of(column: ScoreColumn, rows: Iterable[Row]) -> ScoreScale | None:
+    """The scale that all of a column's values fit, or None if they are no probabilities."""
+    least, most = math.inf, -math.inf
+    for row in rows:
+        if values := numbers(cell_of(row, column.index)):
+            least, most = min(least, *values), max(most, *values)
+            # Lists are slow to read, and no tool scores residues past 100.
+            if column.of_each_residue and most > 1:
+                break
+    if least < 0:
+        return ScoreScale.LOG if most <= 0 and column.of_each_residue else None
+    return ScoreScale.FRACTION if most <= 1 else ScoreScale.PERCENT if most <= 100 else None
+
+
+def numbers(cell: str) -> list[float]:
+    """The numbers in a cell, whatever parts them and whichever decimal mark they have, if any.
+
+    >>> numbers("[-0.5, -1e-05]"), numbers("99-87"), numbers("0,5 0,25"), numbers("97,9")
+    ([-0.5, -1e-05], [99.0, 87.0], [0.5, 0.25], [97.9])
+    >>> numbers("−1,5"), numbers("1.5-"), numbers("(1.5)"), numbers("null"), numbers("nan")
+    ([-1.5], [1.5], [1.5], [], [])
+    """
+    cell = cell.replace("−", "-").strip().rstrip("-")
     if "." not in cell:
         if ", " not in cell and (" " in cell or cell.count(",") == 1):
             cell = cell.replace(",", ".")
-        elif cell[:1].isdigit():
+        elif cell[:1].isdigit() and "e-" not in cell.lower():
             cell = cell.replace("-", " ")
-    return list(map(float, cell.translate(_LIST_MARKS).split()))
+    try:
+        values = list(map(float, cell.translate(_LIST_MARKS).split()))
+    except ValueError:
+        return []
+    return [] if math.isnan(sum(values)) else values

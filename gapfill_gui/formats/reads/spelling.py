@@ -5,11 +5,13 @@ from functools import lru_cache
 
 from gapfill_gui.sequences.modifications import (
     BRACKETED,
+    KNOWN_MODIFICATIONS,
     Modification,
     PlacedModification,
     read_modification,
     unsigned_modification,
 )
+from gapfill_gui.sequences.pasted import THREE_LETTER, plain_letters
 from gapfill_gui.sequences.reads import MAX_READ_RESIDUES
 
 # Plain residues, and their modifications.
@@ -21,10 +23,23 @@ _LIGHTEST_OPEN_BLOCK = 113
 _SHIFT = r"[+-](?:\d+\.?\d*|\.\d+)"
 # Comet marks a terminus with n or c; the last choice catches what belongs in no peptide.
 _TOKEN = re.compile(
-    rf"([A-Z]+)|[nc]?({BRACKETED})|({_SHIFT}|mod|ox)|(-)|(?<!\s)([a-z])|([^\s,_*#@.])"
+    rf"([A-Z]+)|((?:(?<![A-Za-z])n|c(?=\[[^\]]*\]$))?(?:{BRACKETED}))|({_SHIFT}|mod|ox)|(-)"
+    r"|(?<!\s)([a-z])|([^\s,_*#@.])"
 )
-_NEIGHBOURS = re.compile(r"[A-Z-]\.(.+)\.[A-Z-]")
-_CHARGE = re.compile(r"/\d+$")
+_NEIGHBOURS = re.compile(r"(?:[A-Z-]|\[[A-Z-]+\])\.(.+)\.(?:[A-Z-]|\[[A-Z-]+\])")
+# A charge, as ProForma and psm_utils append it, or the further candidates of a PEAKS feature.
+_SUFFIX = re.compile(r"(?:/\+?\d+|\|Z=\d+|;(?![^(\[]*[)\]])\s*[A-Z(\[].*)$")
+# A list as Python prints it, and one token of it.
+_TOKEN_LIST = re.compile(r"""\[\s*['"].*['"]\s*\]""", re.DOTALL)
+_LISTED_TOKEN = re.compile(r"""['"]([^'"]*)['"]""")
+# Residues with spaces or commas between them.
+_SINGLE_LETTERS = re.compile(
+    rf"[A-Z](?:(?:mod|{BRACKETED})?(?:, ?| )[A-Z]){{3,}}(?:mod|{BRACKETED})?"
+)
+# A modification's abbreviation before its residue, as in pS and oxM. After an M, ox is that M's.
+_PREFIXED = re.compile(rf"{BRACKETED}|(p)([STY])|(?<!M)(ox)(M)|(ac)(K)|(cam)(C)")
+_CAPITALISED_WORD = re.compile(r"[A-Z][a-z]{3,}|.*Xaa.*")
+_READ_LIKE = re.compile(r"[A-Z]{4}")
 _UNSIGNED = re.compile(r"\d+(?:\.(\d+))?")
 
 # DeepNovo writes "Cmod"; Lutefisk and Proteome Discoverer put the residue in lower case.
@@ -39,15 +54,46 @@ def parse_peptide(text: str) -> Peptide | None:
     ('MECR', [(0, 'Acetyl'), (0, 'Oxidation'), (2, 'Carbamidomethyl')])
     """
     text = text.strip()
-    if text.isalpha() and text.isascii() and (text.isupper() or text.islower()):
+    is_plain = text.isalpha() and text.isascii() and (text.isupper() or text.islower())
+    if is_plain and not THREE_LETTER.match(text):
         return (text.upper(), ()) if len(text) <= MAX_READ_RESIDUES else None
+    return _parse_decorated(text)
+
+
+def looks_like_read(cell: str) -> bool:
+    """Whether a cell under any heading is a peptide, and not a word or a number."""
+    return bool((_READ_LIKE.search(cell) or is_spelled_apart(cell)) and parse_peptide(cell))
+
+
+def is_spelled_apart(text: str) -> bool:
+    """Whether a text is one peptide with marks between its residues, and not several peptides."""
+    return bool(
+        THREE_LETTER.match(text) or _TOKEN_LIST.fullmatch(text) or _SINGLE_LETTERS.fullmatch(text)
+    )
+
+
+def _bare(text: str) -> str:
+    """A peptide's residues and modifications, without what is written around and between them."""
+    if _TOKEN_LIST.fullmatch(text):
+        text = "".join(_LISTED_TOKEN.findall(text))
+    text = _SUFFIX.sub("", text.replace("−", "-"))
     if flanked := _NEIGHBOURS.fullmatch(text):
         text = flanked[1]
-    return _parse_decorated(_CHARGE.sub("", text.replace("−", "-")))
+    if "-" in text or THREE_LETTER.match(text):
+        text = plain_letters(text, [])
+    return _PREFIXED.sub(_after_its_residue, text)
+
+
+def _after_its_residue(match: re.Match[str]) -> str:
+    parts = [part for part in match.groups() if part]
+    return f"{parts[1]}[{parts[0]}]" if parts else match[0]
 
 
 @lru_cache(maxsize=2**14)
 def _parse_decorated(text: str) -> Peptide | None:
+    text = _bare(text)
+    if _CAPITALISED_WORD.fullmatch(text) and not text.endswith("mod"):
+        return None
     residues, placed = "", []
     leading: list[str] = []
     hyphen = False
@@ -57,14 +103,15 @@ def _parse_decorated(text: str) -> Peptide | None:
         if lower and lower.upper() in _IMPLIED:
             letters, bare = lower.upper(), "mod"
         residues += letters or lower.upper()
-        spelling = bracketed[1:-1].rpartition("term|")[2] or bare
-        if spelling and _is_open_block(spelling, residues[-1:]):
+        is_terminal = bracketed[:1].isalpha()
+        spelling = bracketed[1 + is_terminal : -1].rpartition("term|")[2] or bare
+        if spelling and not is_terminal and _is_open_block(spelling, residues[-1:]):
             placed.append(PlacedModification(len(residues), _read(f"+{spelling}", "X", "")))
             residues += "X"
         elif spelling and not residues:
             leading.append(spelling)
         elif spelling:
-            terminus = "C" if hyphen else ""
+            terminus = "C" if hyphen or is_terminal else ""
             modification = _read(spelling, residues[-1], terminus, len(residues) == 1)
             placed.append(PlacedModification(len(residues) - 1, modification, terminus))
         hyphen = bool(dash)
@@ -88,7 +135,9 @@ def _is_open_block(spelling: str, residue: str) -> bool:
 
 def _unsigned(spelling: str, residue: str) -> Modification | None:
     number = _UNSIGNED.fullmatch(spelling)
-    return number and unsigned_modification(float(spelling), len(number[1] or ""), residue)
+    return number and unsigned_modification(
+        float(spelling), len(number[1] or ""), residue, KNOWN_MODIFICATIONS
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -6,11 +6,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.formats.reads.columns import READ_HEADINGS, ReadColumns
+from gapfill_gui.formats.reads.columns import EMPTY_CELLS, READ_HEADINGS, ReadColumns
 from gapfill_gui.formats.reads.lists import is_list
-from gapfill_gui.formats.reads.spelling import parse_peptide
+from gapfill_gui.formats.reads.spelling import looks_like_read
 from gapfill_gui.formats.tables import (
     DELIMITERS,
+    cell_of,
     find_delimiter,
     heading_key,
     split_line,
@@ -20,7 +21,6 @@ from gapfill_gui.formats.tables import (
 # mzTab's metadata, and its peptide section, which repeats the PSM section without the scores.
 _MZTAB_OTHER_LINES = ("mtd", "peh")
 _NUMBER = re.compile(r"-?\d[\d.,]*")
-_READ_LIKE = re.compile(r"[A-Z]{4}")
 
 
 class UnknownColumnsError(InputError):
@@ -58,19 +58,19 @@ def chosen_layout(head: Sequence[str], name: str, column: str | None) -> TableLa
     delimiter = find_delimiter(head)
     rows = [split_line(line, delimiter) for line in head]
     width = max(map(len, rows), default=0)
-    counts = [sum(_is_read(row[i]) for row in rows if len(row) > i) for i in range(width)]
+    counts = [sum(looks_like_read(cell_of(row, i)) for row in rows) for i in range(width)]
     if not any(counts):
         return None
     likely = counts.index(max(counts))
     full = [n for n, row in enumerate(rows) if len(row) > likely]
     # A heading holds no number, though in capitals it may look like a read.
     numeric = (n for n in full if any(_NUMBER.fullmatch(cell) for cell in rows[n]))
-    first = next(chain(numeric, (n for n in full if _is_read(rows[n][likely]))))
+    first = next(chain(numeric, (n for n in full if looks_like_read(rows[n][likely]))))
     above = dict(enumerate(rows[first - 1])) if first else {}
     headings = [above.get(i, "").strip() or f"column {i + 1}" for i in range(len(rows[first]))]
     for index, heading in enumerate(headings):
         if column in (heading, str(index + 1)):
-            return TableLayout(delimiter, first, ReadColumns(headings, index))
+            return TableLayout(delimiter, first, ReadColumns(headings, index, head))
     raise UnknownColumnsError(name, headings, headings[likely])
 
 
@@ -81,17 +81,21 @@ def _under_heading(head: Sequence[str], name: str, wanted: Sequence[str]) -> Tab
         # Under a lone heading, commas and spaces are part of the read, as in DeepNovo's A,Cmod,K.
         delimiter = found if found in DELIMITERS and found in line else "\t"
         keys = [heading_key(cell) for cell in split_line(line, delimiter)]
-        key = next((key for key in wanted if key in keys), None)
-        if not key or keys[0] in _MZTAB_OTHER_LINES:
+        candidates = [keys.index(key) for key in wanted if key in keys]
+        if not candidates or keys[0] in _MZTAB_OTHER_LINES:
             continue
         # A title such as "Peptides" has no cell beside it, and a wider table below.
         if sum(map(bool, keys)) > 1 or is_list(head[number + 1 :]):
             # A heading that was wrapped in a spreadsheet runs on over the next lines.
             rest = iter(head[number:])
-            columns = ReadColumns(next(split_rows(rest, delimiter, name)), keys.index(key))
-            return TableLayout(delimiter, len(head) - len(list(rest)), columns)
+            headings = next(split_rows(rest, delimiter, name))
+            rows = [split_line(line, delimiter) for line in rest]
+            # MaxQuant has a column for de novo reads even if it made none.
+            filled = (
+                column
+                for column in candidates
+                if any(cell_of(row, column).strip() not in EMPTY_CELLS for row in rows)
+            )
+            columns = ReadColumns(headings, next(filled, candidates[0]), head)
+            return TableLayout(delimiter, len(head) - len(rows), columns)
     return None
-
-
-def _is_read(cell: str) -> bool:
-    return bool(_READ_LIKE.search(cell) and parse_peptide(cell))

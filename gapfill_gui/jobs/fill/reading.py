@@ -116,5 +116,4 @@ def _reads(given: GivenInput, path: str, progress: Progress) -> InputContent:
         reads = load_reads(given.path, given.column, progress)
     else:
         reads = parse_reads(given.text, column=given.column, progress=progress)
-    skipped = f"{given.name}: left out {reads.skipped:,} rows with no read that can be made out."
-    return InputContent(ReadFile(reads, path, given.column), (skipped,) if reads.skipped else ())
+    return InputContent(ReadFile(reads, path, given.column), reads.notes)
