@@ -167,22 +167,19 @@ class ClassifyRun:
         self, path: str | Path, settings: ClassifySettings
     ) -> tuple[list[DomainRow], ClassifySettings]:
         """What the window would export if these settings were chosen and the other inputs added."""
-        from gapfill_gui.project.classify.storage import linked_paths
-        from gapfill_gui.project.project_file import load_project
+        from gapfill_gui.project.opening import link_notes, open_project
 
-        project, name = load_project(Path(path), progress=self.progress), Path(path).name
+        # The window knows its files by their absolute paths.
+        others = [os.path.abspath(each) for each in self.paths if each != path]
+        given = [*map(Path, others), *filter(None, [settings.model])]
+        project, name = open_project(Path(path), given, self.progress), Path(path).name
         document = project.classify
         if document is None:
             raise InputError(f"{name} holds nothing to classify. Try gapfill fill {name}.")
-        # The window knows its files by their absolute paths.
-        others = [os.path.abspath(each) for each in self.paths if each != path]
-        linked = [Path(path), *document.paths(), *map(Path, project.signatures)]
-        added = self._read(
-            others, unused_labels(document.sources()), [*linked, *filter(None, [settings.model])]
-        )
-        missing = set(project.missing)
-        if lost := [each for each in linked_paths(document) if each in missing]:
-            self.note(f"{name} refers to files that cannot be found as saved, such as {lost[0]}.")
+        linked = [Path(path), *project.paths(), *filter(None, [settings.model])]
+        added = self._read(others, unused_labels(document.sources()), linked)
+        for note in link_notes(project, {source.path for source in document.signatures()}):
+            self.note(note)
 
         setup = _overridden(document.setup, settings)
         chains = ChainList(document.chains, document.waiting, setup)

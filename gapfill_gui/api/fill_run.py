@@ -95,12 +95,13 @@ class FillRun:
     def _read(self, source: Path | str) -> FillDocument:
         options = self._options
         if self._from_project:
-            document, given = self._open_project(Path(source)), list(options.inputs())
+            document, linked = self._open_project(Path(source))
+            given = list(options.inputs())
         else:
-            document, given = FillDocument(), [GivenInput.of(Role.SCAFFOLDS, source)]
-            given += options.inputs()
+            document, linked = FillDocument(), []
+            given = [GivenInput.of(Role.SCAFFOLDS, source), *options.inputs()]
         self._check_usage(document)
-        read = [*document.paths(), *(each.path for each in given), source, options.model]
+        read = [*linked, *(each.path for each in given), source, options.model]
         check_outputs(
             [options.output, *options.side_outputs], [p for p in read if isinstance(p, Path)]
         )
@@ -113,15 +114,17 @@ class FillRun:
         document = document.with_inputs(settings=options.settings(document.settings))
         return self._with_intact_mass(document) if options.describes_intact else document
 
-    def _open_project(self, path: Path) -> FillDocument:
-        from gapfill_gui.project.project_file import load_project
+    def _open_project(self, path: Path) -> tuple[FillDocument, list[Path]]:
+        """Its document, and the files that any part of it was read from."""
+        from gapfill_gui.project.opening import link_notes, open_project
 
-        project = load_project(path, progress=self._progress)
+        given = [*(each.path for each in self._options.inputs()), self._options.model]
+        project = open_project(path, filter(None, given), self._progress)
         if not project.fill or not project.fill.entries:
             raise InputError(f"{path.name} holds no scaffold. Add one in the window, and save it.")
-        for missing in set(project.missing).intersection(project.fill.linked_paths()):
-            self._note(f"{missing} cannot be found as it was saved.")
-        return project.fill
+        for note in link_notes(project, project.fill.linked_paths()):
+            self._note(note)
+        return project.fill, list(project.paths())
 
     def _check_usage(self, project: FillDocument) -> None:
         options = self._options

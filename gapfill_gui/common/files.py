@@ -1,13 +1,14 @@
 """Reading users' files and writing ours without losing the last good version."""
 
 import gzip
+import hashlib
 import io
 import os
 import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -45,6 +46,25 @@ def read_bytes(path: Path) -> bytes:
         return unpack(path.read_bytes(), path.name)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def signature(content: bytes) -> str:
+    """What a file is known by: a digest of all that it holds. Its size or time will not do."""
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_signature(path: str | Path) -> str:
+    """The `signature` of a file of any size; empty for a pipe, or what cannot be read."""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    return ""
+
+
+def check_unchanged(name: str, then: str, now: str) -> None:
+    """Raise if a file's signature is not the one that it had. An empty one says nothing."""
+    if then and now and then != now:
+        raise InputError(f"{name} has changed since it was read. Add it again to use it as it is.")
 
 
 def decode(data: bytes, name: str) -> str:

@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from gapfill_gui.common.files import file_signature
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate
@@ -40,7 +41,7 @@ def _fill(folder):
         .with_scaffolds(read_scaffolds(SCAFFOLD_FILE).items)
         .with_homologs(HomologFile("globins.fasta", tuple(GLOBINS[:8])))
         .with_reads(ReadFile(parse_reads("SAVTALWGK\nVNVDEVGGEALGR")))
-        .with_spectra(str(spectra))
+        .with_spectra(str(spectra), file_signature(spectra))
         .with_settings(chemistry=Chemistry(CARBAMIDOMETHYL))
     )
     entry = accept(

@@ -38,7 +38,6 @@ def test_a_full_document_survives_json():
     )
     stored = json.loads(json.dumps(to_json(document)))
     assert from_json(stored) == document
-    assert stored["linked_files"] == ["/s.mgf", "/m"]
     moved = document.relinked({"/s.mgf": "/new/s.mgf", "/m": "/new/m"})
     assert (moved.inputs.spectra, moved.settings.model) == (("/new/s.mgf",), "/new/m")
 

@@ -21,7 +21,7 @@ from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.inputs import Refusal, Sequences
 from gapfill_gui.jobs.classify.job import ClassifySettings, load_chain
 from gapfill_gui.jobs.classify.rows import DomainRow
-from gapfill_gui.project import project_file
+from gapfill_gui.project import archive, project_file
 from gapfill_gui.project.classify.document import ChainResult, ClassifyDocument, Setup
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.project_file import (
@@ -68,13 +68,13 @@ def structure_of(project):
 
 
 def rewrite(path, member, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path) as zipped:
+        members = {name: zipped.read(name) for name in zipped.namelist()}
     members[member] = change(members[member])
-    with zipfile.ZipFile(path, "w") as archive:
+    with zipfile.ZipFile(path, "w") as zipped:
         for name, content in members.items():
             if content is not None:
-                archive.writestr(name, content)
+                zipped.writestr(name, content)
 
 
 def test_a_project_opens_as_it_was_saved(saved, path, load):
@@ -189,7 +189,7 @@ import os, pathlib, signal, sys
 from gapfill_gui.project import project_file
 path = pathlib.Path(sys.argv[1])
 project = project_file.load_project(path, path.parent)
-project_file._write_links = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
+project_file._write_documents = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
 project_file.save_project(project, path)
 """
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == -signal.SIGKILL
@@ -266,6 +266,6 @@ def test_a_damaged_or_newer_project_is_named_and_left_alone(damage, message, pat
 
 
 def test_a_project_that_unpacks_past_the_limit_is_refused(load, monkeypatch):
-    monkeypatch.setattr(project_file, "MAX_UNPACKED_MB", 0)
+    monkeypatch.setattr(archive, "MAX_UNPACKED_MB", 0)
     with pytest.raises(LimitError):
         load(SAMPLES / "format_1.gapfill")

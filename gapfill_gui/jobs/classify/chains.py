@@ -8,6 +8,7 @@ from typing import Self
 
 from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.files import file_signature
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell
 from gapfill_gui.formats.structures.sources import SourceFile
@@ -30,13 +31,15 @@ class ChainResult:
     """A chain's rows, or the one row that says why it has none.
 
     `title` is the file's short name. `basis` is what the settings were when it was classified;
-    `asked_language_model` overrides them for this one sequence.
+    `asked_language_model` overrides them for this one sequence. An edited chain is kept as
+    `orphaned` when its file is read again and does not give it.
     """
 
     rows: tuple[DomainRow, ...]
     title: str
     basis: ClassifySettings
     asked_language_model: bool = False
+    orphaned: bool = False
     shown: tuple[tuple[Cell, ...], ...] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -71,6 +74,8 @@ class Setup:
     @classmethod
     def of(cls, settings: ClassifySettings) -> Self:
         """Reads the settings' model, and raises if that cannot be used."""
+        if settings.own_model and not settings.model_signature:
+            settings = replace(settings, model_signature=file_signature(settings.own_model))
         own = Classifiers.of(settings).own
         return cls(settings, tuple(own.reads) if own else ())
 
@@ -80,6 +85,8 @@ class Setup:
 
     def is_current(self, chain: ChainResult) -> bool:
         """Whether these settings would give the chain's rows. No setting mends a failed file."""
+        if chain.orphaned:
+            return False
         return not chain.first.sequence or chain.basis == self.basis(chain.first.from_structure)
 
     @cached_property
@@ -91,7 +98,8 @@ class Setup:
         return self._for_reading(InputKind.SEQUENCE)
 
     def _for_reading(self, kind: InputKind) -> ClassifySettings:
-        return self.settings if kind in self.model_reads else replace(self.settings, model=None)
+        without_model = replace(self.settings, model=None, model_signature="")
+        return self.settings if kind in self.model_reads else without_model
 
 
 def by_chain(rows: Iterable[DomainRow]) -> list[tuple[DomainRow, ...]]:
@@ -133,7 +141,7 @@ def cut_afresh(chain: ChainResult, setup: Setup, progress: Progress) -> ChainRes
     inputs = ClassifyInputs(tuple(items_of([chain])))
     [rows] = classify(inputs, _settings_for(chain, basis), progress)
     for group in by_chain(rows):
-        if key_of(group[0]) == chain.key:
+        if key_of(group[0]) == chain.key and chain.first.signature in ("", group[0].signature):
             return replace(chain, rows=group, basis=basis)
     raise InputError(f"{chain.first.source.label} has changed or gone since it was classified.")
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gapfill_gui.cath.structure.cutting import cut_domains
 from gapfill_gui.cath.types import Classifier, Prediction
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.files import check_unchanged, signature
 from gapfill_gui.common.parallel.batches import AUTOMATIC, Batching, run_batch
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.structures.files import Structure, parse_structure
@@ -72,7 +73,16 @@ def load_chain(row: DomainRow) -> Chain:
     if not row.from_structure:
         return Chain(row.chain or "", row.sequence)
     with SourceReader() as reader:
-        return find_chain(parse_structure(reader.read(row.source), row.source.name), row)
+        return find_chain(read_again(reader, [row]), row)
+
+
+def read_again(reader: SourceReader, rows: Sequence[DomainRow]) -> Structure:
+    """The structure that these rows of one file came from. Raises if the file has changed."""
+    source = rows[0].source
+    data = reader.read(source)
+    for then in {row.signature for row in rows}:
+        check_unchanged(source.label, then, signature(data))
+    return parse_structure(data, source.name)
 
 
 def find_chain(structure: Structure, row: DomainRow) -> Chain:
@@ -99,7 +109,7 @@ def reclassify(
     else:
         classifier, ordered = classifiers.for_structures(), ordered_residues(chain)
     rows = _domain_rows(row.source, chain, domains or [chain.whole], ordered, classifier)
-    return [replace(row, edited=True) for row in rows]
+    return [replace(new, edited=True, signature=row.signature) for new in rows]
 
 
 def _load(reader: SourceReader, item: Item) -> StructureFile | Sequences | Refusal:
@@ -139,7 +149,8 @@ def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[Domai
         rows += _domain_rows(
             file.source, chain, domains or [chain.whole], ordered, classifier, notes
         )
-    return rows + [
+    mark = signature(file.data)
+    return [replace(row, signature=mark) for row in rows] + [
         DomainRow(file.source, name, Status.SKIPPED, reason=why) for name, why in structure.skipped
     ]
 

@@ -32,6 +32,7 @@ class DomainRow:
     shown and exported without its file. `chain` is None where the whole file failed.
     `reason` says why a row was skipped or failed. `topology` and `superfamily` are None unless
     sure; read them through `levels`, which also gives the topology that a superfamily implies.
+    `signature` is that of a structure's file, as it was classified.
     """
 
     source: SourceFile
@@ -50,6 +51,7 @@ class DomainRow:
     edited: bool = False
     reason: str = ""
     topology: Guess | None = None
+    signature: str = ""
 
     @property
     def levels(self) -> dict[Depth, Guess]:

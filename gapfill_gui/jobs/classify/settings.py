@@ -8,18 +8,28 @@ from typing import Self
 from gapfill_gui.cath.loading import parse_classifier
 from gapfill_gui.cath.relatives import default_for_structures
 from gapfill_gui.cath.types import Classifier, InputKind
-from gapfill_gui.common.files import read_bytes
+from gapfill_gui.common.files import check_unchanged, file_signature, read_bytes
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.common.tables import Cell
 
 
 @dataclass(frozen=True)
 class ClassifySettings:
-    """`model` replaces the default for the kind of input that it reads, and for that kind only."""
+    """`model` replaces the default for the kind of input that it reads, and for that kind only.
+
+    With a `model_signature`, no other content at that path will do.
+    """
 
     whole: bool = False
     language_model: bool = False
     model: Path | None = None
+    model_signature: str = ""
+
+    @property
+    def own_model(self) -> Path | None:
+        """The model, unless it comes with GapFill."""
+        return self.model if self.model and not self.model.is_relative_to(RESOURCES) else None
 
     def flags(self) -> list[str]:
         """The options of `gapfill classify` that mean the same."""
@@ -55,6 +65,7 @@ class Classifiers:
         path = settings.model
         model = (read_bytes(path), path.name) if path else None
         if model:
+            check_unchanged(model[1], settings.model_signature, file_signature(str(path)))
             _parsed(*model)
         return cls(settings.whole, settings.language_model, model)
 

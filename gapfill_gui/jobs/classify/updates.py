@@ -64,7 +64,8 @@ def catch_up(
     batching: Batching = AUTOMATIC,
 ) -> Iterator[Arrival]:
     """Classify what is waiting, then what is out of date. Edited boundaries are kept."""
-    items = (*waiting, *items_of(chain for chain in chains if not setup.is_current(chain)))
+    stale = (chain for chain in chains if not (chain.orphaned or setup.is_current(chain)))
+    items = (*waiting, *items_of(stale))
     if not items:
         return
     edited = {chain.key: chain.domains for chain in chains if chain.first.edited}
@@ -86,7 +87,7 @@ class ChainList:
     """The chains of a classification in the table's order, and the inputs that are `waiting`.
 
     A removed chain keeps its place, so that Undo can put it back there. `out_of_date` has the keys
-    of those that other settings gave.
+    of those that other settings gave, and of the orphaned.
     """
 
     def __init__(
@@ -148,7 +149,7 @@ class ChainList:
         }
         self.waiting |= dict.fromkeys(items)
         earlier = (key for source in again for key in self._keys_by_file[source])
-        changes: Changes = {key: None for key in earlier if key not in held}
+        changes: Changes = {key: self._left_behind(key) for key in earlier if key not in held}
         self.apply(changes)
         return changes
 
@@ -162,10 +163,15 @@ class ChainList:
             self.waiting.pop(item, None)
             if isinstance(item, SourceFile):
                 # The file may have lost chains since it was last read.
-                changes |= dict.fromkeys(self._keys_by_file.get(item, ()))
+                changes |= {key: self._left_behind(key) for key in self._keys_by_file.get(item, ())}
             for chain in chains:
                 old = self.get(chain.key)
                 edited_since = old and old.first.edited and old.domains != chain.domains
                 changes[chain.key] = old if edited_since else chain
         self.apply(changes)
         return changes
+
+    def _left_behind(self, key: ChainKey) -> ChainResult | None:
+        """What stays of a chain that its file no longer gives: edits are never dropped."""
+        chain = self.get(key)
+        return replace(chain, orphaned=True) if chain and chain.first.edited else None

@@ -13,10 +13,10 @@ from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.common.table_files import refuse_overwriting
 from gapfill_gui.formats.sequences.writing import FASTA_WIDTH, FastaEntry, fasta_text
-from gapfill_gui.formats.structures.files import Structure, parse_structure
+from gapfill_gui.formats.structures.files import Structure
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
 from gapfill_gui.formats.structures.writing import coordinate_text, domain_model, split_number
-from gapfill_gui.jobs.classify.job import find_chain
+from gapfill_gui.jobs.classify.job import find_chain, read_again
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.structures.types import Chain, Domain
 
@@ -172,9 +172,9 @@ def _locate(rows: Sequence[DomainRow], progress: Progress) -> Iterator[_Located]
     if not files:
         raise InputError("None of these rows is a domain of a structure.")
     with SourceReader() as reader:
-        for done, (source, entries) in enumerate(files.items()):
+        for done, entries in enumerate(files.values()):
             progress.report(done, len(files), "Exporting")
-            structure = parse_structure(reader.read(source), source.name)
+            structure = read_again(reader, [row for _, row, _ in entries])
             for name, row, domain in entries:
                 yield _Located(name, row, domain, structure, find_chain(structure, row))
 

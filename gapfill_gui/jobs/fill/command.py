@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gapfill_gui.common.errors import GapFillError, InputError
+from gapfill_gui.common.files import file_signature
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shell import flag_name, quote_command
 from gapfill_gui.filling.intact import IntactMass
@@ -51,6 +52,9 @@ def repeating_command(
     _check_on_disk(Role.HOMOLOGS, inputs.homologs, None, progress)
     reads = [replace(file, column=options.peptide_column) for file in inputs.reads]
     _check_on_disk(Role.READS, reads, options.peptide_column, progress)
+    for linked in filter(None, [*inputs.spectra, inputs.settings.model]):
+        if inputs.signature_of(linked) not in ("", file_signature(linked)):
+            raise NeedsProjectError(f"{Path(linked).name} has changed or gone since it was read.")
     return fill_command(Path(path), options)
 
 

@@ -41,6 +41,7 @@ class SpectraFile:
     """Spectra of the sample, which are too many to hold in a document."""
 
     path: str
+    signature: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,23 @@ InputFile = ScaffoldFile | HomologFile | ReadFile | SpectraFile | ReferenceFile
 
 @dataclass(frozen=True)
 class FillInputs:
-    """All that a scaffold's results depend on, but its entry. Spectra are kept by path."""
+    """All that a scaffold's results depend on, but its entry. Spectra are kept by path.
+
+    `signatures` pairs the paths of the spectra and the model with what those files held.
+    """
 
     homologs: tuple[HomologFile, ...] = ()
     reads: tuple[ReadFile, ...] = ()
     spectra: tuple[str, ...] = ()
     settings: FillSettings = field(default_factory=FillSettings)
+    signatures: tuple[tuple[str, str], ...] = ()
+
+    def signature_of(self, path: str) -> str:
+        return dict(self.signatures).get(path, "")
+
+    @property
+    def spectra_files(self) -> tuple[SpectraFile, ...]:
+        return tuple(SpectraFile(path, self.signature_of(path)) for path in self.spectra)
 
     @property
     def records(self) -> list[Record]:

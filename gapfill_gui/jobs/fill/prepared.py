@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from gapfill_gui.common.files import check_unchanged, file_signature
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.flags import Audit
 from gapfill_gui.filling.results import Candidate, Filler, ScaffoldResult
 from gapfill_gui.jobs.fill.fillers import FillSettings, audit_known_residues, make_filler
-from gapfill_gui.jobs.fill.inputs import FillInputs, ReadFile
+from gapfill_gui.jobs.fill.inputs import FillInputs, ReadFile, SpectraFile
 from gapfill_gui.sequences.types import Record, Scaffold
 
 if TYPE_CHECKING:
@@ -93,13 +94,15 @@ class InputCache:
         self._prepared: _Latest[PreparedInputs] = _Latest()
         self._reads: _Latest[ReadEvidence | None] = _Latest()
         self._spectra: _Latest[SpectrumEvidence | None] = _Latest()
-        self._unindexed: dict[str, list[Spectrum]] = {}
+        self._unindexed: dict[SpectraFile, list[Spectrum]] = {}
 
-    def read_spectra(self, path: str, progress: Progress) -> None:
+    def read_spectra(self, path: str, progress: Progress) -> SpectraFile:
         """Read a file now, so that its faults show at once, and keep it for indexing."""
         from gapfill_gui.formats.spectra.files import read_spectra
 
-        self._unindexed[path] = read_spectra(Path(path), progress)
+        file = SpectraFile(path, file_signature(path))
+        self._unindexed[file] = read_spectra(Path(path), progress)
+        return file
 
     def prepare(self, inputs: FillInputs, progress: Progress) -> PreparedInputs:
         return self._prepared.get(inputs, lambda: self._prepare(inputs, progress))
@@ -107,24 +110,29 @@ class InputCache:
     def _prepare(self, inputs: FillInputs, progress: Progress) -> PreparedInputs:
         settings, homologs = inputs.settings, inputs.records
         reads = self._reads.get(inputs.reads, lambda: _index_reads(inputs.reads))
-        spectra = self._spectra.get(
-            inputs.spectra, lambda: self._index_spectra(inputs.spectra, progress)
-        )
+        files = inputs.spectra_files
+        spectra = self._spectra.get(files, lambda: self._index_spectra(files, progress))
         trained = None
         if settings.filler_type.needs_training:
+            if model := settings.model:
+                check_unchanged(model, inputs.signature_of(model), file_signature(model))
             trained = make_filler(settings, homologs, reads, spectra, progress)
         return PreparedInputs(settings, homologs, reads, spectra, trained)
 
-    def _index_spectra(self, paths: Sequence[str], progress: Progress) -> "SpectrumEvidence | None":
-        if not paths:
+    def _index_spectra(
+        self, files: Sequence[SpectraFile], progress: Progress
+    ) -> "SpectrumEvidence | None":
+        if not files:
             return None
         from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
 
-        for path in paths:
-            if path not in self._unindexed:
-                self.read_spectra(path, progress)
+        spectra = []
+        for file in files:
+            read = file if file in self._unindexed else self.read_spectra(file.path, progress)
+            spectra += self._unindexed.pop(read)
+            check_unchanged(file.path, file.signature, read.signature)
         progress.report(0, 0, "Indexing the spectra")
-        return SpectrumEvidence([each for path in paths for each in self._unindexed.pop(path)])
+        return SpectrumEvidence(spectra)
 
 
 def _index_reads(files: Sequence[ReadFile]) -> "ReadEvidence | None":

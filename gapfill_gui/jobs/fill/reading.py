@@ -19,7 +19,6 @@ from gapfill_gui.jobs.fill.inputs import (
     ReadFile,
     ReferenceFile,
     ScaffoldFile,
-    SpectraFile,
 )
 from gapfill_gui.jobs.fill.prepared import InputCache
 
@@ -91,8 +90,7 @@ def read_input(given: GivenInput, cache: InputCache, progress: Progress) -> Inpu
     if given.role is Role.SPECTRA:
         if not path:
             raise InputError("Spectra cannot be pasted. Save them as a file.")
-        cache.read_spectra(path, progress)
-        return InputContent(SpectraFile(path))
+        return InputContent(cache.read_spectra(path, progress))
     parsed = read_records(given.path) if given.path else parse_records(given.text)
     if given.role is Role.REFERENCE:
         return InputContent(ReferenceFile(parsed.items, path), parsed.notes)

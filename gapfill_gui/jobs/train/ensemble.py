@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gapfill_gui import __version__
 from gapfill_gui.common.errors import GapFillError, InputError
-from gapfill_gui.common.files import read_bytes
+from gapfill_gui.common.files import file_signature, read_bytes
 from gapfill_gui.common.folders import cache_folder
 from gapfill_gui.common.model_files import read_model
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -27,14 +27,13 @@ CACHE_MB = 1000
 
 
 @lru_cache(maxsize=2)
-def _parsed(path: Path, stamp: object) -> TrainedModel:
+def _parsed(path: Path, content_signature: str) -> TrainedModel:
     return from_stored(read_model(read_bytes(path), path.name), path.name)
 
 
 def load_ensemble(path: Path) -> TrainedModel:
-    """The model in a file, which is read again only if it has changed."""
-    stamp = (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
-    return _parsed(path, stamp)
+    """The model in a file, which is parsed again only if it has changed."""
+    return _parsed(path, file_signature(path))
 
 
 def _cache_path(homologs: Sequence[Record], settings: TrainingSettings, detailed: bool) -> Path:

@@ -1,13 +1,16 @@
 """The work in Classify: each chain's rows, the settings that gave them, and what is yet to do."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from gapfill_gui.common.errors import LimitError
 from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.chains import ChainResult, Setup
 from gapfill_gui.jobs.classify.inputs import Item, Sequences
+from gapfill_gui.jobs.classify.rows import DomainRow
+from gapfill_gui.jobs.classify.settings import ClassifySettings
 from gapfill_gui.jobs.classify.updates import source_of, sources_of
 
 MAX_WINDOW_FILES = 20_000
@@ -31,11 +34,64 @@ class ClassifyDocument:
             yield self.setup.settings.model
         yield from (Path(source.path) for source in self.sources())
 
-    def structure_paths(self) -> list[str]:
-        """The files that are read again, to draw, edit or export coordinates."""
-        found = [chain.first.source for chain in self.chains if chain.first.from_structure]
-        found += [item for item in self.waiting if isinstance(item, SourceFile)]
-        return list(dict.fromkeys(source.path for source in found))
+    def signatures(self) -> dict[SourceFile, str]:
+        """What each linked file held when it was read, those that matter most first.
+
+        A structure is read again to draw, edit or export it. One that is waiting has no signature.
+        """
+        settings = self.setup.settings
+        marks = {SourceFile(str(settings.model)): settings.model_signature}
+        marks = marks if settings.own_model else {}
+        structures = [chain for chain in self.chains if chain.first.from_structure]
+        marks |= {chain.first.source: "" for chain in structures if chain.first.edited}
+        # An orphan's signature counts only if no other chain comes from its file.
+        structures.sort(key=lambda chain: not chain.orphaned)
+        marks |= {chain.first.source: chain.first.signature for chain in structures}
+        unread = (item for item in self.waiting if isinstance(item, SourceFile))
+        return marks | {source: "" for source in unread if source not in marks}
+
+    def signed(self, signatures: Mapping[SourceFile, str]) -> "ClassifyDocument":
+        """With these as what its rows were made from."""
+
+        def sign_model(settings: ClassifySettings) -> ClassifySettings:
+            mark = signatures.get(SourceFile(str(settings.model)), settings.model_signature)
+            return replace(settings, model_signature=mark)
+
+        def sign(row: DomainRow) -> DomainRow:
+            mark = signatures.get(row.source)
+            return replace(row, signature=mark) if mark and row.from_structure else row
+
+        return self._with_each(sign_model, sign)
+
+    def relinked(self, places: Mapping[str, str]) -> "ClassifyDocument":
+        """With its linked files at their new paths, which are given by the old."""
+
+        def move_model(settings: ClassifySettings) -> ClassifySettings:
+            place = places.get(str(settings.model)) if settings.model else None
+            return replace(settings, model=Path(place)) if place else settings
+
+        def move(held: Any) -> Any:
+            """A row or a waiting input."""
+            source = source_of(held)
+            if places.get(source.path, source.path) == source.path:
+                return held
+            moved = replace(source, path=places[source.path])
+            return moved if held is source else replace(held, source=moved)
+
+        return replace(self._with_each(move_model, move), waiting=tuple(map(move, self.waiting)))
+
+    def _with_each(
+        self,
+        change_settings: Callable[[ClassifySettings], ClassifySettings],
+        change_row: Callable[[DomainRow], DomainRow],
+    ) -> "ClassifyDocument":
+        def change(chain: ChainResult) -> ChainResult:
+            rows, basis = tuple(map(change_row, chain.rows)), change_settings(chain.basis)
+            is_same = (rows, basis) == (chain.rows, chain.basis)
+            return chain if is_same else replace(chain, rows=rows, basis=basis)
+
+        setup = replace(self.setup, settings=change_settings(self.setup.settings))
+        return replace(self, chains=tuple(map(change, self.chains)), setup=setup)
 
     def check_room_for(self, items: Sequence[Item]) -> None:
         everything = (*self.waiting, *items)

@@ -1,7 +1,7 @@
 """A `ClassifyDocument` as lines of JSON: a head, and then a line for each chain."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ from gapfill_gui.jobs.classify.inputs import Item, Refusal, Sequences
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.jobs.classify.settings import ClassifySettings
 from gapfill_gui.jobs.classify.updates import source_of
+from gapfill_gui.project.archive import FORMAT_VERSION
 from gapfill_gui.project.classify.document import ClassifyDocument
+from gapfill_gui.project.migrations import chain_from_1
 
 # Shipped models lie elsewhere on each machine.
 _SHIPPED = "shipped:"
@@ -26,6 +28,7 @@ class _Settings:
     whole: bool
     language_model: bool
     model: str | None
+    model_signature: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class _Chain:
     basis: _Settings
     asked_language_model: bool
     rows: tuple[DomainRow, ...]
+    orphaned: bool = False
 
 
 def _stored(settings: ClassifySettings) -> _Settings:
@@ -59,7 +63,7 @@ def _stored(settings: ClassifySettings) -> _Settings:
         name: str | None = _SHIPPED + model.relative_to(RESOURCES).as_posix()
     else:
         name = str(model) if model else None
-    return _Settings(settings.whole, settings.language_model, name)
+    return _Settings(settings.whole, settings.language_model, name, settings.model_signature)
 
 
 def _restored(stored: _Settings) -> ClassifySettings:
@@ -68,7 +72,7 @@ def _restored(stored: _Settings) -> ClassifySettings:
         model: Path | None = RESOURCES / name.removeprefix(_SHIPPED)
     else:
         model = Path(name) if name else None
-    return ClassifySettings(stored.whole, stored.language_model, model)
+    return ClassifySettings(stored.whole, stored.language_model, model, stored.model_signature)
 
 
 def _waiting(item: Item) -> _Waiting:
@@ -86,22 +90,20 @@ def _item(stored: _Waiting) -> Item:
 
 
 def _chain_record(chain: ChainResult) -> dict[str, Any]:
-    """Format 1 keeps a row's status and its reason in one text, as the table does."""
-    stored = _Chain(chain.title, _stored(chain.basis), chain.asked_language_model, chain.rows)
-    record = msgspec.to_builtins(stored)
-    for row, fields in zip(chain.rows, record["rows"], strict=True):
-        fields["status"] = row.status_text
-        del fields["reason"]
-    return record
+    basis = _stored(chain.basis)
+    stored = _Chain(chain.title, basis, chain.asked_language_model, chain.rows, chain.orphaned)
+    return msgspec.to_builtins(stored)
 
 
-def _chain(record: Any) -> ChainResult:
-    for fields in record["rows"]:
-        fields["status"], _, fields["reason"] = fields["status"].partition(": ")
+def _chain(record: Any, version: int) -> ChainResult:
+    if version == 1:
+        chain_from_1(record)
     stored = msgspec.convert(record, _Chain)
     _check(stored.rows)
     basis = _restored(stored.basis)
-    return ChainResult(stored.rows, stored.title, basis, stored.asked_language_model)
+    return ChainResult(
+        stored.rows, stored.title, basis, stored.asked_language_model, stored.orphaned
+    )
 
 
 def _check(rows: tuple[DomainRow, ...]) -> None:
@@ -112,15 +114,6 @@ def _check(rows: tuple[DomainRow, ...]) -> None:
             raise ValueError(f"a domain of {row.source.label} lies outside its chain")
 
 
-def linked_paths(document: ClassifyDocument) -> list[str]:
-    """The files that the document refers to, those that matter most first."""
-    model = document.setup.settings.model
-    own = [str(model)] if model and not model.is_relative_to(RESOURCES) else []
-    firsts = (chain.first for chain in document.chains)
-    edited = [row.source.path for row in firsts if row.edited and row.from_structure]
-    return list(dict.fromkeys([*own, *edited, *document.structure_paths()]))
-
-
 def to_records(document: ClassifyDocument) -> Iterator[object]:
     setup = document.setup
     waiting = tuple(map(_waiting, document.waiting))
@@ -129,39 +122,10 @@ def to_records(document: ClassifyDocument) -> Iterator[object]:
     yield from map(_chain_record, document.chains)
 
 
-def from_records(records: Iterable[object]) -> ClassifyDocument:
+def from_records(records: Iterable[object], version: int = FORMAT_VERSION) -> ClassifyDocument:
     """The document that `to_records` gave. Raises for anything but a document."""
     remaining = iter(records)
     head = msgspec.convert(next(remaining, None), _Head)
     setup = Setup(_restored(head.settings), tuple(InputKind[name] for name in head.model_reads))
-    chains, waiting = tuple(map(_chain, remaining)), tuple(map(_item, head.waiting))
-    return ClassifyDocument(chains, setup, waiting)
-
-
-def relinked(document: ClassifyDocument, places: Mapping[str, str]) -> ClassifyDocument:
-    """The document with each path that is among `places` replaced by its present one."""
-
-    def moved(source: SourceFile) -> SourceFile:
-        return SourceFile(places.get(source.path, source.path), source.member)
-
-    def moved_model(settings: ClassifySettings) -> ClassifySettings:
-        place = places.get(str(settings.model)) if settings.model else None
-        return replace(settings, model=Path(place)) if place else settings
-
-    def moved_chain(chain: ChainResult) -> ChainResult:
-        source, basis = moved(chain.first.source), moved_model(chain.basis)
-        if (source, basis) == (chain.first.source, chain.basis):
-            return chain
-        rows = tuple(replace(row, source=source) for row in chain.rows)
-        return replace(chain, rows=rows, basis=basis)
-
-    def moved_item(item: Item) -> Item:
-        if isinstance(item, SourceFile):
-            return moved(item)
-        return replace(item, source=moved(item.source))
-
-    return ClassifyDocument(
-        tuple(map(moved_chain, document.chains)),
-        replace(document.setup, settings=moved_model(document.setup.settings)),
-        tuple(map(moved_item, document.waiting)),
-    )
+    chains = tuple(_chain(record, version) for record in remaining)
+    return ClassifyDocument(chains, setup, tuple(map(_item, head.waiting)))

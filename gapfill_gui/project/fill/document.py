@@ -6,8 +6,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
-from gapfill_gui.jobs.fill.fillers import FillSettings
+from gapfill_gui.jobs.fill.fillers import ENSEMBLE_METHOD, FillSettings
 from gapfill_gui.jobs.fill.inputs import (
     FillInputs,
     HomologFile,
@@ -66,11 +67,22 @@ class FillDocument:
         model = self.settings.model
         return [*self.inputs.spectra, model] if model else [*self.inputs.spectra]
 
+    def signatures(self) -> dict[SourceFile, str]:
+        """What each linked file held when it was read."""
+        return {SourceFile(path): self.inputs.signature_of(path) for path in self.linked_paths()}
+
+    def signed(self, signatures: Mapping[SourceFile, str]) -> "FillDocument":
+        """With these as what some of its linked files held."""
+        marks = {file.path: signatures.get(file, mark) for file, mark in self.signatures().items()}
+        return self.with_inputs(signatures=tuple(pair for pair in marks.items() if pair[1]))
+
     def relinked(self, places: Mapping[str, str]) -> "FillDocument":
         """With its linked files at their new paths, which are given by the old."""
-        model = self.settings.model
-        spectra = tuple(places.get(path, path) for path in self.inputs.spectra)
-        moved = self.with_inputs(spectra=spectra)
+        inputs, model = self.inputs, self.settings.model
+        moved = self.with_inputs(
+            spectra=tuple(dict.fromkeys(places.get(path, path) for path in inputs.spectra)),
+            signatures=tuple((places.get(path, path), mark) for path, mark in inputs.signatures),
+        )
         return moved.with_settings(model=places.get(model, model) if model else None)
 
     def with_file(self, file: InputFile, current: int | None = None) -> "FillDocument":
@@ -82,7 +94,7 @@ class FillDocument:
         if isinstance(file, ReadFile):
             return self.with_reads(file)
         if isinstance(file, SpectraFile):
-            return self.with_spectra(file.path)
+            return self.with_spectra(file.path, file.signature)
         return self._with_references(file, current)
 
     def with_entry(self, index: int, *entries: ScaffoldEntry) -> "FillDocument":
@@ -129,8 +141,17 @@ class FillDocument:
     def with_reads(self, file: ReadFile) -> "FillDocument":
         return self.with_inputs(reads=(*_others(self.inputs.reads, file), file))
 
-    def with_spectra(self, path: str) -> "FillDocument":
-        return self.with_inputs(spectra=tuple(dict.fromkeys((*self.inputs.spectra, path))))
+    def with_spectra(self, path: str, signature: str = "") -> "FillDocument":
+        """They take the place of any from that path, and of the same spectra from another."""
+        held = self.inputs.spectra_files
+        twins = {file.path: path for file in held if signature and file.signature == signature}
+        paths = dict.fromkeys(twins.get(each, each) for each in (*self.inputs.spectra, path))
+        return self.with_inputs(spectra=tuple(paths)).signed({SourceFile(path): signature})
+
+    def with_model(self, path: str, signature: str) -> "FillDocument":
+        """Set to fill with a saved ensemble."""
+        document = self.with_settings(method=ENSEMBLE_METHOD, model=path)
+        return document.signed({SourceFile(path): signature})
 
     def _with_references(self, file: ReferenceFile, current: int | None) -> "FillDocument":
         """Beside the `current` entry, every other that the file names gets its reference."""

@@ -5,24 +5,23 @@ from typing import Any
 import msgspec
 
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.project.archive import FORMAT_VERSION
 from gapfill_gui.project.fill.document import FillDocument
+from gapfill_gui.project.migrations import fill_from_1
 from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS
-
-_LINKED = "linked_files"
 
 
 def to_json(document: FillDocument) -> dict[str, Any]:
-    return {
-        # A filler's figures may be numpy's scalars.
-        **msgspec.to_builtins(document, enc_hook=lambda scalar: scalar.item()),
-        _LINKED: document.linked_paths(),
-    }
+    # A filler's figures may be numpy's scalars.
+    return msgspec.to_builtins(document, enc_hook=lambda scalar: scalar.item())
 
 
-def from_json(stored: dict[str, Any]) -> FillDocument:
-    """Raises `KeyError` or `ValueError` if `stored` is no document."""
+def from_json(stored: dict[str, Any], version: int = FORMAT_VERSION) -> FillDocument:
+    """Raises `KeyError` or `ValueError` if `stored` is no document of that format."""
+    if version == 1:
+        fill_from_1(stored)
     document = msgspec.convert(stored, FillDocument)
-    if stored[_LINKED] != document.linked_paths() or not all(map(_is_sound, document.entries)):
+    if "entries" not in stored or not all(map(_is_sound, document.entries)):
         raise ValueError("it holds what no release could have written")
     return document
 

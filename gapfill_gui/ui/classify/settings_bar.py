@@ -7,8 +7,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from gapfill_gui.cath.kmers.shipped import CHOICES
-from gapfill_gui.cath.loading import load_classifier
-from gapfill_gui.cath.types import InputKind
 from gapfill_gui.formats.kinds import MODEL_SUFFIX
 from gapfill_gui.jobs.classify.chains import Setup
 from gapfill_gui.jobs.classify.settings import ClassifySettings
@@ -62,15 +60,15 @@ class SettingsBar(QWidget):
         self.model.setCurrentIndex(own if settings.model else int(settings.language_model))
 
     def choose_file(self, path: Path) -> None:
-        def finish(reads: InputKind) -> None:
-            self._announce_model(path, tuple(reads))
-            kinds = " and ".join(f"{each.name}s".lower() for each in reads)
+        def finish(setup: Setup) -> None:
+            self._announce_model(setup)
+            kinds = " and ".join(f"{each.name}s".lower() for each in setup.model_reads)
             text = f"“{self.model.currentText()}” now classifies {kinds}."
             self._workspace.messages.success(text, ClassifyTopic.MODEL)
 
         title = f"Reading {path.name}"
         self._workspace.run(
-            ClassifyTopic.MODEL, title, lambda _: load_classifier(path).reads, finish
+            ClassifyTopic.MODEL, title, lambda _: Setup.of(ClassifySettings(model=path)), finish
         )
 
     def _choose(self, index: int) -> None:
@@ -83,14 +81,14 @@ class SettingsBar(QWidget):
         if path:
             self.choose_file(Path(path))
         elif text == LANGUAGE_MODEL:
-            language_model.once_ready(self._workspace, lambda: self._announce_model(esm=True))
+            setup = Setup(ClassifySettings(language_model=True))
+            language_model.once_ready(self._workspace, lambda: self._announce_model(setup))
         elif text == DEFAULT:
-            self._announce_model()
+            self._announce_model(Setup())
 
-    def _announce_model(
-        self, model: Path | None = None, reads: tuple[InputKind, ...] = (), esm: bool = False
-    ) -> None:
-        self._announce(Setup(ClassifySettings(self._setup.settings.whole, esm, model), reads))
+    def _announce_model(self, setup: Setup) -> None:
+        whole = self._setup.settings.whole
+        self._announce(replace(setup, settings=replace(setup.settings, whole=whole)))
 
     def _announce_whole(self, whole: bool) -> None:
         self._announce(replace(self._setup, settings=replace(self._setup.settings, whole=whole)))

@@ -229,8 +229,15 @@ class ClassifyWorkspace(Workspace):
         if waiting := self.results.chains.count_waiting():
             left.append(f"{counted(waiting, 'input')} not classified yet.")
             actions["Leave out"] = self._leave_out
-        if stale := len(self.results.chains.out_of_date):
+        orphans = sum(chain.orphaned for chain in self.results.chains)
+        if stale := len(self.results.chains.out_of_date) - orphans:
             left.append(f"{counted(stale, 'chain')} not classified with these settings.")
+        if orphans:
+            actions = actions if left else {}
+            left.append(
+                f"{counted(orphans, 'edited chain')} kept as out of date. "
+                "Add the files again once they are mended, or remove these rows."
+            )
         if left:
             self.messages.warning(
                 " ".join([*left, reason]).strip(), ClassifyTopic.UNFINISHED, actions

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
+from gapfill_gui.common.files import file_signature
 from gapfill_gui.formats.kinds import Kind
-from gapfill_gui.jobs.fill.fillers import ENSEMBLE_METHOD
 from gapfill_gui.jobs.fill.intact import mass_check
 from gapfill_gui.jobs.fill.reading import GivenInput
 from gapfill_gui.jobs.fill.review import Review
@@ -18,6 +18,7 @@ from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.opening import EXAMPLE
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
+from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets.empty_state import EmptyState
 from gapfill_gui.ui.workspace import Shell, Workspace
 
@@ -65,7 +66,9 @@ class FillWorkspace(Workspace):
                 GivenInput(ROLE_OF_KIND[kind], path, guessed=True)
                 for kind in files
                 for path in files[kind]
-            ]
+            ],
+            # A file that is back as it was leaves the document as it is, but mends its failures.
+            self.session.answers.retry,
         )
 
     def open_text(self, text: str, kind: Kind) -> None:
@@ -82,8 +85,12 @@ class FillWorkspace(Workspace):
 
     def use_model(self, path: Path) -> None:
         """Fill with a saved ensemble."""
-        document = self.session.document.with_settings(method=ENSEMBLE_METHOD, model=str(path))
-        self.session.edit("use a model", document)
+
+        def use(signature: str) -> None:
+            self.session.edit("use a model", self.session.document.with_model(str(path), signature))
+            self.session.answers.retry()
+
+        self.run((ShellTopic.OPEN, path), "Reading", lambda _: file_signature(path), use)
 
     def input_paths(self) -> Iterable[Path]:
         return self.session.document.paths()

@@ -2,8 +2,6 @@
 
 import csv
 import io
-import json
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,7 +9,6 @@ import pytest
 from gapfill_gui.common.table_files import write_csv
 from gapfill_gui.jobs.classify.inputs import Refusal, Sequences
 from gapfill_gui.jobs.classify.rows import Status, domain_table
-from gapfill_gui.project.classify.storage import from_records, to_records
 from gapfill_gui.project.project_file import load_project
 
 SAMPLE = Path(__file__).parent / "samples" / "format_1.gapfill"
@@ -44,19 +41,3 @@ def test_format_1_keeps_reasons_edits_and_waiting_inputs(document):
     assert asked.asked_language_model
     structure, sequences, refusal = document.waiting
     assert (structure.name, type(sequences), type(refusal)) == ("later.pdb", Sequences, Refusal)
-
-
-def _holds(now, then):
-    """Whether `now` has all that `then` had; objects may have gained fields."""
-    if isinstance(then, dict):
-        return all(name in now and _holds(now[name], then[name]) for name in then)
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(_holds, now, then))
-    return now == then
-
-
-def test_format_1_is_written_back_with_nothing_lost():
-    with zipfile.ZipFile(SAMPLE) as archive:
-        lines = archive.read("classify.jsonl").splitlines()
-    written = list(to_records(from_records(map(json.loads, lines))))
-    assert _holds(json.loads(json.dumps(written)), list(map(json.loads, lines)))
