@@ -140,6 +140,9 @@ _PLAIN_SEQUENCES = _sequences("a sequence file")
 _ALIGNMENT = _sequences("an alignment")
 ALIGNED_FASTA = replace(_ALIGNMENT, format=FileFormat.FASTA)
 _MMCIF = _structure("an mmCIF structure file", FileFormat.MMCIF)
+_BINARY_CIF = _other("a BinaryCIF structure", "Download it as mmCIF or PDB.")
+_MMTF = _other("an MMTF structure", "Download it as mmCIF or PDB.")
+_FOLDCOMP = _other("a Foldcomp structure", 'Unpack it to PDB with "foldcomp decompress".')
 
 _STRUCTURE_SUFFIX = r"\.(?:pdb\d*|ent|(?:mm)?cif|pqr)"
 _FASTA_SUFFIX = r"\.(?:fasta|faa?|fas|pep|seq)"
@@ -148,13 +151,15 @@ _STRUCTURE_NAME = re.compile(_STRUCTURE_SUFFIX + _GZIP_END, re.IGNORECASE)
 _FASTA_NAME = re.compile(_FASTA_SUFFIX + _GZIP_END, re.IGNORECASE)
 _ALIGNMENT_NAME = re.compile(r"\.(?:a[23]m|afa|aln|mfa)" + _GZIP_END, re.IGNORECASE)
 _TELLING_SUFFIX = re.compile(f"(?:{_STRUCTURE_SUFFIX}|{_FASTA_SUFFIX})?{_GZIP_END}", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r"\.(?:zip|tgz|tar(?:\.(?:gz|bz2|xz))?)$", re.IGNORECASE)
 _VAGUE_NAME = re.compile(r"^[^.]+$|\.(?:txt|gz|dat|download)$", re.IGNORECASE)
 
 _BY_SUFFIX = {
     PROJECT_SUFFIX: Identity(Kind.PROJECT, "a GapFill project", "Open it in the window."),
     MODEL_SUFFIX: Identity(Kind.MODEL, "a GapFill model", "Open it under Models."),
-    ".bcif": _other("a BinaryCIF structure", "Download it as mmCIF or PDB."),
-    ".mmtf": _other("an MMTF structure", "Download it as mmCIF or PDB."),
+    ".bcif": _BINARY_CIF,
+    ".mmtf": _MMTF,
+    ".fcz": _FOLDCOMP,
     ".pse": _other("a PyMOL session", "Export the molecule as mmCIF or PDB."),
     ".wiff": _other("a vendor's raw spectra file", AS_MZML),
 }
@@ -173,6 +178,9 @@ _BY_MAGIC = (
         rb"PK\x03\x04|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar",
         _other("an archive", "Unpack it, and open the files inside."),
     ),
+    (rb"\x83.{0,200}\xaadataBlocks", _BINARY_CIF),
+    (rb"\xde.{0,40}mmtfVersion", _MMTF),
+    (rb"FCMP.{0,8}\x00", _FOLDCOMP),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*", _other("an image", _AS_TEXT)),
     (rb"\x01\xa1F\x00i\x00n\x00n", _other("a Thermo raw file", AS_MZML)),
     (rb"\t\x00\x00\x00\x0eSnapGene", _other("a SnapGene file", "Export the protein as FASTA.")),
@@ -247,7 +255,16 @@ def is_named_as_fasta(name: str) -> bool:
 
 def is_named_as_archive(name: str) -> bool:
     """Whether a file is an archive to look into. Word files and projects are zip files too."""
-    return name.lower().endswith(".zip")
+    return bool(_ARCHIVE_NAME.search(name))
+
+
+def is_named_as_unread_structure(name: str) -> bool:
+    """Whether a file's name promises a structure in a format that is named, but not read."""
+    return _by_suffix(name) in (_BINARY_CIF, _MMTF, _FOLDCOMP)
+
+
+def _by_suffix(name: str) -> Identity | None:
+    return _BY_SUFFIX.get(Path(name.lower().removesuffix(".gz")).suffix)
 
 
 def is_vaguely_named(name: str) -> bool:
@@ -280,7 +297,7 @@ def identify_file(path: str | Path) -> Identity:
 
 def identify_bytes(data: bytes, name: str = "") -> Identity:
     """What a file is, from its content or at least the first `HEAD_SIZE` bytes of it."""
-    if by_suffix := _BY_SUFFIX.get(Path(name.lower().removesuffix(".gz")).suffix):
+    if by_suffix := _by_suffix(name):
         return by_suffix
     head = data[:HEAD_SIZE]
     if head.startswith(GZIP_MAGIC):

@@ -30,7 +30,10 @@ class Activation(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Spectrum:
-    """An MS2 spectrum, as centroided peaks in rising m/z. `charge` is 0 if unknown."""
+    """An MS2 spectrum, as centroided peaks in rising m/z.
+
+    `charge` is 0 if unknown; the file may then state some `possible_charges`.
+    """
 
     title: str
     precursor_mz: float
@@ -38,6 +41,7 @@ class Spectrum:
     mz: NDArray[np.float32]
     intensity: NDArray[np.float32]
     activation: Activation = Activation.UNSTATED
+    possible_charges: tuple[int, ...] = ()
 
 
 def strongest_peaks(

@@ -1,4 +1,6 @@
 import gzip
+import io
+import tarfile
 import zipfile
 
 import pytest
@@ -68,3 +70,48 @@ def test_a_damaged_member_is_named(tmp_path):
     path.write_bytes(data)
     with SourceReader() as reader, pytest.raises(InputError, match=r"result.zip/a.pdb.*damaged"):
         reader.read(SourceFile(str(path), "a.pdb"))
+
+
+def tarred(path, files):
+    with tarfile.open(path, "w:gz" if path.suffix == ".gz" else "w") as archive:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return path
+
+
+@pytest.mark.parametrize("name", ["proteome.tar", "proteome.tar.gz"])
+def test_a_tar_gives_each_model_once_in_its_own_order(tmp_path, name):
+    long = f"{'deep/' * 30}model_2.cif"
+    files = {
+        "./AF-B-F1-model_v4.cif.gz": b"twin",
+        "./AF-B-F1-model_v4.pdb.gz": b"first",
+        long: b"second",
+        "AF-A-F1-model_v4.cif.gz": b"third",
+        "README": b"words",
+    }
+    sources = list_sources([tarred(tmp_path / name, files)]).sources
+    with SourceReader() as reader:
+        assert [reader.read(source) for source in sources] == [b"first", b"second", b"third"]
+        assert reader.read(sources[0], 2) == b"fi"
+
+
+def test_a_replaced_tar_is_not_read_where_the_old_one_had_its_files(tmp_path):
+    path = tarred(tmp_path / "models.tar", {"a.pdb": b"old a", "b.pdb": b"old b"})
+    sources = list_sources([path]).sources
+    tarred(path, {"b.pdb": b"new b" * 200, "a.pdb": b"new a"})
+    with SourceReader() as reader:
+        assert [reader.read(source, 5) for source in sources[::-1]] == [b"new b", b"new a"]
+
+
+def test_a_cut_off_tar_is_named_as_one(tmp_path):
+    path = tarred(tmp_path / "models.tar", {"a.pdb": b"a" * 5000, "b.pdb": b"b"})
+    path.write_bytes(path.read_bytes()[:3000])
+    with SourceReader() as reader, pytest.raises(InputError, match="incomplete"):
+        reader.members(list_sources([path]).sources[0].path)
+
+
+def test_a_folder_of_structures_that_are_not_read_keeps_them_for_their_advice(tmp_path):
+    (tmp_path / "model.bcif").touch()
+    assert [source.name for source in list_sources([tmp_path]).sources] == ["model.bcif"]

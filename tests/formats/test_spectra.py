@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
 from gapfill_gui.formats.spectra import files
 from gapfill_gui.formats.spectra.files import read_spectra
 from gapfill_gui.sequences.spectra import MAX_PEAKS
@@ -56,6 +57,10 @@ def mzml(mz=(147.5, 175.125), intensity=(20, 30), extra=(), compression=1000574)
         MGF.replace(".", ","),
         "CHARGE=2+\n" + MGF.replace("CHARGE=2+\n", "# a comment\n"),
         MGF.replace("CHARGE", "SEQ=PEPTIDE\nCHARGE").replace("END", "200.0 0\n\nEND"),
+        "CHARGE=3+\n" + MGF.replace("\nCHARGE=2+", " 2+"),
+        MGF.replace("CHARGE=2+", "CHARGE=3+").replace("1e4", "1e4 2"),
+        MGF.replace("PEPMASS", "1/K0=0.85\nPEPMASS"),
+        MGF.replace("CHARGE=2+\n", "").replace("END", "1/K0=0.85\nCHARGE=2+\nEND"),
         gzip.compress(MGF.encode(), mtime=0),
         pytest.param("_DISTILLER_MDRO_PROCOPTS=0\n" * 4000 + MGF, id="long settings"),
         mzml(),
@@ -67,8 +72,17 @@ def test_every_form_gives_the_same_spectrum(tmp_path, content):
     assert described(spectrum) == ("scan 7", 500.25, 2, [147.5, 175.125], [20, 30])
 
 
-def test_an_open_charge_is_unknown(tmp_path):
-    assert read(tmp_path, MGF.replace("2+", "2+ and 3+"))[0].charge == 0
+@pytest.mark.parametrize(
+    "content",
+    [
+        MGF.replace("2+", "4+ and 5+"),
+        mzml().replace(terms("1000041=2"), terms("1000633=4", "1000633=5")),
+    ],
+    ids=["MGF", "mzML"],
+)
+def test_each_possible_charge_is_tried(tmp_path, content):
+    masses = SpectrumIndex(read(tmp_path, content)).masses
+    assert (masses / 500.25).round().tolist() == [4, 5]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +90,9 @@ def test_an_open_charge_is_unknown(tmp_path):
     [
         (MGF, ""),
         (MGF.replace("scan 7", "ms2 500.25@etd50.00@hcd25.00"), "EThcD"),
-        (MGF.replace("scan 7", "formic acid"), ""),
+        (MGF.replace("scan 7", "EGFR ECD, from D:/ETD/run.raw"), ""),
+        (MGF.replace("scan 7", "EGFR_ECD.7 ActivationType: HCD"), "HCD"),
+        (MGF.replace("scan 7", "EGFR_HCD\nACTIVATIONMETHOD=ETD"), "ETD"),
         (mzml(extra=[1000422]), "HCD"),
         (mzml(extra=[1000598]), "ETD"),
         (mzml(extra=[1000598, 1002678]), "EThcD"),

@@ -151,6 +151,38 @@ RADII = np.linalg.norm(PLAIN.alpha_carbons - PLAIN.alpha_carbons.mean(axis=0), a
 CONFIDENCE = np.round(100 - 2 * RADII)
 
 
+DECLARED = "TITLE     ALPHAFOLD MONOMER V2.0 PREDICTION FOR A CAPSID"
+
+
+def test_a_declared_prediction_is_believed_whatever_its_trend():
+    cell = "CRYST1    1.000    1.000    1.000  90.00  90.00  90.00 P 1           1"
+    assert parse([DECLARED, cell, *with_column(30 + 2 * RADII)]).chains[0].plddt is not None
+
+
+def test_plddt_that_rises_outwards_is_known_by_its_ceiling():
+    outwards = RADII.argsort().argsort() / len(RADII)
+    assert parse(with_column(85 - 45 * (1 - outwards) ** 3)).chains[0].plddt is not None
+
+
+@pytest.mark.parametrize("name", ["HA", "H1", "AB", "NB"])
+def test_a_two_letter_chain_keeps_every_residue(name):
+    """With H, the names of D, E, K and C become those that GROMACS has for protonated ones."""
+    other = [put(moved(line, 90), 20, f"L{name[1]}") for line in LINES]
+    chains = parse([*(put(line, 20, name) for line in LINES), *other]).chains
+    assert [chain.name for chain in chains] == [name, f"L{name[1]}"]
+    assert {chain.sequence for chain in chains} == {CAPSID_SEQUENCE}
+
+
+def test_a_long_chain_id_may_push_the_columns():
+    pushed = [f"{line[:21]}gag24{line[22:]}" for line in LINES]
+    chains = parse([*pushed, *(moved(line, 90) for line in LINES)]).chains
+    assert [(chain.name, chain.numbers) for chain in chains] == [
+        ("gag24", PLAIN.numbers),
+        ("A", PLAIN.numbers),
+    ]
+    np.testing.assert_array_equal(chains[0].backbone, PLAIN.backbone)
+
+
 @pytest.mark.parametrize("scale", [1, 100])
 def test_plddt_is_found_without_a_header_on_either_scale(scale):
     chain = parse(with_column(CONFIDENCE / scale)).chains[0]
@@ -169,8 +201,20 @@ def test_plddt_is_found_without_a_header_on_either_scale(scale):
             "REMARK   STARTED FROM ALPHAFOLD",
             *with_column(CONFIDENCE),
         ],
+        ["TITLE     REBUILT FROM AN ALPHAFOLD MODEL", *with_column(30 + 2 * RADII)],
+        [DECLARED, "REMARK   3   R VALUE (WORKING SET) : 0.2", *with_column(CONFIDENCE)],
+        [DECLARED, f"{'CRYST1   41.980':55}P 21 21 21", *with_column(CONFIDENCE)],
     ],
-    ids=["B-factors", "grouped B-factors", "flags", "constant", "an experiment"],
+    ids=[
+        "B-factors",
+        "grouped B-factors",
+        "flags",
+        "constant",
+        "an experiment",
+        "a starting model",
+        "refined",
+        "a crystal",
+    ],
 )
 def test_other_values_are_not_plddt(lines):
     assert parse(lines).chains[0].plddt is None

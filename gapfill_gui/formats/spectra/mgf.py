@@ -13,10 +13,20 @@ from gapfill_gui.sequences.spectra import Activation, Spectrum, strongest_peaks
 _BEGIN, _END = "BEGIN IONS", "END IONS"
 _SPECTRA_BETWEEN_REPORTS = 512
 # No other field is read: a SEQ= line is somebody's answer, not a measurement.
-_FIELD = re.compile(r"(?:^|[\r\n])\s*(TITLE|PEPMASS|CHARGE|ACTIVATION\w*)\s*=([^\r\n]*)", re.I)
-_FIRST_PEAK = re.compile(r"[\r\n][ \t]*(?=\d)")
-_PEAK = re.compile(r"[\r\n][ \t]*(\d[\d.,eE+-]*)(?:[ \t]+(\d[\d.,eE+-]*))?")
+_FIELD = re.compile(
+    r"(?:^|[\r\n])\s*(TITLE|PEPMASS|CHARGE|ACTIVATION\w*|FRAGMENTATION\w*)\s*=([^\r\n]*)", re.I
+)
+# A field's name may start with a digit too, as the ion mobility's 1/K0 does.
+_PEAK_START = r"[\r\n][ \t]*(?=\d[\d.,eE+-]*+(?:\s|$))"
+_FIRST_PEAK = re.compile(_PEAK_START)
+_PEAK = re.compile(rf"{_PEAK_START}(\S+)(?:[ \t]+(\d[\d.,eE+-]*))?")
+_CHARGE = re.compile(r"(\d+)(?:\.0+)?")
 _ACTIVATION = re.compile(r"(?<![a-z])(EThcD|ETciD|ETD|ECD|HCD|CID)(?![a-z])", re.I)
+# A title mostly names the sample, and an ECD there is a receptor's extracellular domain. It states
+# the activation only in Thermo's scan filter (500.25@etd50.00), or after a word that says so.
+_STATED_IN_TITLE = re.compile(
+    r"\d@([a-z]+)(?=\d)|\b(?:activation|fragmentation|dissociation) ?\w*\s*[:=]\W*(\w+)", re.I
+)
 
 
 def parse_mgf(text: str, name: str, progress: Progress) -> Iterator[Spectrum]:
@@ -45,18 +55,25 @@ def _fields(text: str) -> dict[str, str]:
 
 def _spectrum(block: str, defaults: dict[str, str], number: int) -> Spectrum:
     split = first.start() if (first := _FIRST_PEAK.search(block)) else len(block)
-    fields = defaults | _fields(block[:split])
+    fields = defaults | _fields(block if "=" in block[split:] else block[:split])
     precursor, *rest = fields["PEPMASS"].replace(",", ".").split()
-    # "2+ and 3+" leaves the charge open.
-    charges = re.findall(r"\d+", fields.get("CHARGE", "".join(rest[1:])).removesuffix(".0"))
+    # After m/z and intensity a precursor may have a charge of its own, which then counts.
+    own = [word for word in rest[:1] if word.endswith(("+", "-"))] + rest[1:]
+    charges = _charges(" ".join(own)) or _charges(fields.get("CHARGE", ""))
     peaks = _peaks(block[split:])
     return Spectrum(
         fields.get("TITLE") or f"spectrum {number}",
         float(precursor),
-        int(charges[0]) if len(charges) == 1 else 0,
+        charges[0] if len(charges) == 1 else 0,
         *strongest_peaks(peaks[:, 0], peaks[:, 1]),
-        _activation(" ".join(fields.values())),
+        _activation(fields),
+        charges if len(charges) > 1 else (),
     )
+
+
+def _charges(text: str) -> tuple[int, ...]:
+    """The charges that a field leaves open, as in "2+ and 3+"."""
+    return tuple(sorted({int(charge) for charge in _CHARGE.findall(text)} - {0}))
 
 
 def _peaks(text: str) -> NDArray[np.float64]:
@@ -72,7 +89,9 @@ def _peaks(text: str) -> NDArray[np.float64]:
     return np.array([(float(mz), float(height or 1)) for mz, height in rows]).reshape(-1, 2)
 
 
-def _activation(text: str) -> Activation:
-    """The activation that a spectrum's fields name."""
-    named = {word.upper() for word in _ACTIVATION.findall(text)}
+def _activation(fields: dict[str, str]) -> Activation:
+    """The activation that a spectrum's fields state."""
+    stated = [value for key, value in fields.items() if key.startswith(("ACTIV", "FRAG"))]
+    stated = stated or list(map("".join, _STATED_IN_TITLE.findall(fields.get("TITLE", ""))))
+    named = {word.upper() for word in _ACTIVATION.findall(" ".join(stated))}
     return Activation.of(bool(named - {"HCD", "CID"}), bool(named - {"ETD", "ECD"}))

@@ -15,6 +15,7 @@ from gapfill_gui.sequences.spectra import Activation, Spectrum, strongest_peaks
 # Accessions of the PSI-MS vocabulary.
 _LEVEL, _TITLE, _PROFILE = "MS:1000511", "MS:1000796", "MS:1000128"
 _SELECTED_MZ, _ISOLATED_MZ, _CHARGE = "MS:1000744", "MS:1000827", "MS:1000041"
+_POSSIBLE_CHARGE = "MS:1000633"
 _MZ_ARRAY, _INTENSITY_ARRAY = "MS:1000514", "MS:1000515"
 _ZLIB, _UNCOMPRESSED = "MS:1000574", "MS:1000576"
 _NUMPRESS = {"MS:1002312", "MS:1002313", "MS:1002314", "MS:1002746", "MS:1002747", "MS:1002748"}
@@ -70,13 +71,20 @@ def _spectrum(element: Element, terms: Terms, groups: dict[str, Terms], name: st
     if _PROFILE in terms:
         mz, intensity = _centroids(mz, intensity)
     electrons, collisions = (terms.keys() & (kinds | _BOTH) for kinds in (_ELECTRONS, _COLLISIONS))
+    path = f".//*[@accession='{_POSSIBLE_CHARGE}']"
+    possible = element.findall(path) if _POSSIBLE_CHARGE in terms else []
     return Spectrum(
         terms.get(_TITLE) or element.get("id", ""),
         float(terms.get(_SELECTED_MZ) or terms[_ISOLATED_MZ]),
-        abs(int(terms.get(_CHARGE) or 0)),
+        _charge(terms.get(_CHARGE)),
         *strongest_peaks(mz, intensity),
         Activation.of(bool(electrons), bool(collisions)),
+        tuple(sorted({_charge(term.get("value")) for term in possible} - {0})),
     )
+
+
+def _charge(value: str | None) -> int:
+    return abs(int(float(value or 0)))
 
 
 def _decode(text: str, about: Terms, name: str) -> NDArray[np.float64]:

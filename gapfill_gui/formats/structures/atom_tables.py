@@ -7,6 +7,7 @@ syntax and the grouping is ours. A field is cut out only for the rows that ask f
 
 import re
 from enum import Enum
+from itertools import compress
 from typing import Protocol
 
 import gemmi
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.formats.kinds import FileFormat, structure_format
+from gapfill_gui.formats.structures.chain_ids import take_chain_ids
 
 Rows = NDArray[np.integer]
 
@@ -23,7 +25,14 @@ _PDB_LINE_WIDTH = 80
 _FIRST_ATOM = re.compile(r"^(?:ATOM|HETATM)[ \t\d]", re.MULTILINE)
 _MODEL_END = re.compile(r"\n(?:END(?:MDL)?|MODEL)\b")
 _RESIDUE_TAGS = "label_asym_id", "auth_asym_id", "label_seq_id", "auth_seq_id", "pdbx_PDB_ins_code"
-_PREDICTORS = re.compile(r"plddt|alphafold|esmfold|colabfold|openfold|boltz|chai-1", re.IGNORECASE)
+# A predictor's name may be that of a starting model. Only its own title declares a prediction.
+_PREDICTION_TITLE = re.compile(r"(?im)^TITLE +(?:\w+FOLD\d?|BOLTZ|CHAI)\b.{0,30}\bPREDICTION\b")
+_EXPERIMENT = re.compile(r"(?i)RAY|NMR|ELECTRON|NEUTRON|DIFFRACTION|SCATTERING")
+# What refinement leaves in a file that was not deposited: its remarks, or a crystal's symmetry.
+_REFINED = re.compile(
+    r"(?m)^REMARK   3.*(?:R VALUE|REFINEMENT)|^CRYST1.{49}(?!P 1 *\d* *$)[A-R] \d"
+)
+_REFINED_TAGS = "_refine.ls_R_factor_R_work", "_refine.ls_d_res_high", "_refine_ls_restr.type"
 
 
 class AtomField(Enum):
@@ -80,10 +89,8 @@ def _changes(keys: NDArray) -> Rows:
     return np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))
 
 
-def _is_prediction(method: str, header: str) -> bool | None:
-    if re.search("RAY|NMR|ELECTRON|NEUTRON|DIFFRACTION|SCATTERING", method.upper()):
-        return False
-    return True if _PREDICTORS.search(header) else None
+def _is_prediction(method: str, is_refined: bool, is_declared: bool) -> bool | None:
+    return False if is_refined or _EXPERIMENT.search(method) else is_declared or None
 
 
 def _is_squeezed(line: bytes) -> bool:
@@ -107,7 +114,8 @@ class PdbAtoms:
         # Each line is about to take a full width of memory, however short it is.
         if body.count(b"\n") > len(body) // 20 + 1000:
             raise InputError(f"{name} is not a PDB file: its lines are too short to hold atoms.")
-        lines = np.array(body.split(b"\n"), f"S{_PDB_LINE_WIDTH}")
+        texts = body.split(b"\n")
+        lines = np.array(texts, f"S{_PDB_LINE_WIDTH}")
         records = lines.astype("S4")
         is_atom = (records == b"ATOM") | (records == b"HETA")
         if is_atom[-1] and not end and len(lines[-1]) < AtomField.Z.columns.stop:
@@ -117,13 +125,20 @@ class PdbAtoms:
         self._characters = lines[is_atom].view(np.uint8).reshape(-1, _PDB_LINE_WIDTH)
         self.terminated: Rows = np.cumsum(is_atom)[records.astype("S3") == b"TER"]
         self.names = np.strings.strip(self._cut(AtomField.NAME.columns))
-        residue_id = slice(AtomField.CHAIN.columns.start, AtomField.INSERTION.columns.stop)
-        self.starts = _changes(self._cut(residue_id))
+        self._chains = take_chain_ids(self._characters, lambda: compress(texts, is_atom))
+        number = slice(AtomField.NUMBER.columns.start, AtomField.INSERTION.columns.stop)
+        self.starts = np.union1d(_changes(self._chains), _changes(self._cut(number)))
         method = re.search(r"^EXPDTA.*", header, re.MULTILINE)
-        self.predicted = _is_prediction(method[0] if method else "", header)
+        self.predicted = _is_prediction(
+            method[0] if method else "",
+            bool(_REFINED.search(header)),
+            bool(_PREDICTION_TITLE.search(header)),
+        )
         self.parents = dict(re.findall(r"(?m)^MODRES.{6}(\w{3}).{9}(\w{3})", header))
 
     def values(self, field: AtomField, rows: Rows) -> list[str]:
+        if field is AtomField.CHAIN:
+            return np.strings.strip(self._chains[rows]).astype(str).tolist()
         return np.strings.strip(self._cut(field.columns, rows, np.uint32)).tolist()
 
     def numbers(self, field: AtomField, rows: Rows) -> NDArray[np.float32]:
@@ -169,9 +184,13 @@ class CifAtoms:
             if len(column := block.find_values(f"_atom_site.{tag}")) > self._rows.max(initial=0):
                 changes = _changes(np.array(list(column), object)[self._rows])
                 self.starts = np.union1d(self.starts, changes)
-        described = ("_ma_qa_metric.name", "_ma_qa_metric.type", "_software.name", "_struct.title")
-        header = " ".join(value for tag in described for value in block.find_values(tag))
-        self.predicted = _is_prediction(" ".join(block.find_values("_exptl.method")), header)
+        metrics = (block.find_values(f"_ma_qa_metric.{tag}") for tag in ("name", "type"))
+        refined = (value for tag in _REFINED_TAGS for value in block.find_values(tag))
+        self.predicted = _is_prediction(
+            " ".join(block.find_values("_exptl.method")),
+            not all(map(gemmi.cif.is_null, refined)),
+            any("plddt" in value.lower() for values in metrics for value in values),
+        )
         modified = block.find("_pdbx_struct_mod_residue.", ["label_comp_id", "parent_comp_id"])
         self.parents = {row.str(0): row.str(1) for row in modified}
 

@@ -15,9 +15,8 @@ _LOWEST_BEST_PLDDT = 25
 _FEWEST_VALUES = 5
 # The share of residues whose backbone atoms have one value, if the file gives one a residue.
 _ONE_A_RESIDUE = 0.95
-# Medians: that of a confident prediction, and the least of one with a value for each atom.
-_CONFIDENT_PLDDT = 80
-_TYPICAL_ATOM_PLDDT = 50
+# The least median of values that are not known for pLDDT by their trend alone.
+_TYPICAL_PLDDT = 50
 # The least correlation with closeness to the centre, for values a residue and values an atom.
 _RESIDUE_TREND = -0.1
 _ATOM_TREND = 0.2
@@ -29,7 +28,7 @@ def plddt_scale(
     """What multiplies the column into pLDDT (1 or 100), or None if it holds something else.
 
     `values` is [residue, (N, CA, C)] for the C-alpha atoms in `chains`, end to end, and
-    `predicted` is what the header says. Without a header the numbers decide: confidence falls away
+    `predicted` is what the header declares. Otherwise the numbers decide: confidence falls away
     from a chain's centre, where B-factors rise, and most predictors give one value a residue.
     """
     alphas = values[:, 1]
@@ -47,7 +46,8 @@ def plddt_scale(
     trend = np.corrcoef(alphas, -radii)[0, 1]
     one_a_residue = (values == alphas[:, None]).all(axis=1).mean() > _ONE_A_RESIDUE
     if scale == 100 or one_a_residue:
-        # Grouped B-factors are also one a residue, but do not crowd under a ceiling of 100.
-        crowded = typical > _CONFIDENT_PLDDT and highest - typical < (typical - lowest) / 2
+        # An extended chain has no trend. Grouped B-factors are also one a residue, but they trail
+        # off upwards, where confidence crowds under its best value and trails off downwards.
+        crowded = typical > _TYPICAL_PLDDT and highest - typical < (typical - lowest) / 2
         return scale if trend > _RESIDUE_TREND or crowded else None
-    return scale if trend > _ATOM_TREND and typical > _TYPICAL_ATOM_PLDDT else None
+    return scale if trend > _ATOM_TREND and typical > _TYPICAL_PLDDT else None

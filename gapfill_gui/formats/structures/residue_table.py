@@ -40,8 +40,11 @@ class ResidueTable:
 
         candidates = np.flatnonzero(rows[:, 1] >= 0)
         names = atoms.values(AtomField.RESIDUE, rows[candidates, 1])
-        known = {name: _identify(name, atoms.parents) for name in set(names)}
-        letters = [known[name][0] for name in names]
+        known = {
+            name: amino_acid_letter(atoms.parents.get(name, name)) or amino_acid_letter(name)
+            for name in set(names)
+        }
+        letters = [known[name] for name in names]
         # Calcium is also named CA, but has no N and C beside it.
         kept = np.array([bool(letter) for letter in letters], bool) | (rows[candidates] >= 0).all(1)
         backbone = np.full((len(candidates), 3, 3), np.nan, np.float32)
@@ -64,20 +67,11 @@ class ResidueTable:
             atoms.values(AtomField.INSERTION, alphas),
         )
         self.numbers = [number + code for number, code in zip(numbers, codes, strict=True)]
-        chains = zip(compress(names, kept), atoms.values(AtomField.CHAIN, alphas), strict=True)
-        self.chains = [known[name][1] + chain for name, chain in chains]
+        self.chains = atoms.values(AtomField.CHAIN, alphas)
         self.segments = atoms.values(AtomField.SEGMENT, alphas)
         self.hetero = np.array(
             [r == "HETATM" for r in atoms.values(AtomField.RECORD, alphas)], bool
         )
-
-
-def _identify(name: str, parents: dict[str, str]) -> tuple[str | None, str]:
-    """A residue's letter, and any first letter of a two-letter chain name that ran into it."""
-    letter = amino_acid_letter(parents.get(name, name)) or amino_acid_letter(name)
-    if not letter and len(name) == 4:
-        return amino_acid_letter(parents.get(name[:3], name[:3])), name[3]
-    return letter, ""
 
 
 def _coordinates(atoms: AtomTable, rows: Rows, name: str) -> NDArray[np.float32]:

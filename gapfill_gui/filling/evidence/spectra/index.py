@@ -18,10 +18,14 @@ _INDEXED_PEAKS = 50  # by hand
 _USUAL_CHARGES = (2, 3)  # by hand
 
 
+def _charges(spectrum: Spectrum) -> tuple[int, ...]:
+    return (spectrum.charge,) if spectrum.charge else spectrum.possible_charges or _USUAL_CHARGES
+
+
 class SpectrumIndex:
     """A sample's precursors, in rows of rising mass, with an inverted index of their fragments.
 
-    A spectrum whose charge is not stated has a row for each usual one. `activations` are as
+    A spectrum whose charge is not stated has a row for each possible one. `activations` are as
     the files state them.
     """
 
@@ -29,7 +33,7 @@ class SpectrumIndex:
         precursors = [
             (precursor_mass(spectrum, charge), charge, spectrum)
             for spectrum in spectra
-            for charge in ((spectrum.charge,) if spectrum.charge else _USUAL_CHARGES)
+            for charge in _charges(spectrum)
         ]
         self._precursors = sorted(precursors, key=lambda precursor: precursor[0])
         self.masses = np.array([mass for mass, _, _ in self._precursors])
