@@ -167,7 +167,7 @@ def test_plddt_that_rises_outwards_is_known_by_its_ceiling():
 @pytest.mark.parametrize("name", ["HA", "H1", "AB", "NB"])
 def test_a_two_letter_chain_keeps_every_residue(name):
     """With H, the names of D, E, K and C become those that GROMACS has for protonated ones."""
-    other = [put(moved(line, 90), 20, f"L{name[1]}") for line in LINES]
+    other = [put(line, 20, f"L{name[1]}") for line in moved(LINES, 90)]
     chains = parse([*(put(line, 20, name) for line in LINES), *other]).chains
     assert [chain.name for chain in chains] == [name, f"L{name[1]}"]
     assert {chain.sequence for chain in chains} == {CAPSID_SEQUENCE}
@@ -175,7 +175,7 @@ def test_a_two_letter_chain_keeps_every_residue(name):
 
 def test_a_long_chain_id_may_push_the_columns():
     pushed = [f"{line[:21]}gag24{line[22:]}" for line in LINES]
-    chains = parse([*pushed, *(moved(line, 90) for line in LINES)]).chains
+    chains = parse([*pushed, *moved(LINES, 90)]).chains
     assert [(chain.name, chain.numbers) for chain in chains] == [
         ("gag24", PLAIN.numbers),
         ("A", PLAIN.numbers),

@@ -30,7 +30,7 @@ _PREDICTION_TITLE = re.compile(r"(?im)^TITLE +(?:\w+FOLD\d?|BOLTZ|CHAI)\b.{0,30}
 _EXPERIMENT = re.compile(r"(?i)RAY|NMR|ELECTRON|NEUTRON|DIFFRACTION|SCATTERING")
 # What refinement leaves in a file that was not deposited: its remarks, or a crystal's symmetry.
 _REFINED = re.compile(
-    r"(?m)^REMARK   3.*(?:R VALUE|REFINEMENT)|^CRYST1.{49}(?!P 1 *\d* *$)[A-R] \d"
+    r"(?m)^REMARK   3.*(?:R VALUE|REFINEMENT)|^CRYST1.{49}(?!P 1(?:  | ?$))[A-R] \d"
 )
 _REFINED_TAGS = "_refine.ls_R_factor_R_work", "_refine.ls_d_res_high", "_refine_ls_restr.type"
 

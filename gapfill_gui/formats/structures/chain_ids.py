@@ -1,6 +1,7 @@
 """Chain ids that are longer than the one column which the PDB format gives them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -14,6 +15,8 @@ _NAME, _SPARE, _CHAIN, _POINT = 17, 20, 21, 34
 _BLANK = ord(" ")
 # An id, then a residue's number and the three coordinates at their usual distances from each other.
 _PUSHED = re.compile(rb".{%d}(\S{2,8}?)(?=([ \d-]{3}\d).{4}(?:[ \d-]{4}\.\d{3}){3})" % _CHAIN)
+# By hand: so many unknown names with one fourth letter may be a force field's, as SERP and THRP.
+_MOST_UNKNOWN_STATES = 3
 _POLYMER_NAMES = {*protein_letters_3to1, *["DA", "DC", "DG", "DT", "A", "C", "G", "U"]}
 
 
@@ -57,12 +60,18 @@ def _take_two_letter_ids(
     chain HA. So the other residues with the same two letters decide.
     """
     written = np.ascontiguousarray(characters[:, _NAME : _CHAIN + 1]).view("S5")[:, 0]
-    fields = (field.decode().ljust(5) for field in np.unique(written).tolist())
-    two_letter = [
-        field[3:].encode()
+    fields = [field.decode().ljust(5) for field in np.unique(written).tolist()]
+    plain_chains = {field[4] for field in fields if field[3] == " "}
+    unknown = Counter(
+        field[3:]
         for field in fields
         if field[3] != " " and field[:3].strip() in _POLYMER_NAMES
         if not amino_acid_letter(field[:4])
+    )
+    two_letter = [
+        pair.encode()
+        for pair, names in unknown.items()
+        if names > _MOST_UNKNOWN_STATES or pair[1] not in plain_chains
     ]
     pairs = np.ascontiguousarray(characters[:, _SPARE : _CHAIN + 1]).view("S2")[:, 0]
     is_id = np.isin(pairs, two_letter)
