@@ -7,6 +7,11 @@ import numpy as np
 
 from gapfill_gui.structures.types import Domain
 
+# Set by hand, in residues. A drag leaves no shorter part of a domain, and no shorter unassigned
+# stretch, since on the map one pixel may be several residues.
+SHORTEST_PART = 5
+_SHORTEST_LINKER = 3
+
 
 class Edge(IntEnum):
     """One end of a span, and its index in the span's `(start, stop)`."""
@@ -43,6 +48,42 @@ def move_boundary(
     return _in_order(
         Domain.of((np.union1d if i == taker else np.setdiff1d)(domain.positions, moved))
         for i, domain in enumerate(domains)
+    )
+
+
+def drag_boundary(
+    domains: Sequence[Domain], index: int, span: int, edge: Edge, position: int, length: int
+) -> tuple[Domain, ...]:
+    """As `move_boundary`, in a chain of `length`, but snapping so as to leave no crumbs.
+
+    >>> halves = [Domain(((0, 50),)), Domain(((50, 99),))]
+    >>> [domain.spans for domain in drag_boundary(halves, 0, 0, Edge.STOP, 98, 99)]
+    [((0, 99),)]
+    """
+    start, stop = own = domains[index].spans[span]
+    others = [each for domain in domains for each in domain.spans if each != own]
+    # Moving on, the edge would meet these ends of other spans, and the end of the chain.
+    onward = 1 if edge is Edge.STOP else -1
+    near_edge = Edge.START if edge is Edge.STOP else Edge.STOP
+    stops = [(each[edge], SHORTEST_PART) for each in others]
+    stops += [
+        (each[near_edge], _SHORTEST_LINKER) for each in others if each[near_edge] != own[edge]
+    ]
+    stops.append((length if edge is Edge.STOP else 0, _SHORTEST_LINKER))
+    if position != own[edge]:
+        for end, reach in sorted(stops, key=lambda each: onward * each[0]):
+            if 0 < onward * (end - position) < reach:
+                position = end
+    least = min(SHORTEST_PART, stop - start)
+    position = max(position, start + least) if edge is Edge.STOP else min(position, stop - least)
+    return move_boundary(domains, index, span, edge, position)
+
+
+def assign(domains: Sequence[Domain], index: int, domain: Domain) -> tuple[Domain, ...]:
+    """Give a domain just these residues. Any that others have are taken from them."""
+    others = (each for i, each in enumerate(domains) if i != index)
+    return _in_order(
+        [domain, *(Domain.of(np.setdiff1d(o.positions, domain.positions)) for o in others)]
     )
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from gapfill_gui.common.colors import SERIES
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.ui import preferences
 
@@ -72,7 +73,7 @@ _LIGHT_AND_DARK = {
     "success": ("#00765a", "#45c9a0"),
 }
 _SERIES = (
-    ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a68b5", "#a39a1e"),
+    SERIES,
     ("#4aa3e0", "#e69f00", "#2fbf95", "#de8fbb", "#a5d8f5", "#f07a2e", "#a596e0", "#e3d84a"),
 )
 LIGHT, DARK = (

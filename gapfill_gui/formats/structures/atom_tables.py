@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.formats.kinds import FileFormat, structure_format
 from gapfill_gui.formats.structures.chain_ids import take_chain_ids
+from gapfill_gui.formats.structures.titles import Titles, cif_titles, pdb_titles
 
 Rows = NDArray[np.integer]
 
@@ -74,6 +75,7 @@ class AtomTable(Protocol):
     models: int
     predicted: bool | None
     parents: dict[str, str]
+    titles: Titles
 
     def values(self, field: AtomField, rows: Rows) -> list[str]:
         """The field's text in each row; empty where the file has none."""
@@ -134,6 +136,7 @@ class PdbAtoms:
             bool(_REFINED.search(header)),
             bool(_PREDICTION_TITLE.search(header)),
         )
+        self.titles = pdb_titles(header)
         self.parents = dict(re.findall(r"(?m)^MODRES.{6}(\w{3}).{9}(\w{3})", header))
 
     def values(self, field: AtomField, rows: Rows) -> list[str]:
@@ -192,6 +195,7 @@ class CifAtoms:
             any("plddt" in value.lower() for values in metrics for value in values),
         )
         modified = block.find("_pdbx_struct_mod_residue.", ["label_comp_id", "parent_comp_id"])
+        self.titles = cif_titles(block)
         self.parents = {row.str(0): row.str(1) for row in modified}
 
     def values(self, field: AtomField, rows: Rows) -> list[str]:

@@ -50,6 +50,10 @@ class Structure:
     atoms: AtomTable
     origins: dict[str, ChainLocation]
 
+    def title_of(self, chain_name: str) -> str:
+        """What the header calls a chain's molecule, or else the whole entry."""
+        return self.atoms.titles.of(self.origins[chain_name].chain_id)
+
 
 def read_structure(path: str | Path) -> Structure:
     """The protein chains of a PDB or mmCIF file, gzipped or not."""

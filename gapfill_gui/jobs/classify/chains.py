@@ -6,24 +6,44 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
+from gapfill_gui.cath.names import label
 from gapfill_gui.cath.types import InputKind
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.files import file_signature
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.common.tables import Cell
+from gapfill_gui.common.tables import Cell, Column
 from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.inputs import ClassifyInputs, Item, portions
 from gapfill_gui.jobs.classify.job import classify, reclassify
-from gapfill_gui.jobs.classify.rows import DomainRow, cells
+from gapfill_gui.jobs.classify.rows import COLUMNS, DomainRow, Status, cells
 from gapfill_gui.jobs.classify.settings import Classifiers, ClassifySettings
+from gapfill_gui.sequences.types import Record
 from gapfill_gui.structures.types import Domain
 
 # With the sequence, so that an edit is never carried over to other residues under the same name.
 ChainKey = tuple[SourceFile, str | None, str]
 
+# The window's table has one more column than the exported one.
+SHOWN_COLUMNS = (
+    *COLUMNS,
+    Column("deepest", "Fold or superfamily", tooltip="The deepest level of CATH that is sure"),
+)
+
 
 def key_of(row: DomainRow) -> ChainKey:
     return row.source, row.chain, row.sequence
+
+
+def _summary(row: DomainRow) -> str:
+    """Each level of a domain by name, with any doubt, or why the row has none."""
+    levels = ", ".join(label(code) for code, _ in row.levels.values())
+    return (
+        levels
+        if row.status is Status.OK
+        else f"{levels} ({row.status_text})"
+        if levels
+        else row.status_text
+    )
 
 
 @dataclass(frozen=True)
@@ -41,15 +61,28 @@ class ChainResult:
     asked_language_model: bool = False
     orphaned: bool = False
     shown: tuple[tuple[Cell, ...], ...] = field(init=False, compare=False, repr=False)
+    summary: str = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # Results are made on workers; spelling them out there spares the window.
         object.__setattr__(self, "shown", tuple(map(self._brief, self.rows)))
+        object.__setattr__(self, "summary", "; ".join(map(_summary, self.rows)))
 
     def _brief(self, row: DomainRow) -> tuple[Cell, ...]:
-        """The cells of a row without the folder, and without the chain before its residues."""
-        _, chain, number, _, *rest = cells(row)
-        return self.title, chain, number, row.residues.rpartition(":")[2], *rest
+        """The cells of `SHOWN_COLUMNS`, without the folder or the chain before the residues."""
+        _, chain, number, _, *rest, _ = cells(row)
+        residues, deepest = row.residues.rpartition(":")[2], row.deepest_sure
+        return self.title, chain, number, residues, *rest, self.name, deepest and label(deepest[0])
+
+    @property
+    def name(self) -> str:
+        """The protein's name or, where its header gives none, that of its record or file."""
+        first = self.first
+        return (
+            first.protein
+            or (first.chain if first.sequence and not first.from_structure else "")
+            or self.title
+        )
 
     @property
     def first(self) -> DomainRow:
@@ -120,7 +153,7 @@ def items_of(chains: Iterable[ChainResult]) -> list[Item]:
         if row.from_structure:
             files[row.source] = None
         else:
-            records[row.source].append((row.chain or "", row.sequence))
+            records[row.source].append(Record(row.chain or "", row.sequence, row.protein))
     return [*files, *(item for source in records for item in portions(source, records[source]))]
 
 

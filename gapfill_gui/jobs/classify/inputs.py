@@ -16,6 +16,7 @@ from gapfill_gui.formats.kinds import (
 )
 from gapfill_gui.formats.sequences.files import decode_records
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader, list_sources
+from gapfill_gui.sequences.types import Record
 
 # Set by hand: sequences a task. Enough to outweigh handing it to a worker.
 _PORTION = 32
@@ -23,10 +24,11 @@ _PORTION = 32
 
 @dataclass(frozen=True)
 class Sequences:
-    """Some of a file's sequences, as (name, residues)."""
+    """Some of a file's sequences, as (name, residues), with the `descriptions` of their headers."""
 
     source: SourceFile
     records: tuple[tuple[str, str], ...]
+    descriptions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class ClassifyInputs:
     @classmethod
     def of_sequences(cls, records: Sequence[tuple[str, str]], label: str) -> Self:
         """Sequences that come from no file; `label` stands in the file column."""
-        return cls(tuple(portions(SourceFile(label), records)))
+        return cls(tuple(portions(SourceFile(label), [Record(*each) for each in records])))
 
     @property
     def paths(self) -> list[Path]:
@@ -100,12 +102,13 @@ def _open(source: SourceFile, reader: SourceReader, notes: list[str]) -> list[It
         return [source if Path(source.path).is_file() else StructureFile(source, data)]
     parsed = decode_records(data, source.name)
     notes += parsed.notes
-    records = [(record.name, record.residues) for record in parsed.items]
     refused = (Refusal(source, reason, name) for name, reason in parsed.refused)
-    return [*portions(source, records), *refused]
+    return [*portions(source, parsed.items), *refused]
 
 
-def portions(source: SourceFile, records: Sequence[tuple[str, str]]) -> Iterator[Sequences]:
+def portions(source: SourceFile, records: Sequence[Record]) -> Iterator[Sequences]:
     """A file's sequences, in tasks of equal size."""
     for start in range(0, len(records), _PORTION):
-        yield Sequences(source, tuple(records[start : start + _PORTION]))
+        portion = records[start : start + _PORTION]
+        named = tuple((record.name, record.residues) for record in portion)
+        yield Sequences(source, named, tuple(record.description for record in portion))

@@ -35,6 +35,7 @@ __all__ = [
     "find_chain",
     "list_inputs",
     "load_chain",
+    "load_with_others",
     "reclassify",
 ]  # fmt: skip
 
@@ -68,12 +69,20 @@ def classify(
 
 def load_chain(row: DomainRow) -> Chain:
     """The chain of a row, with its coordinates read again from the file if it has any."""
+    chain, _ = load_with_others(row)
+    return chain
+
+
+def load_with_others(row: DomainRow) -> tuple[Chain, list[Chain]]:
+    """The chain of a row, and the other chains of its structure."""
     if not row.sequence:
         raise InputError("This row has no protein chain.")
     if not row.from_structure:
-        return Chain(row.chain or "", row.sequence)
+        return Chain(row.chain or "", row.sequence), []
     with SourceReader() as reader:
-        return find_chain(read_again(reader, [row]), row)
+        structure = read_again(reader, [row])
+    chain = find_chain(structure, row)
+    return chain, [other for other in structure.chains if other is not chain]
 
 
 def read_again(reader: SourceReader, rows: Sequence[DomainRow]) -> Structure:
@@ -109,7 +118,7 @@ def reclassify(
     else:
         classifier, ordered = classifiers.for_structures(), ordered_residues(chain)
     rows = _domain_rows(row.source, chain, domains or [chain.whole], ordered, classifier)
-    return [replace(new, edited=True, signature=row.signature) for new in rows]
+    return [replace(new, edited=True, signature=row.signature, protein=row.protein) for new in rows]
 
 
 def _load(reader: SourceReader, item: Item) -> StructureFile | Sequences | Refusal:
@@ -150,7 +159,9 @@ def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[Domai
             file.source, chain, domains or [chain.whole], ordered, classifier, notes
         )
     mark = signature(file.data)
-    return [replace(row, signature=mark) for row in rows] + [
+    return [
+        replace(row, signature=mark, protein=structure.title_of(row.chain or "")) for row in rows
+    ] + [
         DomainRow(file.source, name, Status.SKIPPED, reason=why) for name, why in structure.skipped
     ]
 
@@ -159,12 +170,13 @@ def _sequence_rows(item: Sequences, classifiers: Classifiers) -> list[DomainRow]
     from gapfill_gui.cath.sequence.domains import classify_chains
 
     chains = [Chain(name, residues) for name, residues in item.records]
+    descriptions = item.descriptions or ("",) * len(chains)
     long_enough = [chain for chain in chains if len(chain) >= MIN_DOMAIN_RESIDUES]
     found = classify_chains(long_enough, classifiers.for_sequences(), classifiers.whole, UNWATCHED)
     answers = dict(zip(long_enough, found, strict=True))
     return [
-        _row(item.source, chain, number, domain, prediction)
-        for chain in chains
+        replace(_row(item.source, chain, number, domain, prediction), protein=description)
+        for chain, description in zip(chains, descriptions, strict=True)
         for number, (domain, prediction) in enumerate(
             answers.get(chain) or [(chain.whole, None)], 1
         )

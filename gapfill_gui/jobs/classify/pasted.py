@@ -6,7 +6,7 @@ from itertools import count
 from gapfill_gui.formats.kinds import Kind, identify_text
 from gapfill_gui.formats.sequences.files import parse_records
 from gapfill_gui.formats.structures.sources import SourceFile
-from gapfill_gui.jobs.classify.inputs import ClassifyInputs, Refusal, StructureFile
+from gapfill_gui.jobs.classify.inputs import ClassifyInputs, Item, Refusal, StructureFile, portions
 
 
 def unused_labels(sources: Iterable[SourceFile]) -> Iterator[str]:
@@ -24,7 +24,6 @@ def pasted_inputs(text: str, label: str) -> ClassifyInputs:
     if identify_text(text).kind is Kind.STRUCTURE:
         return ClassifyInputs((StructureFile(SourceFile(label), text.encode()),))
     parsed = parse_records(text, "The pasted text")
-    records = [(record.name, record.residues) for record in parsed.items]
     refused = (Refusal(SourceFile(label), reason, name) for name, reason in parsed.refused)
-    items = (*ClassifyInputs.of_sequences(records, label).items, *refused)
+    items: tuple[Item, ...] = (*portions(SourceFile(label), parsed.items), *refused)
     return ClassifyInputs(items, tuple(parsed.notes))

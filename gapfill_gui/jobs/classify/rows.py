@@ -32,7 +32,8 @@ class DomainRow:
     shown and exported without its file. `chain` is None where the whole file failed.
     `reason` says why a row was skipped or failed. `topology` and `superfamily` are None unless
     sure; read them through `levels`, which also gives the topology that a superfamily implies.
-    `signature` is that of a structure's file, as it was classified.
+    `signature` is that of a structure's file, as it was classified. `protein` is what the
+    file's header calls the chain.
     """
 
     source: SourceFile
@@ -52,6 +53,7 @@ class DomainRow:
     reason: str = ""
     topology: Guess | None = None
     signature: str = ""
+    protein: str = ""
 
     @property
     def levels(self) -> dict[Depth, Guess]:
@@ -123,6 +125,7 @@ COLUMNS = (
     Column("example_domain", "Example", tooltip="CATH's example domain of the superfamily"),
     Column("method", "Method", tooltip="What the architecture was told from"),
     Column("note", "Note"),
+    Column("protein", "Protein", tooltip="Its name in the file's header"),
 )
 
 
@@ -153,6 +156,7 @@ def cells(row: DomainRow) -> tuple[Cell, ...]:
         row.example_domain or None,
         row.method or None,
         "; ".join(filter(None, notes)) or None,
+        row.protein or None,
     )
 
 

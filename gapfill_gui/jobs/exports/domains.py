@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gapfill_gui.cath.names import label
+from gapfill_gui.common.colors import SERIES
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -19,9 +20,6 @@ from gapfill_gui.formats.structures.writing import coordinate_text, domain_model
 from gapfill_gui.jobs.classify.job import find_chain, read_again
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.structures.types import Chain, Domain
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("0072B2", "E69F00", "009E73", "CC79A7", "56B4E9", "D55E00", "F0E442")
 
 
 class _Located(NamedTuple):
@@ -183,7 +181,12 @@ def _by_file(
     rows: Sequence[DomainRow], progress: Progress
 ) -> Iterator[tuple[SourceFile, list[tuple[_Located, str]]]]:
     for source, group in groupby(_locate(rows, progress), lambda found: found.row.source):
-        yield source, [(found, _COLOURS[i % len(_COLOURS)]) for i, found in enumerate(group)]
+        yield source, [(found, _colour(found.row)) for found in group]
+
+
+def _colour(row: DomainRow) -> str:
+    """As in the window, by the domain's number in its chain."""
+    return SERIES[((row.number or 1) - 1) % len(SERIES)].removeprefix("#").upper()
 
 
 def _runs(found: _Located) -> list[list[str]]:

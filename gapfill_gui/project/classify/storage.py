@@ -39,6 +39,7 @@ class _Waiting:
     records: tuple[tuple[str, str], ...] = ()
     reason: str = ""
     record: str | None = None
+    descriptions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def _restored(stored: _Settings) -> ClassifySettings:
 
 def _waiting(item: Item) -> _Waiting:
     if isinstance(item, Sequences):
-        return _Waiting(item.source, item.records)
+        return _Waiting(item.source, item.records, descriptions=item.descriptions)
     if isinstance(item, Refusal):
         return _Waiting(item.source, reason=item.reason, record=item.record)
     return _Waiting(source_of(item))
@@ -85,7 +86,7 @@ def _waiting(item: Item) -> _Waiting:
 
 def _item(stored: _Waiting) -> Item:
     if stored.records:
-        return Sequences(stored.source, stored.records)
+        return Sequences(stored.source, stored.records, stored.descriptions)
     return Refusal(stored.source, stored.reason, stored.record) if stored.reason else stored.source
 
 

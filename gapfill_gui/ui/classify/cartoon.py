@@ -1,5 +1,6 @@
 """The geometry of a ribbon drawing, from C-alpha atoms alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +15,8 @@ from gapfill_gui.structures.types import Coordinates
 PIECE_BUDGET = 2400
 _PIECES_WANTED = 1500
 _MOST_STEPS = 6
+# The other chains are thinned to about this many straight pieces in all.
+_OTHERS_BUDGET = 1500
 _RIBBON_HALF_WIDTH = 1.05
 _ARROW_HALF_WIDTH = 1.9
 
@@ -30,12 +33,20 @@ def _spline(points: Points, steps: int) -> Points:
     return np.concatenate([np.einsum("nxk,sk->nsx", windows, weights).reshape(-1, 3), points[-1:]])
 
 
-def _upright(points: Points) -> Points:
-    """Centred, and turned so that the longest axis lies across the screen."""
+def upright_rotation(points: Points) -> Points:
+    """The rotation that lays the points' longest axis across the screen."""
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
     # A reflection would turn the helices left-handed.
-    return centred @ (axes * np.sign(np.linalg.det(axes)))
+    return axes * np.sign(np.linalg.det(axes))
+
+
+def outline(chains: Sequence[Coordinates]) -> Points:
+    """[piece, end, xyz]: plain traces, through every second or third atom if they are many."""
+    stride = 1 + sum(map(len, chains)) // _OTHERS_BUDGET
+    runs = (run[::stride] for atoms in chains for run in np.split(atoms, breaks(atoms) + 1))
+    pieces = (np.stack([run[:-1], run[1:]], axis=1) for run in runs)
+    return np.concatenate([np.empty((0, 2, 3)), *pieces])
 
 
 def _pieces(
@@ -75,7 +86,7 @@ class Cartoon:
         if len(alpha_carbons) < 5:
             return None
         kinds = Trace(alpha_carbons).kinds
-        atoms = _upright(alpha_carbons.astype(float))
+        atoms = alpha_carbons.astype(float)
         least = 2 if 2 * len(atoms) <= PIECE_BUDGET else 1
         steps = min(max(_PIECES_WANTED // len(atoms), least), _MOST_STEPS)
         runs = np.split(np.arange(len(atoms)), breaks(alpha_carbons) + 1)

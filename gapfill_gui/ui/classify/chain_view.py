@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from gapfill_gui.structures.edits import Edge, move_boundary
+from gapfill_gui.structures.edits import Edge, drag_boundary
 from gapfill_gui.structures.types import Domain
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection
@@ -94,7 +94,9 @@ class ChainView(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if drag := self._drag:
             boundary = round(self._position_at(event.position()))
-            moved = move_boundary(drag.domains, drag.index, drag.span, drag.edge, boundary)
+            moved = drag_boundary(
+                drag.domains, drag.index, drag.span, drag.edge, boundary, self.grid.length
+            )
             self._selection.preview(moved)
             self._selection.point_at(_residue_inside(boundary, drag.edge), pick=False)
         else:

@@ -11,10 +11,10 @@ from gapfill_gui.common.shell import quote_command
 from gapfill_gui.jobs.classify.rows import DomainRow, domain_table
 from gapfill_gui.jobs.exports import domains as domain_exports
 from gapfill_gui.jobs.exports.domains import Writer
+from gapfill_gui.ui.classify.batch_panel import BatchPanel
 from gapfill_gui.ui.classify.results import Results
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
-from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted
 from gapfill_gui.ui.workspace import Menu, Workspace
 
@@ -28,9 +28,9 @@ _FILES: dict[str, tuple[Writer, dict[str, str]]] = {
 
 
 class DomainExports(QObject):
-    def __init__(self, workspace: Workspace, results: Results, table: TableView) -> None:
+    def __init__(self, workspace: Workspace, results: Results, batch: BatchPanel) -> None:
         super().__init__(workspace)
-        self._workspace, self._results, self._table = workspace, results, table
+        self._workspace, self._results, self._batch = workspace, results, batch
         # The folders and files as the user gave them, for the command line.
         self.given: dict[Path, None] = {}
         add = partial(workspace.add_action, Menu.EXPORT)
@@ -40,22 +40,20 @@ class DomainExports(QObject):
 
     def _rows(self) -> list[DomainRow] | None:
         """Asks which, where the selection or the filter leaves room for doubt."""
-        options = {f"All {counted(len(self._table.rows), 'row')}": self._all_rows()}
-        if len(self._table.shown_rows) < len(self._table.rows):
-            shown = self._table.shown_rows
-            options = {f"The {len(shown):,} shown": shown} | options
-        if 1 < len(selected := self._table.selected_rows()) < len(self._table.shown_rows):
-            options = {f"The {len(selected):,} selected": selected} | options
+        shown, count = self._batch.shown_rows(), len(self._results.rows)
+        options: dict[str, Sequence[int]] = {}
+        selected = self._batch.selected_rows()
+        if len(self._batch.in_view.selected_rows()) > 1 and len(selected) < len(shown):
+            options[f"The {len(selected):,} selected"] = selected
+        if len(shown) < count:
+            options[f"The {len(shown):,} shown"] = shown
+        options[f"All {counted(count, 'row')}"] = shown if len(shown) == count else range(count)
         choice: str | None = next(iter(options))
         if len(options) > 1:
             choice = dialogs.ask_choice(self._workspace, "Export which rows?", "", list(options))
         if choice is None:
             return None
         return self._results.chains.for_export(self._results.rows[i] for i in options[choice])
-
-    def _all_rows(self) -> Sequence[int]:
-        shown, count = self._table.shown_rows, len(self._table.rows)
-        return shown if len(shown) == count else range(count)
 
     def _export_table(self) -> None:
         if (rows := self._rows()) is None:

@@ -16,10 +16,11 @@ from gapfill_gui.jobs.classify.chains import (
     key_of,
     with_domains,
 )
-from gapfill_gui.jobs.classify.job import load_chain
+from gapfill_gui.jobs.classify.job import load_with_others
 from gapfill_gui.jobs.classify.rows import DomainRow, Status
 from gapfill_gui.structures import edits
 from gapfill_gui.structures.edits import Edge
+from gapfill_gui.structures.ranges import parse_residues
 from gapfill_gui.structures.types import Chain, Domain
 from gapfill_gui.ui.classify import language_model
 from gapfill_gui.ui.classify.detail import Detail
@@ -34,7 +35,7 @@ _PATIENCE_MS = 120
 
 def _depict(row: DomainRow, _: Progress) -> Depiction:
     try:
-        return Depiction.of(load_chain(row))
+        return Depiction.of(*load_with_others(row))
     except InputError as error:
         # The author's numbers were in the file.
         unnumbered = Chain(row.chain or "", row.sequence, numbers=("",) * len(row.sequence))
@@ -79,6 +80,7 @@ class Inspector(QObject):
         self._actions = [self.split, self.merge, self.merge_with.menuAction()]
         self._actions += [self.start, self.end, self.unassign, self.reset]
         self.detail = Detail(self.selection, self._actions, self._ask_language_model)
+        self.detail.residues.editingFinished.connect(self._use_typed_residues)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self.detail.show_notice("Reading the file…"))
         self.show(None)
@@ -139,6 +141,7 @@ class Inspector(QObject):
         selection, chain = self.selection, self._editable()
         for action in self._actions:
             action.setEnabled(chain is not None)
+        self.detail.residues.setEnabled(chain is not None)
         if chain:
             owner = selection.owners[selection.cursor]
             self.split.setEnabled(
@@ -180,6 +183,20 @@ class Inspector(QObject):
         moved = edits.move_boundary(selection.domains, selection.current, nearest, edge, position)
         if moved != selection.domains:
             self._edit("move a boundary", moved)
+
+    def _use_typed_residues(self) -> None:
+        field, selection = self.detail.residues, self.selection
+        if not field.isModified() or not self._editable():
+            return
+        field.setModified(False)
+        try:
+            typed = parse_residues(field.text(), selection.chain)
+        except InputError as error:
+            self._workspace.messages.error(str(error), ClassifyTopic.EDIT)
+            return
+        self._workspace.messages.clear(ClassifyTopic.EDIT)
+        if typed != selection.domains[selection.current]:
+            self._edit("type boundaries", edits.assign(selection.domains, selection.current, typed))
 
     def _unassign(self) -> None:
         domains, current = self.selection.domains, self.selection.current

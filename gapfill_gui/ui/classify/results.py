@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
-from gapfill_gui.jobs.classify.chains import ChainKey, ChainResult, Setup
+from gapfill_gui.jobs.classify.chains import SHOWN_COLUMNS, ChainKey, ChainResult, Setup
 from gapfill_gui.jobs.classify.inputs import Item
-from gapfill_gui.jobs.classify.rows import COLUMNS, DomainRow, Status
+from gapfill_gui.jobs.classify.rows import DomainRow, Status
 from gapfill_gui.jobs.classify.updates import Arrival, ChainList, Changes
 from gapfill_gui.project.classify.document import ClassifyDocument
 from gapfill_gui.ui.widgets.table_model import Row
 
-_NAMES = [column.name for column in COLUMNS]
-ARCHITECTURE, STATUS, METHOD = map(_NAMES.index, ("architecture", "status", "method"))
+_NAMES = [column.name for column in SHOWN_COLUMNS]
+place_of = _NAMES.index
+ARCHITECTURE, STATUS = place_of("architecture"), place_of("status")
 
 
 class Results(QObject):

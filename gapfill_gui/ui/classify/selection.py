@@ -1,5 +1,6 @@
 """The chain in view. The map, the sequence and the 3D trace all observe it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,32 +10,54 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
 from gapfill_gui.structures.blocks import protein_blocks
+from gapfill_gui.structures.disorder import ordered_residues
 from gapfill_gui.structures.types import Chain, Domain
 from gapfill_gui.ui import theme
-from gapfill_gui.ui.classify.cartoon import Cartoon
+from gapfill_gui.ui.classify.cartoon import Cartoon, Points, outline
 
 UNASSIGNED = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Depiction:
-    """A chain with what the views draw of it, or the `problem` with its file."""
+    """A chain with what the views draw of it, or the `problem` with its file.
+
+    `ordered` marks the folded residues, and `others` is the outline of the file's other chains.
+    """
 
     chain: Chain
     blocks: str = ""
     cartoon: Cartoon | None = None
+    ordered: NDArray[np.bool_] | None = None
+    others: Points | None = None
     problem: str = ""
 
     @classmethod
-    def of(cls, chain: Chain) -> Self:
+    def of(cls, chain: Chain, others: Sequence[Chain] = ()) -> Self:
         if chain.backbone is None:
             return cls(chain)
-        return cls(chain, protein_blocks(chain), Cartoon.of(chain.alpha_carbons))
+        return cls(
+            chain,
+            protein_blocks(chain),
+            Cartoon.of(chain.alpha_carbons),
+            ordered_residues(chain),
+            outline([each.alpha_carbons for each in others]) if others else None,
+        )
 
 
 def domain_color(index: int) -> QColor:
     colors = theme.colors()
     return colors.tint(colors.muted, 0.6) if index == UNASSIGNED else colors.nth(index)
+
+
+def plddt_bands(plddt: NDArray) -> NDArray[np.intp]:
+    """AlphaFold's four bands of confidence, from 0 for under 50 to 3 for over 90."""
+    return np.digitize(np.nan_to_num(plddt), (50, 70, 90))
+
+
+def band_color(band: int) -> QColor:
+    """Red, orange, light blue and blue, which are near AlphaFold's own."""
+    return theme.colors().nth((5, 1, 4, 0)[band])
 
 
 class ChainSelection(QObject):

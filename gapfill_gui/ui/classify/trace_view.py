@@ -1,11 +1,15 @@
-"""The chain in 3D, coloured by domain. Painted back to front, so it needs no OpenGL."""
+"""The chain in 3D, coloured by domain or pLDDT. Painted back to front, so it needs no OpenGL."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
+    QAction,
     QBrush,
+    QColor,
     QContextMenuEvent,
     QKeyEvent,
     QMouseEvent,
@@ -17,13 +21,22 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.ui import theme
-from gapfill_gui.ui.classify.cartoon import PIECE_BUDGET, Cartoon, Points
-from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection, domain_color
+from gapfill_gui.ui.classify.cartoon import PIECE_BUDGET, Cartoon, Points, upright_rotation
+from gapfill_gui.ui.classify.selection import (
+    UNASSIGNED,
+    ChainSelection,
+    band_color,
+    domain_color,
+    plddt_bands,
+)
 from gapfill_gui.ui.widgets.pictures import show_picture_menu
 
 _SHADES = 12
 _RADIANS_A_PIXEL = 0.012
 _LOOP_ANGSTROM = 0.5
+# How much of its colour is left to a domain out of focus, and to the other chains.
+_UNFOCUSED = 0.22
+_OTHER_CHAINS = 0.3
 _KEY_TURNS = {
     Qt.Key.Key_Left: (-15, 0),
     Qt.Key.Key_Right: (15, 0),
@@ -33,13 +46,28 @@ _KEY_TURNS = {
 _KEY_ZOOMS = {Qt.Key.Key_Plus: 1.2, Qt.Key.Key_Equal: 1.2, Qt.Key.Key_Minus: 1 / 1.2}
 
 
+def _is_on(option: QAction) -> bool:
+    return option.isChecked() and option.isEnabled()
+
+
 class TraceView(QWidget):
+    """Its `actions` are the options of the view. They hold from one chain to the next."""
+
     def __init__(self, selection: ChainSelection) -> None:
         super().__init__(accessibleName="3D trace")
         self._selection = selection
         self._cartoon: Cartoon | None = None
-        self.rotation = np.eye(3)
+        self.rotation: Points = np.eye(3)
         self._zoom = 1.0
+        # The residues that are drawn, and those that the view is fitted to and turns about.
+        self.drawn = self.framed = np.zeros(0, bool)
+        self._centre = np.zeros(3)
+        self._reach = np.ones(2)
+        self.focus = self._option("Focus", "Fill the view with the selected domain")
+        self.hide_disorder = self._option("Folded", "Hide the disordered residues")
+        self.by_plddt = self._option("pLDDT", "Colour by the predictor's confidence")
+        self.other_chains = self._option("Others", "Show the file's other chains, faintly")
+        self.other_chains.setChecked(True)
         self._pressed = self._last = QPointF()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -60,6 +88,7 @@ class TraceView(QWidget):
                 return
             smooth = len(self._cartoon.ends) <= PIECE_BUDGET
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+            self._paint_other_chains(painter)
             self._paint_pieces(painter, self._cartoon)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_marks(painter, self._cartoon)
@@ -75,7 +104,7 @@ class TraceView(QWidget):
         if self._cartoon and (event.position() - self._pressed).manhattanLength() < 3:
             atoms = self._project(self._cartoon.atoms)
             distances = np.hypot(*(atoms[:, :2] - event.position().toTuple()).T)
-            near = np.flatnonzero(distances < 10)
+            near = np.flatnonzero((distances < 10) & self.drawn)
             if len(near):
                 self._selection.point_at(int(near[atoms[near, 2].argmax()]))
 
@@ -94,12 +123,36 @@ class TraceView(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         show_picture_menu(self, event.globalPos())
 
+    def _option(self, text: str, tip: str) -> QAction:
+        action = QAction(text, self, checkable=True, toolTip=tip)
+        action.triggered.connect(self._follow)
+        self.addAction(action)
+        return action
+
     def _follow(self) -> None:
-        depiction = self._selection.depiction
-        cartoon = depiction.cartoon if depiction else None
-        if cartoon is not self._cartoon:
-            self._cartoon, self.rotation, self._zoom = cartoon, np.eye(3), 1.0
+        selection = self._selection
+        depiction, before = selection.depiction, self._cartoon
+        self._cartoon = depiction.cartoon if depiction else None
         self.update()
+        if not depiction or not depiction.cartoon or depiction.ordered is None:
+            return
+        ordered, whole = depiction.ordered, np.ones(len(depiction.chain), bool)
+        self.focus.setEnabled(selection.current != UNASSIGNED)
+        self.hide_disorder.setEnabled(bool(ordered.any() and not ordered.all()))
+        self.by_plddt.setEnabled(depiction.chain.plddt is not None)
+        self.other_chains.setEnabled(depiction.others is not None)
+        framed = self.drawn = ordered if _is_on(self.hide_disorder) else whole
+        in_domain = self.drawn & (selection.owners == selection.current)
+        if _is_on(self.focus) and in_domain.any():
+            framed = in_domain
+        if depiction.cartoon is not before or not np.array_equal(framed, self.framed):
+            self._frame(depiction.cartoon, framed)
+
+    def _frame(self, cartoon: Cartoon, residues: NDArray[np.bool_]) -> None:
+        atoms = cartoon.atoms[residues]
+        self.framed, self._centre = residues, atoms.mean(axis=0)
+        self.rotation, self._zoom = upright_rotation(atoms), 1.0
+        self._reach = np.abs((atoms - self._centre) @ self.rotation)[:, :2].max(axis=0) + 3
 
     def _turn(self, across: float, down: float) -> None:
         angles = np.array([across, down]) * _RADIANS_A_PIXEL
@@ -115,20 +168,27 @@ class TraceView(QWidget):
 
     def _scale(self) -> float:
         """Pixels to the angstrom, so that the first view fits."""
-        assert self._cartoon is not None
-        reach = np.abs(self._cartoon.atoms[:, :2]).max(axis=0) + 3
-        return self._zoom * float(min(self.width() / reach[0], self.height() / reach[1])) / 2
+        return self._zoom * float(np.min((self.width(), self.height()) / self._reach)) / 2
 
     def _project(self, points: Points) -> Points:
         """Screen x and y, and nearness to the eye."""
         scale = self._scale()
         centre = (self.width() / 2, self.height() / 2, 0)
-        return points @ self.rotation * (scale, -scale, scale) + centre
+        return (points - self._centre) @ self.rotation * (scale, -scale, scale) + centre
+
+    def _paint_other_chains(self, painter: QPainter) -> None:
+        depiction, colors = self._selection.depiction, theme.colors()
+        if depiction and depiction.others is not None and _is_on(self.other_chains):
+            painter.setPen(QPen(colors.tint(colors.muted, _OTHER_CHAINS), 1))
+            lines = self._project(depiction.others)[:, :, :2].reshape(-1, 4)
+            painter.drawLines([QLineF(*line) for line in lines.tolist()])
 
     def _paint_pieces(self, painter: QPainter, cartoon: Cartoon) -> None:
         ends = self._project(cartoon.ends)
         nearness = ends[:, :, 2].mean(axis=1)
-        order = nearness.argsort()
+        # What is out of focus lies behind, so that it hides nothing.
+        order = np.lexsort((nearness, self.framed[cartoon.residues]))
+        order = order[self.drawn[cartoon.residues[order]]]
         fog = (nearness - nearness.min()) / max(np.ptp(nearness), 1e-6)
         normals = np.cross(cartoon.ends[:, 1] - cartoon.ends[:, 0], cartoon.edges.sum(axis=1))
         sizes = np.linalg.norm(normals, axis=1)
@@ -137,17 +197,24 @@ class TraceView(QWidget):
         corners = np.concatenate([left, right[:, ::-1]], axis=1)
         is_ribbon = sizes > 1e-3
         loop_width = max(1.2, _LOOP_ANGSTROM * self._scale())
-        colors = theme.colors()
+        colors, plddt = theme.colors(), self._selection.chain.plddt
+        color_of: Callable[[int], QColor] = domain_color
+        groups = self._selection.owners
+        if plddt is not None and _is_on(self.by_plddt):
+            color_of, groups = band_color, plddt_bands(plddt)
 
         @cache
-        def tools(owner: int, haze: int, light: int, ribbon: bool) -> tuple[QPen, QBrush]:
-            lit = domain_color(owner).darker(round(150 - 55 * light / _SHADES))
-            color = colors.tint(lit, 0.42 + 0.58 * haze / _SHADES)
+        def tools(
+            group: int, framed: bool, haze: int, light: int, ribbon: bool
+        ) -> tuple[QPen, QBrush]:
+            lit = color_of(group).darker(round(150 - 55 * light / _SHADES))
+            color = colors.tint(lit, 0.42 + 0.58 * haze / _SHADES if framed else _UNFOCUSED)
             # A ribbon's outline closes the cracks between its pieces.
             return QPen(color, 1.0 if ribbon else loop_width), QBrush(color)
 
         styles = zip(
-            self._selection.owners[cartoon.residues[order]].tolist(),
+            groups[cartoon.residues[order]].tolist(),
+            self.framed[cartoon.residues[order]].tolist(),
             np.rint(fog[order] * _SHADES).tolist(),
             np.rint(np.where(is_ribbon, facing, 0.8)[order] * _SHADES).tolist(),
             is_ribbon[order].tolist(),
@@ -178,7 +245,8 @@ class TraceView(QWidget):
             painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(index + 1))
         painter.setPen(QPen(colors.text, 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(QPointF(*atoms[selection.cursor]), 4, 4)
+        if self.drawn[selection.cursor]:
+            painter.drawEllipse(QPointF(*atoms[selection.cursor]), 4, 4)
         if self.hasFocus():
             painter.setPen(colors.accent)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)

@@ -10,11 +10,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from gapfill_gui.ui import theme
-from gapfill_gui.ui.classify.selection import ChainSelection, domain_color
+from gapfill_gui.ui.classify.selection import ChainSelection, band_color, domain_color, plddt_bands
 
 _LINE_GAP = 8
 _CENTRE = Qt.AlignmentFlag.AlignCenter
-_PLDDT_BANDS = (50, 70, 90)
 _RULER_STEPS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 50_000)
 _RULER_SPACING = 60
 
@@ -186,18 +185,17 @@ class TrackPainter:
         """Height says the same as colour. The map shows the mean of the residues under a pixel."""
         plddt = self._selection.chain.plddt
         assert plddt is not None
-        palette = [self._colors.nth(index) for index in (5, 1, 4, 0)]
         values = np.nan_to_num(plddt[self._start : self._stop])
         stride = max(1, round(2 / self._grid.cell))
         starts = np.arange(0, len(values), stride)
         counts = np.diff(starts, append=len(values))
         means = np.add.reduceat(values, starts) / counts
-        bands = np.digitize(means, _PLDDT_BANDS)
+        bands = plddt_bands(means)
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for start, count, mean, band in np.stack([starts, counts, means, bands], 1).tolist():
             box = self._box(Track.PLDDT, self._start + start, self._start + start + count)
             box.setTop(box.bottom() - (box.height() - 1) * mean / 100)
-            self._painter.fillRect(box, palette[int(band)])
+            self._painter.fillRect(box, band_color(int(band)))
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _paint_cursor(self) -> None:

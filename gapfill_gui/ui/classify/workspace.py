@@ -46,7 +46,7 @@ class ClassifyWorkspace(Workspace):
         self.batch = BatchPanel(self.results)
         self.inspector = Inspector(self, self.results)
         self.settings = SettingsBar(self)
-        self.exports = DomainExports(self, self.results, self.batch.table)
+        self.exports = DomainExports(self, self.results, self.batch)
         self._lay_out()
 
         self.results.rebuilt.connect(self._show_rebuilt)
@@ -93,7 +93,7 @@ class ClassifyWorkspace(Workspace):
         )
 
     def copy(self) -> None:
-        self.batch.table.copy()
+        self.batch.in_view.copy()
 
     def document(self) -> ClassifyDocument | None:
         return self.results.document() if self.results.rows or self.results.chains.waiting else None
@@ -122,6 +122,7 @@ class ClassifyWorkspace(Workspace):
         )
         self._remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.batch.table.addAction(self._remove)
+        self.batch.proteins.addAction(self._remove)
         self.empty = EmptyState(
             "Drop structures or sequences",
             "One file, or a folder of predicted models. GapFill cuts each chain into domains and "
@@ -142,7 +143,7 @@ class ClassifyWorkspace(Workspace):
             self.batch.filter,
         )
         tools.setStretchFactor(self.batch.filter, 3)
-        halves = {self.batch: 9, self.inspector.detail: 11}
+        halves = {self.batch: 1, self.inspector.detail: 1}
         content = QWidget()
         content.setLayout(column(tools, splitter("classify", Qt.Orientation.Vertical, halves)))
         self._pages = QStackedWidget()
@@ -188,7 +189,7 @@ class ClassifyWorkspace(Workspace):
         self.batch.filter.clear()
         self.batch.show_next_arrival()
         self._refresh()
-        self.batch.table.setFocus()
+        self.batch.in_view.setFocus()
         self.changed.emit()
         self._resume()
 
@@ -251,9 +252,9 @@ class ClassifyWorkspace(Workspace):
         self.changed.emit()
 
     def _remove_selected(self) -> None:
-        keys = dict.fromkeys(key_of(self.results.rows[i]) for i in self.batch.table.selected_rows())
+        keys = dict.fromkeys(key_of(self.results.rows[i]) for i in self.batch.selected_rows())
         if keys:
-            self.batch.table.clearSelection()
+            self.batch.in_view.clearSelection()
             text = f"remove {counted(len(keys), 'chain')}"
             self.undo_stack.push(ChangeChains(text, self.results, keys))
 

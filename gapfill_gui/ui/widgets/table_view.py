@@ -181,7 +181,8 @@ class TableView(QTableView):
 
     def select_row(self, row: int) -> None:
         if row in self.shown_rows:
-            place = max(self.currentIndex().column(), 0)
+            current, leftmost = self.currentIndex(), self.horizontalHeader().logicalIndex(0)
+            place = current.column() if current.isValid() else leftmost
             self.selectionModel().setCurrentIndex(
                 self._model.index(self.shown_rows.index(row), place),
                 QItemSelectionModel.SelectionFlag.ClearAndSelect

@@ -17,6 +17,11 @@ def label(text: str = "", role: Role = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+def link(text: str, url: str) -> str:
+    """Markup for a label of rich text."""
+    return f'<a href="{html.escape(url)}">{html.escape(text)}</a>'
+
+
 def tooltip(text: str) -> str:
     """Tooltips are always open to markup; this one shows `text` as it is, wrapped."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
