@@ -89,7 +89,7 @@ def test_proteins_with_both_domains_are_found_and_exported(
     classify.exports.actions[0].trigger()
     settle(classify)
     with (tmp_path / "both.csv").open(encoding="utf-8-sig") as stream:
-        assert {row["protein"] for row in csv.DictReader(stream)} == {alpha.name}
+        assert {row["chain"] for row in csv.DictReader(stream)} == {"A"}
 
 
 def test_the_trace_focuses_and_shows_the_other_chains(classify, drop, type_residues):
