@@ -16,6 +16,7 @@ from gapfill_gui.ui.runner import Job, Runner, Task
 from gapfill_gui.ui.topics import ShellTopic, Topic, TopicKey
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot, column
+from gapfill_gui.ui.widgets.forms import enter_typed_values
 from gapfill_gui.ui.widgets.messages import MessageArea
 from gapfill_gui.ui.widgets.text import tooltip
 
@@ -49,6 +50,12 @@ class Shell(Protocol):
 
     def fill_document(self) -> Any:
         """The `FillDocument` that is open, or None."""
+
+    def once_settled(self, then: Slot) -> None:
+        """Call `then` once the documents hold every value typed and every edit made so far."""
+
+    def take_up_changed(self, paths: Sequence[Path], then: Slot) -> None:
+        """Call `then`, to add these files, once they have replaced the project's older copies."""
 
     def input_paths(self) -> Iterable[Path]:
         """Every file that the open work was read from; to be gone through once, on any thread."""
@@ -84,6 +91,8 @@ class Workspace(QWidget):
     chrome_changed = Signal()
 
     help_page = "index.md"
+    # Of the short tasks that carry out an edit. Saving, closing and exporting wait for them.
+    edit_topics: tuple[Topic, ...] = ()
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -160,7 +169,16 @@ class Workspace(QWidget):
         tip: str = "",
     ) -> QAction:
         """It is in the menu, and its shortcut works, while this workspace is in view."""
-        action = make_action(self, text, slot, shortcut, tip)
+
+        def act() -> None:
+            if menu is Menu.EXPORT:
+                self.shell.once_settled(slot)
+            else:
+                # A shortcut leaves the focus where it is, so a field would not know to enter.
+                enter_typed_values(self)
+                slot()
+
+        action = make_action(self, text, act, shortcut, tip)
         self.menu_actions[menu].append(action)
         self.chrome_changed.emit()
         return action

@@ -35,6 +35,10 @@ class Opening:
         self._jobs = count()
 
     def open(self, sources: Sequence[GivenInput], then: Slot | None = None) -> None:
+        paths = [source.path for source in sources if source.path]
+        self._workspace.shell.take_up_changed(paths, partial(self._read, sources, then))
+
+    def _read(self, sources: Sequence[GivenInput], then: Slot | None) -> None:
         session = self._session
         has_scaffold = bool(session.document.entries)
         job = partial(open_inputs, sources, has_scaffold, session.answers.cache)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from gapfill_gui import __version__
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
+from gapfill_gui.common.signals import killed_status, on_termination
 from gapfill_gui.ui.runner import Task, describe
 from gapfill_gui.ui.shell.main_window import MainWindow
 
@@ -89,6 +90,16 @@ def run(files: Sequence[Path]) -> int:
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _traceback: window.show_error(describe(error))
     signal.signal(signal.SIGINT, lambda *_: window.close())
+
+    def stop(number: int) -> None:
+        window.projects.autosave_now()
+        window.runner.shut_down()
+        # Unlike `quit`, this asks nothing, and so leaves the autosave to be recovered.
+        application.exit(killed_status(number))
+
+    # Between events, so that no edit is caught half done.
+    on_termination(lambda number, _: QTimer.singleShot(0, window, lambda: stop(number)))
+    application.commitDataRequest.connect(lambda _: window.projects.autosave_now())
     application.file_opened.connect(lambda name: window.open_paths([Path(name)]))
     window.show()
     QTimer.singleShot(0, window, lambda: window.start(files))

@@ -1,5 +1,6 @@
 """The window: three workspaces, each built when it is first needed, and the way into them."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain, count
@@ -26,7 +27,8 @@ from gapfill_gui.ui.shell.routing import Place, Sorted, home_of, sort_paths
 from gapfill_gui.ui.shell.status_bar import StatusBar
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
-from gapfill_gui.ui.widgets.controls import column
+from gapfill_gui.ui.widgets.controls import Slot, column
+from gapfill_gui.ui.widgets.forms import enter_typed_values
 from gapfill_gui.ui.widgets.text import counted
 from gapfill_gui.ui.workspace import Workspace
 
@@ -64,6 +66,8 @@ class MainWindow(QMainWindow):
         self._openings = count()
         self._pages = QStackedWidget()
         self._may_close = False
+        self._unsettled: deque[Slot] = deque()
+        self.runner.changed.connect(self._go_on_if_settled)
         self.projects = Projects(self)
         self.projects.state_changed.connect(self._refresh_title)
         self.status_bar = StatusBar(self.runner)
@@ -71,7 +75,7 @@ class MainWindow(QMainWindow):
         self.header = Header(self.menus)
         self.header.tabs.currentChanged.connect(lambda index: self.show_place(list(Place)[index]))
         centre = QWidget()
-        centre.setLayout(column(self.header, self._pages, spacing=0))
+        centre.setLayout(column(self.header, self.projects.offers, self._pages, spacing=0))
         self.setCentralWidget(centre)
         self.setStatusBar(self.status_bar)
         self._drops = DropCatcher(self._pages)
@@ -85,7 +89,7 @@ class MainWindow(QMainWindow):
         last = preferences.text("workspace")
         self.show_place(Place[last] if last in Place.__members__ and not files else Place.FILL)
         self._refresh_title()
-        self.projects.offer_recovery()
+        self.projects.offers.look_for_abandoned()
         self.open_paths(files)
 
     @property
@@ -104,6 +108,7 @@ class MainWindow(QMainWindow):
             workspace.chrome_changed.connect(self._refresh_chrome)
             if place in SAVED_PLACES:
                 workspace.changed.connect(self.projects.note_change)
+                workspace.undo_stack.indexChanged.connect(self.projects.note_edit)
         return self.workspaces[place]
 
     def show_place(self, place: Place) -> Any:
@@ -151,11 +156,23 @@ class MainWindow(QMainWindow):
     def fill_document(self) -> Any:
         return self.workspace(Place.FILL).document()
 
+    def enter_typed_values(self) -> None:
+        enter_typed_values(self, applying=True)
+
+    def once_settled(self, then: Slot) -> None:
+        self.enter_typed_values()
+        self._unsettled.append(then)
+        self._go_on_if_settled()
+
+    def take_up_changed(self, paths: Sequence[Path], then: Slot) -> None:
+        self.projects.take_up_changed(paths, then)
+
     def input_paths(self) -> Iterable[Path]:
         return chain(self.work_inputs(), filter(None, [self.projects.path]))
 
     def work_inputs(self) -> Iterable[Path]:
-        return chain(*[workspace.input_paths() for workspace in self.workspaces.values()])
+        read = [workspace.input_paths() for workspace in self.workspaces.values()]
+        return chain(*read, self.projects.files_set_aside())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._drops.watch(self.windowHandle())
@@ -177,6 +194,11 @@ class MainWindow(QMainWindow):
         loss = " ".join(filter(None, losses))
         return not loss or bool(dialogs.ask_choice(self, "Close GapFill?", loss, ["Close anyway"]))
 
+    def _go_on_if_settled(self) -> None:
+        workspaces = self.workspaces.values()
+        while self._unsettled and not any(w.is_busy_with(w.edit_topics) for w in workspaces):
+            self._unsettled.popleft()()
+
     def _agree_to_close(self) -> None:
         self._may_close = True
         # Within `closeEvent`, Qt ignores this; after a save that took a while, it closes.
@@ -187,6 +209,8 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{projects.name}[*] – GapFill")
         self.setWindowModified(projects.modified)
         state = "Edited" if projects.modified else "Saved" if projects.path else ""
+        if not projects.modified and projects.offers.has_changes_to(projects.path):
+            state = "Changes to recover"
         state = "Saving…" if projects.saving else state
         self.header.project.setText(f"{projects.name} · {state}" if state else "")
 

@@ -2,35 +2,36 @@
 
 import hashlib
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.common.folders import home_folder
-from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.common.table_files import refuse_overwriting
 from gapfill_gui.formats.kinds import PROJECT_SUFFIX
 from gapfill_gui.ui import preferences
 from gapfill_gui.ui.runner import Task
 from gapfill_gui.ui.shell.autosave import RecoveryFile
+from gapfill_gui.ui.shell.recovery import RecoveryOffers
 from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
-from gapfill_gui.ui.widgets.text import counted
+from gapfill_gui.ui.widgets.forms import refusals
 
 if TYPE_CHECKING:
     from gapfill_gui.project.project_file import Project
     from gapfill_gui.ui.shell.main_window import MainWindow
 
 SAVED_PLACES = (Place.FILL, Place.CLASSIFY)
-AUTOSAVE_MS = 3000
+AUTOSAVE_MS = 250
 # A large project is autosaved less often, so that it takes at most this share of the time.
 _AUTOSAVE_SHARE = 0.1
 _LOCK_PATIENCE_MS = 30_000
@@ -38,6 +39,11 @@ _LOCK_PATIENCE_MS = 30_000
 
 def _nothing() -> None:
     pass
+
+
+def _documents(project: "Project | None") -> tuple[Any, Any]:
+    """One for each of `SAVED_PLACES`."""
+    return (project.fill, project.classify) if project else (None, None)
 
 
 def _save(project: "Project", path: Path, inputs: Iterable[Path], _: Progress) -> "Project":
@@ -71,9 +77,11 @@ class Projects(QObject):
         # The project as it was opened or last saved, without its documents.
         self._stored: Project | None = None
         self._revision = self._saved_revision = 0
+        # The user's own changes, as against results that arrive.
+        self._edits = 0
         self._after_saving: list[Slot] = []
         self._recovery = RecoveryFile()
-        self._abandoned: RecoveryFile | None = None
+        self.offers = RecoveryOffers(self._recover, self.state_changed.emit)
         self._autosave_timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
         self._autosave_timer.timeout.connect(self.autosave)
 
@@ -98,6 +106,9 @@ class Projects(QObject):
         if not self._autosave_timer.isActive():
             self._autosave_timer.start()
         self.state_changed.emit()
+
+    def note_edit(self) -> None:
+        self._edits += 1
 
     def new(self) -> None:
         self.confirm_leaving(partial(self._adopt, None))
@@ -124,38 +135,69 @@ class Projects(QObject):
         )
 
     def save(self, then: Slot = _nothing) -> None:
-        if self.saving:
-            self._after_saving.append(partial(self.save, then))
-        elif self.path:
-            self._save_to(self.path, then)
-        else:
-            self.save_as(then)
+        def start() -> None:
+            if self.path:
+                self._save_to(self.path, then)
+            else:
+                self.save_as(then)
+
+        self._once_ready(start)
 
     def save_as(self, then: Slot = _nothing) -> None:
-        if self.saving:
-            self._after_saving.append(partial(self.save_as, then))
-        elif answer := dialogs.ask_save_path(
-            self._window, "Save the project", self.name, {"GapFill project": PROJECT_SUFFIX}
-        ):
-            self._save_to(answer[0], then)
+        def ask() -> None:
+            formats = {"GapFill project": PROJECT_SUFFIX}
+            if answer := dialogs.ask_save_path(
+                self._window, "Save the project", self.name, formats
+            ):
+                self._save_to(answer[0], then)
+
+        self._once_ready(ask)
 
     def confirm_leaving(self, then: Slot) -> None:
         """Call `then` once the work is saved or given up, which may be later, or never."""
-        if self.saving:
-            self._after_saving.append(partial(self.confirm_leaving, then))
-            return
+        self._once_ready(partial(self._ask_before_leaving, then))
+
+    def _once_ready(self, then: Slot) -> None:
+        """Once the documents hold all that the user has done, and no save is under way."""
+
+        def go_on() -> None:
+            if self.saving:
+                self._after_saving.append(partial(self._once_ready, then))
+            else:
+                then()
+
+        self._window.once_settled(go_on)
+
+    def _ask_before_leaving(self, then: Slot) -> None:
         built = [self._window.workspaces.get(place) for place in SAVED_PLACES]
         at_risk = self.path or any(each.has_own_work() for each in built if each)
-        if not self.modified or not at_risk:
+        left_out = self._left_out()
+        if not (left_out or (self.modified and at_risk)):
             then()
             return
         question = f"Save the changes to {self.name}?" if self.path else "Save your work?"
         detail = "What has not been saved will be lost. An export cannot be opened as a project."
-        choice = dialogs.ask_choice(self._window, question, detail, ["Save", "Don't save"])
+        choice = dialogs.ask_choice(
+            self._window, question, f"{detail}\n\n{left_out}", ["Save", "Don't save"]
+        )
+        edits = self._edits
+
+        def leave() -> None:
+            # The window stays in use while a large project is being written.
+            if self._edits == edits:
+                then()
+            else:
+                self.confirm_leaving(then)
+
         if choice == "Save":
-            self.save(then)
+            self.save(partial(self._window.once_settled, leave))
         elif choice:
             then()
+
+    def _left_out(self) -> str:
+        """What the user should know if a field holds something that the project cannot."""
+        reasons = " ".join(refusals(self._window))
+        return f"A value that you typed is not saved. {reasons}" if reasons else ""
 
     def autosave(self) -> None:
         if ShellTopic.AUTOSAVE in self._window.runner.tasks:
@@ -163,7 +205,7 @@ class Projects(QObject):
             return
         if not self.modified:
             return
-        project, started = self._snapshot(), time.monotonic()
+        project, started = self.snapshot(), time.monotonic()
         if not (project.fill or project.classify):
             self._recovery.discard()
             return
@@ -179,53 +221,62 @@ class Projects(QObject):
         job = partial(self._recovery.write, project)
         self._window.runner.start(ShellTopic.AUTOSAVE, Task("", job, finish, fail))
 
-    def offer_recovery(self) -> None:
-        found = self._abandoned = RecoveryFile.claim_abandoned()
-        if not found:
-            return
-        workspace = self._window.current
-
-        def recover(project: "Project") -> None:
-            own = project.origin and project.origin.path == str(found.path.absolute())
-            self._adopt(replace(project, origin=None) if own else project)
-            self._recovery.release()
-            self._recovery = found
-            self._revision += 1
-            self.state_changed.emit()
-
-        def load() -> None:
-            workspace.run(
-                ShellTopic.PROJECT,
-                "Recovering",
-                partial(_load, found.path),
-                lambda project: self.confirm_leaving(partial(recover, project)),
-            )
-
-        def discard() -> None:
-            workspace.messages.clear(ShellTopic.RECOVERY)
-            found.discard()
-            found.release()
-            self.offer_recovery()
-
-        when = datetime.fromtimestamp(found.path.stat().st_mtime)
-        workspace.messages.warning(
-            f"GapFill did not close properly. Unsaved work from {when:%d %B at %H:%M} was kept.",
-            ShellTopic.RECOVERY,
-            {"Recover": load, "Discard": discard},
-        )
+    def autosave_now(self) -> None:
+        """For when the system is about to end the program, with no time to ask."""
+        self._window.enter_typed_values()
+        self._window.runner.discard(ShellTopic.AUTOSAVE)
+        if self.modified and any(_documents(project := self.snapshot())):
+            with suppress(GapFillError):
+                self._recovery.write(project, UNWATCHED)
 
     def close(self) -> None:
         """The user has agreed to leave, and the workers have stopped."""
         self._forget_autosave()
-        for each in filter(None, (self._recovery, self._abandoned)):
-            each.release()
+        self._recovery.release()
+        self.offers.release()
 
-    def _snapshot(self) -> "Project":
+    def snapshot(self) -> "Project":
+        """The project as it stands in the window."""
         from gapfill_gui.project.project_file import Project
 
         built = (self._window.workspaces.get(place) for place in SAVED_PLACES)
         fill, classify = (workspace.document() if workspace else None for workspace in built)
         return replace(self._stored or Project(), fill=fill, classify=classify)
+
+    def revise(self, project: "Project") -> None:
+        """Go on with the same project, whose files are now elsewhere or otherwise."""
+        pairs = zip(SAVED_PLACES, _documents(self.snapshot()), _documents(project), strict=True)
+        self._show(project, [place for place, old, new in pairs if old != new])
+        self.note_change()
+        self._report_links()
+
+    def files_set_aside(self) -> list[Path]:
+        """The user's files that are missing, or that the project reads from its own copies."""
+        return list(map(Path, self._stored.set_aside().values())) if self._stored else []
+
+    def take_up_changed(self, paths: Sequence[Path], then: Slot) -> None:
+        if self.files_set_aside():
+            from gapfill_gui.ui.shell.links import take_up_changed
+
+            take_up_changed(self._window, paths, then)
+        else:
+            then()
+
+    def _recover(self, copy: RecoveryFile) -> None:
+        def adopt(project: "Project") -> None:
+            is_untitled = project.origin and project.origin.path == str(copy.path.absolute())
+            self._adopt(replace(project, origin=None) if is_untitled else project)
+            self._recovery.release()
+            self._recovery = copy
+            self._revision += 1
+            self.offers.withdraw(copy)
+
+        self._window.current.run(
+            ShellTopic.PROJECT,
+            "Recovering",
+            partial(_load, copy.path),
+            lambda project: self.confirm_leaving(partial(adopt, project)),
+        )
 
     def _forget_autosave(self) -> None:
         self._autosave_timer.stop()
@@ -233,11 +284,16 @@ class Projects(QObject):
         self._recovery.discard()
 
     def _save_to(self, path: Path, then: Slot) -> None:
-        revision = self._revision
+        project, revision, left_out = self.snapshot(), self._revision, self._left_out()
 
         def finish(saved: "Project") -> None:
             self._stored = replace(saved, fill=None, classify=None)
             self._saved_revision = revision
+            if saved.missing != project.missing:
+                self._report_links()
+            if left_out:
+                self._revision += 1
+                self._window.current.messages.warning(left_out, ShellTopic.SAVE)
             if self.modified:
                 self._autosave_timer.start()
             else:
@@ -256,56 +312,33 @@ class Projects(QObject):
 
         for workspace in self._window.workspaces.values():
             workspace.messages.clear(ShellTopic.SAVE)
-        job = partial(_save, self._snapshot(), path, self._window.work_inputs())
+        job = partial(_save, project, path, self._window.work_inputs())
         # Untitled, so that it cannot be cancelled with the file already replaced.
         self._window.runner.start(ShellTopic.SAVE, Task("", job, finish, fail))
         self.state_changed.emit()
 
     def _adopt(self, project: "Project | None") -> None:
-        window = self._window
-        documents = (project.fill, project.classify) if project else (None, None)
-        held = [place for place, each in zip(SAVED_PLACES, documents, strict=True) if each]
-        for place, document in zip(SAVED_PLACES, documents, strict=True):
-            if document or place in window.workspaces:
-                window.workspace(place).start_over(document)
-        if held and window.place not in held:
-            window.show_place(held[0])
-        self._stored = replace(project, fill=None, classify=None) if project else None
+        """Put another project in the window, or none."""
+        self._show(project, SAVED_PLACES)
+        documents = zip(SAVED_PLACES, _documents(project), strict=True)
+        held = [place for place, document in documents if document]
+        if held and self._window.place not in held:
+            self._window.show_place(held[0])
         self._saved_revision = self._revision
         self._forget_autosave()
+        if self.offers.has_changes_to(self.path):
+            self.offers.show_offers(first=self.path)
         self.state_changed.emit()
-        self._report_missing()
+        self._report_links()
 
-    def _report_missing(self) -> None:
-        if missing := self._stored.missing if self._stored else ():
-            which = f"{missing[0]} and others" if len(missing) > 1 else missing[0]
-            self._window.current.messages.warning(
-                f"{counted(len(missing), 'file')} of this project cannot be found as saved: "
-                f"{which}. The results are all here.",
-                ShellTopic.MISSING_FILES,
-                {"Look in a folder…": self._look_for_missing},
-            )
+    def _show(self, project: "Project | None", places: Collection[Place]) -> None:
+        for place, document in zip(SAVED_PLACES, _documents(project), strict=True):
+            if place in places and (document or place in self._window.workspaces):
+                self._window.workspace(place).start_over(document)
+        self._stored = replace(project, fill=None, classify=None) if project else None
 
-    def _look_for_missing(self) -> None:
-        if folder := dialogs.ask_folder(self._window, "Where are the files now?"):
-            self._search(folder)
+    def _report_links(self) -> None:
+        if self._stored:
+            from gapfill_gui.ui.shell.links import report_links
 
-    def _search(self, folder: Path) -> None:
-        from gapfill_gui.project.project_file import find_missing
-
-        project, revision = self._snapshot(), self._revision
-
-        def finish(found: "Project") -> None:
-            if found.missing == project.missing:
-                self._window.current.messages.info(
-                    f"None of them is in {folder}.", ShellTopic.PROJECT
-                )
-            elif self._revision != revision or self._snapshot().origin != project.origin:
-                # The work has moved on meanwhile, and must not be set back.
-                self._search(folder)
-            else:
-                self._adopt(found)
-                self.note_change()
-
-        job = partial(find_missing, project, folder)
-        self._window.current.run(ShellTopic.PROJECT, "Looking for moved files", job, finish)
+            report_links(self._window)

@@ -21,9 +21,12 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.ui.widgets.controls import Slot, column
 from gapfill_gui.ui.widgets.text import label, tooltip
 
+_ERROR = "refusal"
+
 
 def error_label() -> QLabel:
     widget = label(role="error", wrap=True)
+    widget.setObjectName(_ERROR)
     widget.hide()
     return widget
 
@@ -90,18 +93,38 @@ class MenuBox(QComboBox):
 
 
 class LineField(QLineEdit):
-    """Calls `on_edited` once the user has changed it and moved on, or pressed Enter."""
+    """Calls `on_edited` once the user has changed it and moved on, or pressed Enter.
 
-    def __init__(self, on_edited: Slot, name: str, placeholder: str = "") -> None:
+    One that `needs_applying` has a button for that: moving on leaves what was typed as it is.
+    """
+
+    def __init__(
+        self, on_edited: Slot, name: str, placeholder: str = "", needs_applying: bool = False
+    ) -> None:
         super().__init__(placeholderText=placeholder)
         self.setAccessibleName(name)
-        self._on_edited = on_edited
-        self.editingFinished.connect(self._finish)
+        self._on_edited, self.needs_applying = on_edited, needs_applying
+        if not needs_applying:
+            self.editingFinished.connect(self.enter)
 
-    def _finish(self) -> None:
+    def enter(self) -> None:
         if self.isModified():
             self.setModified(False)
             self._on_edited()
+
+
+def enter_typed_values(parent: QWidget, applying: bool = False) -> None:
+    """Enter what has been typed into any field under `parent`, as if its user had moved on."""
+    for field in parent.findChildren(LineField):
+        if applying or not field.needs_applying:
+            field.enter()
+    for box in parent.findChildren(QSpinBox):
+        box.interpretText()
+
+
+def refusals(parent: QWidget) -> list[str]:
+    """Why values that still stand in the fields under `parent` were not taken."""
+    return [each.text() for each in parent.findChildren(QLabel, _ERROR) if not each.isHidden()]
 
 
 class Prompt(QDialog):

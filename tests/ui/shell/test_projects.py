@@ -44,6 +44,12 @@ def names_in(path):
     return [each.name for each in project_file.load_project(path, path.parent).fill.scaffolds]
 
 
+def offer_in(window):
+    [banner] = window.projects.offers.banners.values()
+    assert banner.isVisible()
+    return banner
+
+
 def recovery_files():
     return list(home_folder().glob("recovery/*.gapfill"))
 
@@ -163,8 +169,10 @@ application.exec()
 """
     command = [sys.executable, "-c", script, path, SCAFFOLD_FILE]
     assert subprocess.run(command, timeout=120).returncode == -signal.SIGKILL
-    window = new_window()
-    window.current.messages.banners[ShellTopic.RECOVERY].buttons["Recover"].click()
+    window = new_window(path)
+    settle(window)
+    assert window.header.project.text() == "day · Changes to recover"
+    offer_in(window).buttons["Recover"].click()
     settle(window)
     assert (len(names(window)), window.projects.path, window.isWindowModified()) == (2, path, True)
     assert names_in(path) == ["ubiquitin"]
@@ -178,7 +186,7 @@ def test_a_living_windows_autosave_is_no_crash(window, new_window, drop, answers
     window.projects.autosave()
     settle(window)
     assert len(recovery_files()) == 1
-    assert ShellTopic.RECOVERY not in new_window().current.messages.banners
+    assert not new_window().projects.offers.banners
     answers.choices.append("Don't save")
     window.close()
     assert recovery_files() == []

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.review import Review
@@ -14,7 +14,7 @@ from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.sequence.tracks import Tracks, suggestion
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.widgets.controls import button, column, row
-from gapfill_gui.ui.widgets.forms import complaining, error_label
+from gapfill_gui.ui.widgets.forms import LineField, complaining, error_label
 from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
 
 _HOW = "Drag across residues to reopen them, or click between two to insert a gap."
@@ -33,9 +33,10 @@ class SelectionBar(QWidget):
         self._proposal = ""
         self.error = error_label()
         self.title = label(role="section")
-        self.field = QLineEdit(placeholderText="Length or mass")
+        self.field = LineField(
+            self.apply, "Length or mass of the gap", "Length or mass", needs_applying=True
+        )
         self.field.setToolTip(tooltip(_FORMS))
-        self.field.setAccessibleName("Length or mass of the gap")
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("00 aa, 0000.0000 Da") + 24)
         self.field.returnPressed.connect(self.apply)
         self.field.textEdited.connect(lambda: self.error.hide())
