@@ -24,6 +24,13 @@ _SAMPLED_SIGNATURE = re.compile(r"\d+-[0-9a-f]{8}")
 _MOST_FOLDERS = 5_000
 
 
+def by_path(signatures: Mapping[SourceFile, str]) -> dict[str, Contents]:
+    contents: dict[str, dict[str, str]] = defaultdict(dict)
+    for source, mark in signatures.items():
+        contents[source.path][source.member] = mark
+    return dict(contents)
+
+
 def is_sampled(contents: Contents) -> bool:
     """Whether a file is known only as format 1 knew it: by its size and its middle 8 KB."""
     return any(map(_SAMPLED_SIGNATURE.fullmatch, contents.values()))

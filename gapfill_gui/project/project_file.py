@@ -5,7 +5,6 @@ import json
 import os
 import tempfile
 import zipfile
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -38,6 +37,7 @@ from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.fill.storage import from_json, to_json
 from gapfill_gui.project.linked_files import (
     Contents,
+    by_path,
     contents_of,
     holds,
     is_sampled,
@@ -72,11 +72,9 @@ class Project:
 
     def contents(self) -> dict[str, Contents]:
         """What each linked file held when it was read, those that matter most first."""
-        contents: dict[str, dict[str, str]] = defaultdict(dict)
-        for document in self._documents():
-            for source, mark in document.signatures().items():
-                contents[source.path][source.member] = mark
-        return dict(contents)
+        return by_path(
+            {file: mark for each in self._documents() for file, mark in each.signatures().items()}
+        )
 
     def paths(self) -> Iterator[Path]:
         """Every file that it was read from, which no output may replace."""

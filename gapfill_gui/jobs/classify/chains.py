@@ -18,7 +18,7 @@ from gapfill_gui.jobs.classify.job import classify, reclassify
 from gapfill_gui.jobs.classify.rows import COLUMNS, DomainRow, Status, cells
 from gapfill_gui.jobs.classify.settings import Classifiers, ClassifySettings
 from gapfill_gui.sequences.types import Record
-from gapfill_gui.structures.types import Domain
+from gapfill_gui.structures.types import Chain, Domain
 
 # With the sequence, so that an edit is never carried over to other residues under the same name.
 ChainKey = tuple[SourceFile, str | None, str]
@@ -161,10 +161,12 @@ def _settings_for(chain: ChainResult, basis: ClassifySettings) -> ClassifySettin
     return replace(basis, language_model=True) if chain.asked_language_model else basis
 
 
-def with_domains(chain: ChainResult, domains: Sequence[Domain], setup: Setup) -> ChainResult:
-    """The chain classified again with these boundaries."""
+def with_domains(
+    chain: ChainResult, domains: Sequence[Domain], setup: Setup, atoms: Chain | None = None
+) -> ChainResult:
+    """The chain classified again with these boundaries. Given its `atoms`, no file is read."""
     basis = setup.basis(chain.first.from_structure)
-    rows = reclassify(chain.first, domains, _settings_for(chain, basis))
+    rows = reclassify(chain.first, domains, _settings_for(chain, basis), atoms)
     return replace(chain, rows=tuple(rows), basis=basis)
 
 

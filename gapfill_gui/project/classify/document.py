@@ -1,20 +1,31 @@
 """The work in Classify: each chain's rows, the settings that gave them, and what is yet to do."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from gapfill_gui.common.errors import LimitError
+from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.common.progress import Progress
 from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.classify.chains import ChainResult, Setup
-from gapfill_gui.jobs.classify.inputs import Item, Sequences
+from gapfill_gui.jobs.classify.inputs import Item, Sequences, list_inputs
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.jobs.classify.settings import ClassifySettings
 from gapfill_gui.jobs.classify.updates import source_of, sources_of
+from gapfill_gui.project.linked_files import by_path, holds
 
 MAX_WINDOW_FILES = 20_000
 MAX_WINDOW_SEQUENCES = 100_000
+
+
+def _sequences_in(path: str, progress: Progress) -> set[tuple[str, str]]:
+    try:
+        items = list_inputs([path], progress).items
+    except InputError:
+        return set()
+    return {record for item in items if isinstance(item, Sequences) for record in item.records}
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,17 @@ class ClassifyDocument:
         marks |= {chain.first.source: chain.first.signature for chain in structures}
         unread = (item for item in self.waiting if isinstance(item, SourceFile))
         return marks | {source: "" for source in unread if source not in marks}
+
+    def first_changed(self, progress: Progress) -> str:
+        """A file that no longer holds what was read from it, if there is one."""
+        for path, contents in by_path(self.signatures()).items():
+            if not holds(path, contents, progress):
+                return path
+        read = defaultdict(set)
+        for row in (chain.first for chain in self.chains):
+            if row.sequence and not row.from_structure and Path(row.source.path).is_absolute():
+                read[row.source.path].add((row.chain, row.sequence))
+        return next((p for p in read if not read[p] <= _sequences_in(p, progress)), "")
 
     def signed(self, signatures: Mapping[SourceFile, str]) -> "ClassifyDocument":
         """With these as what its rows were made from."""

@@ -84,11 +84,23 @@ class DomainExports(QObject):
         words = ["gapfill", "classify", *map(str, roots), *document.setup.settings.flags()]
         if not all(file.is_absolute() for file in files):
             words.insert(2, "SEQUENCES.fasta")
-        QGuiApplication.clipboard().setText(quote_command([*words, "--output", "domains.csv"]))
         note = "Copied the command."
         if any(chain.first.edited or chain.asked_language_model for chain in document.chains):
             note += (
                 " It classifies afresh. To keep your changes to single chains, save the project"
                 " and give that to gapfill classify."
             )
-        self._workspace.messages.success(note, ShellTopic.EXPORT)
+
+        def copy(changed: str) -> None:
+            if changed:
+                self._workspace.messages.warning(
+                    f"{changed} has changed or gone since it was read, so a command would not give "
+                    "this table. Add it again, or save the project and give that to gapfill "
+                    "classify.",
+                    ShellTopic.EXPORT,
+                )
+                return
+            QGuiApplication.clipboard().setText(quote_command([*words, "--output", "domains.csv"]))
+            self._workspace.messages.success(note, ShellTopic.EXPORT)
+
+        self._workspace.run(ShellTopic.EXPORT, "Checking the files", document.first_changed, copy)

@@ -52,6 +52,8 @@ class Inspector(QObject):
         self.key: ChainKey | None = None
         self.index = 0
         self._depicted: ChainKey | None = None
+        # Of the file that is drawn, or is being read to be drawn.
+        self._signature = ""
         self._shown: tuple[ChainResult, int, bool] | None = None
         self.selection = ChainSelection(self)
         self.selection.picked.connect(lambda index: self.wanted.emit(self.key, index))
@@ -88,7 +90,7 @@ class Inspector(QObject):
     def show(self, row: DomainRow | None) -> None:
         key = key_of(row) if row else None
         self.index = (row.number or 1) - 1 if row else 0
-        if key != self.key or row is None:
+        if key != self.key or row is None or row.signature != self._signature:
             self._workspace.cancel(ClassifyTopic.CHAIN)
             self._patience.stop()
             self.key, self._shown = key, None
@@ -97,9 +99,10 @@ class Inspector(QObject):
         elif not row.sequence:
             status = f"{row.status.capitalize()}: {row.reason}"
             self.detail.show_notice(f"{row.source.label}\n\n{status}")
-        elif key == self._depicted:
+        elif key == self._depicted and row.signature == self._signature:
             self._refresh()
         elif not self._workspace.is_running(ClassifyTopic.CHAIN):
+            self._depicted, self._signature = None, row.signature
             self._patience.start()
             self._workspace.run(ClassifyTopic.CHAIN, "", partial(_depict, row), self._receive)
         self._enable_actions()
@@ -224,8 +227,8 @@ class Inspector(QObject):
         self.detail.show_row(
             chain.rows[min(self.index, len(chain.rows) - 1)], chain.title, False, False
         )
-        setup = self._results.setup
-        self._change(text, lambda chain, _: with_domains(chain, domains, setup))
+        setup, atoms = self._results.setup, self.selection.chain
+        self._change(text, lambda chain, _: with_domains(chain, domains, setup, atoms))
 
     def _change(
         self,

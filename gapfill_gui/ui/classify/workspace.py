@@ -38,6 +38,7 @@ _NOTES_SHOWN = 3
 
 class ClassifyWorkspace(Workspace):
     help_page = "classifying.md"
+    edit_topics = (ClassifyTopic.EDIT,)
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
@@ -64,8 +65,7 @@ class ClassifyWorkspace(Workspace):
         for model in files.get(Kind.MODEL, [])[:1]:
             self.use_model(model)
         if paths := [path for kind in files if kind is not Kind.MODEL for path in files[kind]]:
-            self.exports.given |= dict.fromkeys(paths)
-            self._add(partial(list_inputs, paths))
+            self.shell.take_up_changed(paths, partial(self._add_paths, paths))
 
     def open_text(self, text: str, kind: Kind) -> None:
         if kind is Kind.STRUCTURE:
@@ -159,6 +159,10 @@ class ClassifyWorkspace(Workspace):
     def _ask_folder(self) -> None:
         if folder := dialogs.ask_folder(self, "Add a folder"):
             self.open_files({Kind.STRUCTURE: [folder]})
+
+    def _add_paths(self, paths: Sequence[Path]) -> None:
+        self.exports.given |= dict.fromkeys(paths)
+        self._add(partial(list_inputs, paths))
 
     def _add(self, read: Callable[[Progress], ClassifyInputs]) -> None:
         document = self.results.document()
@@ -259,6 +263,8 @@ class ClassifyWorkspace(Workspace):
             self.undo_stack.push(ChangeChains(text, self.results, keys))
 
     def _after_undo_step(self) -> None:
+        if not (self.results.chains.waiting or self.results.chains.out_of_date):
+            self.messages.clear(ClassifyTopic.UNFINISHED)
         # Undo may bring back rows from before the settings changed.
         if (
             not self.is_running(ClassifyTopic.BATCH)

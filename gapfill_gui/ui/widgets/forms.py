@@ -103,7 +103,7 @@ class LineField(QLineEdit):
     ) -> None:
         super().__init__(placeholderText=placeholder)
         self.setAccessibleName(name)
-        self._on_edited, self.needs_applying = on_edited, needs_applying
+        self._on_edited = on_edited
         if not needs_applying:
             self.editingFinished.connect(self.enter)
 
@@ -114,10 +114,15 @@ class LineField(QLineEdit):
 
 
 def enter_typed_values(parent: QWidget, applying: bool = False) -> None:
-    """Enter what has been typed into any field under `parent`, as if its user had moved on."""
-    for field in parent.findChildren(LineField):
-        if applying or not field.needs_applying:
+    """Enter what has been typed into any field under `parent`, as if its user had moved on.
+
+    With `applying`, also into those that wait for their button.
+    """
+    for field in parent.findChildren(QLineEdit):
+        if applying and isinstance(field, LineField):
             field.enter()
+        elif field.isModified():
+            field.editingFinished.emit()
     for box in parent.findChildren(QSpinBox):
         box.interpretText()
 

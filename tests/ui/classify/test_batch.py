@@ -138,7 +138,7 @@ def test_removed_chains_come_back_in_place(classify, drop, folder, qtbot, column
 
 
 def test_the_exported_table_is_the_copied_commands(
-    classify, drop, folder, answers, press, tmp_path, monkeypatch
+    classify, drop, folder, answers, press, settle, tmp_path, monkeypatch
 ):
     classify.settings.whole.click()
     drop(classify, folder)
@@ -146,6 +146,7 @@ def test_the_exported_table_is_the_copied_commands(
     press(Qt.Key.Key_E)
     assert classify.has_own_work()
     classify.exports.actions[-1].trigger()
+    settle(classify)
     command = shlex.split(QGuiApplication.clipboard().text())
     assert command[:4] == ["gapfill", "classify", str(folder), "--whole"]
     monkeypatch.chdir(tmp_path)
