@@ -27,6 +27,7 @@ from gapfill_gui.jobs.fill.options import FillOptions
 from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.jobs.fill.reading import GivenInput, RefusedScaffold, Role, read_input
 from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import finding_words
 from gapfill_gui.project.fill.document import FillDocument
 
 
@@ -52,7 +53,11 @@ class FillRun:
         inputs = self._document.inputs
         if (inputs.reads or inputs.spectra) and not inputs.settings.filler_type.uses_evidence:
             note("The published method fills from homologs alone, without reads or spectra.")
-        self._prepared = self._cache.prepare(inputs, progress)
+        scaffolds = [entry.scaffold for entry in self._document.entries]
+        self._prepared = self._cache.prepare(inputs, progress).for_scaffolds(scaffolds, progress)
+        finding = self._prepared.cysteine
+        if finding and finding.treatment:
+            note(f"Cysteine: {finding_words(finding)}")
 
     def reviews(self, gives_sequences: bool) -> Generator[Review, None, None]:
         """Fill each scaffold in turn. The side outputs are in place once the last has been taken.

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from gapfill_gui.filling.mass_target import slip_between
 from gapfill_gui.filling.results import Candidate
-from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.chemistry import Chemistry, is_cysteine_treatment
 from gapfill_gui.sequences.types import Gap
 
 # Physical: K and Q, 0.036 Da apart, can be told apart; rearranged atoms cannot.
@@ -13,10 +14,17 @@ _ROUNDING_DA = 1e-6
 
 
 def same_fill(first: Candidate | None, second: Candidate | None) -> bool:
-    """Whether two fills have the same residues and modifications, whatever their figures."""
+    """Whether two fills have the same residues and modifications, whatever their figures.
+
+    The treatment of cysteines is left aside: a fill names it only while it is being detected.
+    """
     if not first or not second:
         return False
-    return (first.sequence, first.modifications) == (second.sequence, second.modifications)
+    ours, theirs = (
+        [placed for placed in fill.modifications if not is_cysteine_treatment(placed)]
+        for fill in (first, second)
+    )
+    return first.sequence == second.sequence and ours == theirs
 
 
 def mass_groups(candidates: Sequence[Candidate]) -> list[int]:
@@ -38,6 +46,9 @@ def misfit(gap: Gap, fill: Candidate, chemistry: Chemistry) -> str:
         wanted = gap.length or f"{least} to {most}"
         return f"{fill.sequence} has a length of {len(fill.sequence)}, and the gap of {wanted}."
     if gap.mass:
+        slip = slip_between(gap.mass, chemistry, fill.sequence, fill.modifications)
+        if slip and slip is fill.mass_slip:
+            return ""
         error = chemistry.scale(gap.mass).weigh(fill.sequence, fill.modifications) - gap.mass.value
         if abs(error) > chemistry.window(gap.mass) + _ROUNDING_DA:
             way = "heavier" if error > 0 else "lighter"

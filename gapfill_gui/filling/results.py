@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.lengths import LONGEST_FILL
-from gapfill_gui.sequences.modifications import PlacedModification
+from gapfill_gui.sequences.modifications import Modification, PlacedModification
 from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Scaffold
+
+if TYPE_CHECKING:
+    from gapfill_gui.filling.chemistry.sample import SampleChemistry
 
 
 class ResidueSource(StrEnum):
@@ -23,12 +26,31 @@ class ResidueSource(StrEnum):
     GUESS = "guess"
 
 
+class MassSlip(StrEnum):
+    """An ordinary way for a gap's mass to differ from that of its true fill."""
+
+    ISOTOPE_HIGH = "one isotope peak too high"
+    ISOTOPE_LOW = "one isotope peak too low"
+    OUTSIDE_TOLERANCE = "just outside the tolerance"
+    ROUNDED = "rounded, not summed from whole numbers"
+
+
+@dataclass(frozen=True)
+class CysteineFinding:
+    """The likeliest treatment of a sample's cysteines, and what shows it, if anything does."""
+
+    treatment: Modification | None
+    probability: float
+    reason: str
+
+
 @dataclass(frozen=True)
 class Candidate:
     """One fill. A method gives either a `probability`, or a `score` made of named `terms`.
 
     `mass` is on the gap's own scale, `error` is that less the gap's mass in Da, and `support`
-    counts the distinct homologs that hold the fill between the gap's flanks.
+    counts the distinct homologs that hold the fill between the gap's flanks. With a `mass_slip`,
+    the fill fits only if the gap's mass is off in that way.
     """
 
     sequence: str
@@ -43,6 +65,7 @@ class Candidate:
     spectra: int = 0
     score: float | None = None
     terms: tuple[tuple[str, float], ...] = ()
+    mass_slip: MassSlip | None = None
 
 
 @dataclass(frozen=True)
@@ -139,6 +162,9 @@ class Filler(Protocol):
     gives_probabilities: bool
     uses_evidence: bool
     needs_training: bool
+
+    def for_sample(self, sample: "SampleChemistry") -> "Filler":
+        """The same filler, for the scaffolds of a sample whose chemistry has been worked out."""
 
     def fill(self, scaffold: Scaffold, progress: Progress = UNWATCHED) -> ScaffoldResult: ...
 

@@ -7,8 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.chemistry.counts import ChemistryCounts
+from gapfill_gui.filling.chemistry.variants import ModificationPrior
+from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.sequences.chemistry import Chemistry
+from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.types import Gap, Scaffold
 
 # The natural log of each fill's probability.
@@ -22,11 +26,13 @@ class GapSite:
     `left` and `right` run to the chain's ends, with the other gaps' likeliest fills in lower case.
     `fills` are those listed so far, best first. `log_prior` gives the log-probability of any
     fills from homologs, length and mass: minus infinity for one that the gap rules out.
+    `modifications` says how a fill may be modified, and `target` which forms meet the gap's mass.
     """
 
     scaffold: Scaffold
     gap_index: int
-    chemistry: Chemistry
+    modifications: ModificationPrior
+    target: MassTarget | None
     left: str
     right: str
     fills: Sequence[str]
@@ -36,6 +42,10 @@ class GapSite:
     def gap(self) -> Gap:
         return self.scaffold.gaps[self.gap_index]
 
+    @property
+    def chemistry(self) -> Chemistry:
+        return self.modifications.chemistry
+
 
 @dataclass(frozen=True)
 class EvidenceWeights:
@@ -43,13 +53,15 @@ class EvidenceWeights:
 
     `log_ratio` is its log-likelihood under the fill, against that under a fill that nobody
     listed. `counts` are of agreeing reads or spectra; `covered` marks the residues they show.
-    `note` tells the user why the evidence counts for less than it might.
+    `note` tells the user why the evidence counts for less than it might. Evidence that can
+    place modifications gives each fill's likeliest `modifications`, or None where it shows nothing.
     """
 
     log_ratio: Doubles
     counts: Sequence[int]
     covered: Sequence[Sequence[bool]]
     note: str = ""
+    modifications: Sequence[tuple[PlacedModification, ...] | None] = ()
 
     @classmethod
     def silent(cls, fills: Sequence[str], note: str = "") -> "EvidenceWeights":
@@ -67,6 +79,11 @@ class Evidence(Protocol):
     @property
     def source(self) -> ResidueSource:
         """What the residues that it shows are said to rest on."""
+
+    def count_chemistry(
+        self, scaffolds: Sequence[Scaffold], chemistry: Chemistry
+    ) -> ChemistryCounts:
+        """The modifications that it shows anywhere in the sample."""
 
     def propose(self, site: GapSite) -> Sequence[str]:
         """Fills that homologs may not have suggested. Those that the gap rules out are dropped."""

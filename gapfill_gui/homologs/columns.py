@@ -129,23 +129,52 @@ def _draft(
     return tally(threading.residues, weights).argmax(axis=1).astype(np.uint8)
 
 
+@dataclass(frozen=True)
+class RoughAlignment:
+    """A scaffold's `nearest` homologs, the first few aligned over wildcards in place of its gaps.
+
+    `weights` favour the aligned ones that are most like the scaffold. Chemistry plays no part.
+    """
+
+    scaffold: Scaffold
+    nearest: Sequence[Record]
+    layout: ScaffoldColumns
+    alignment: Alignment
+    weights: NDArray[np.float64]
+
+    @classmethod
+    def of(
+        cls, scaffold: Scaffold, homologs: HomologSet, germlines: Sequence[Record]
+    ) -> "RoughAlignment":
+        layout = ScaffoldColumns.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
+        nearest = homologs.cropped_to(layout.codes).select(layout.codes, ALIGNED_HOMOLOGS)
+        if germlines:
+            nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)
+        drafting = nearest[:_DRAFTING_HOMOLOGS] if layout.gaps else []
+        rough, weights = align(layout.codes, drafting, _DRAFTING_GAP_OPEN), np.zeros(0)
+        if rough.records:
+            matches = MERGED[rough.columns()] == MERGED[layout.codes]
+            identity = matches[:, layout.known].mean(axis=1)
+            weights = np.exp(IDENTITY_SHARPNESS * (identity - identity.max()))
+        return cls(scaffold, nearest, layout, rough, weights)
+
+    def segments(self, gap_index: int) -> Segments:
+        return Segments(self.alignment, *self.layout.spans[gap_index])
+
+    def refined(self, chemistry: Chemistry) -> tuple[ScaffoldColumns, Alignment]:
+        """Draft the gaps from the aligned homologs, then align all the nearest to the draft."""
+        layout = self.layout
+        if self.alignment.records:
+            drafts = [
+                _draft(gap, self.segments(index), self.weights, chemistry)
+                for index, gap in enumerate(layout.gaps)
+            ]
+            layout = ScaffoldColumns.of(self.scaffold, drafts)
+        return layout, align(layout.codes, self.nearest)
+
+
 def align_twice(
     scaffold: Scaffold, homologs: HomologSet, germlines: Sequence[Record], chemistry: Chemistry
 ) -> tuple[ScaffoldColumns, Alignment]:
     """Draft the gaps from a few homologs aligned over wildcards, then align many to the draft."""
-    layout = ScaffoldColumns.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
-    nearest = homologs.cropped_to(layout.codes).select(layout.codes, ALIGNED_HOMOLOGS)
-    if germlines:
-        nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)
-    drafting = nearest[:_DRAFTING_HOMOLOGS] if layout.gaps else []
-    rough = align(layout.codes, drafting, _DRAFTING_GAP_OPEN)
-    if rough.records:
-        matches = MERGED[rough.columns()] == MERGED[layout.codes]
-        identity = matches[:, layout.known].mean(axis=1)
-        weights = np.exp(IDENTITY_SHARPNESS * (identity - identity.max()))
-        drafts = [
-            _draft(gap, Segments(rough, *span), weights, chemistry)
-            for gap, span in zip(layout.gaps, layout.spans, strict=True)
-        ]
-        layout = ScaffoldColumns.of(scaffold, drafts)
-    return layout, align(layout.codes, nearest)
+    return RoughAlignment.of(scaffold, homologs, germlines).refined(chemistry)

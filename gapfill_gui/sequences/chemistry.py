@@ -11,6 +11,14 @@ from gapfill_gui.sequences.modifications import Modification, PlacedModification
 from gapfill_gui.sequences.residues import ALPHABET, AVERAGE_MASS, MONOISOTOPIC_MASS, NOMINAL_MASS
 from gapfill_gui.sequences.types import GapMass
 
+# Written on a cysteine that lacks the treatment of the sample's others.
+FREE_THIOL = Modification("+0", 0.0, "C")
+
+
+def is_cysteine_treatment(placed: PlacedModification) -> bool:
+    """Whether a modification is one that only a cysteine's thiol can carry."""
+    return placed.modification.residues == "C" and not placed.modification.n_terminal_only
+
 
 @dataclass(frozen=True)
 class MassScale:
@@ -51,11 +59,14 @@ class MassScale:
         """
         masses = self.residue_masses()
         total = sum(map(masses.__getitem__, residues))
+        own_cysteines = set()
         for placed in modifications:
             total += self.shift(placed.modification)
-            # A cysteine written with a modification of its own does not carry the setting's too.
-            if self.cysteine and not placed.terminus and residues[placed.position] == "C":
-                total -= self.shift(self.cysteine)
+            if not placed.terminus and residues[placed.position] == "C":
+                own_cysteines.add(placed.position)
+        # A cysteine written with a modification of its own does not carry the setting's too.
+        if self.cysteine:
+            total -= len(own_cysteines) * self.shift(self.cysteine)
         return total
 
 
@@ -64,7 +75,9 @@ class Chemistry:
     """The user's mass settings.
 
     `tolerance` is in Da or, with `ppm`, in parts per million of `parent_mass`: the fragment whose
-    measurement gave the gap's mass, and so sets its error.
+    measurement gave the gap's mass, and so sets its error. With `detect_cysteine`, `cysteine` is
+    not the user's choice: it is None in the settings, and the likeliest treatment in a result.
+    `declared_only` rules out undeclared modifications and slips in a mass.
     """
 
     cysteine: Modification | None = None
@@ -73,6 +86,8 @@ class Chemistry:
     tolerance: float = 0.02
     ppm: bool = False
     parent_mass: float = 2000.0
+    detect_cysteine: bool = False
+    declared_only: bool = False
 
     def scale(self, mass: GapMass | None = None) -> MassScale:
         """The scale on which a gap's mass is read, or the chain's if none is given."""

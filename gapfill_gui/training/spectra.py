@@ -21,6 +21,7 @@ from torch.nn.functional import softplus
 
 from gapfill_gui.common.model_files import shipped_path
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.chemistry.variants import ResidueForms
 from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.spectra.cleavages import FEATURES, MODEL_KIND, Precursor
 from gapfill_gui.filling.evidence.spectra.ions import Side
@@ -112,7 +113,7 @@ def ranked_gap(one: Identified, precursor: Precursor, rng: Generator) -> RankedG
     mass = masses[start:stop].sum()
     flank = Flank(Side.LEFT, text[:start][::-1], masses[:start][::-1], ends_chain=True)
     placement = PeptidePlacement(precursor, flank, start, mass, prior=0, score=0)
-    lattice = Lattice(_MASSES, mass, 0.5 if precursor.low_resolution else 0.012)
+    lattice = Lattice(ResidueForms.plain(_MASSES), mass, 0.5 if precursor.low_resolution else 0.012)
     found, answer = spell_peaks(lattice, mass, [placement], RIVALS), text[start:stop]
     fills = [answer, *(fill for fill in found if fill != answer and len(fill) < MOST_BONDS)]
 

@@ -67,7 +67,7 @@ def test_fills_have_the_length_and_the_mass(filler):
     assert fills
     for fill in fills:
         assert len(fill.sequence) == 5
-        assert fill.mass == pytest.approx(MassScale().weigh(fill.sequence))
+        assert fill.mass == pytest.approx(MassScale().weigh(fill.sequence, fill.modifications))
         assert fill.error == pytest.approx(fill.mass - weight, abs=1e-3)
         assert abs(fill.error) <= 0.02
 

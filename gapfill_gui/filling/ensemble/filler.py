@@ -1,10 +1,12 @@
 """The published method as a `Filler`: beam search for a length, reranked retrieval for a mass."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import islice
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.filling.chemistry.sample import SampleChemistry
 from gapfill_gui.filling.ensemble import scores
 from gapfill_gui.filling.ensemble.decoding import (
     Placed,
@@ -84,6 +86,12 @@ class EnsembleFiller:
         self._chemistry = chemistry
         self._ranks = ranks
         self._settings = settings or SearchSettings()
+
+    def for_sample(self, sample: SampleChemistry) -> "EnsembleFiller":
+        """Of the sample's chemistry, the published method has a use only for the cysteine."""
+        filler = copy(self)
+        filler._chemistry = sample.chemistry
+        return filler
 
     def fill(self, scaffold: Scaffold, progress: Progress = UNWATCHED) -> ScaffoldResult:
         gaps = scaffold.gaps

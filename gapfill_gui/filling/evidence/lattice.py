@@ -1,15 +1,18 @@
 """The likeliest runs of residues that have a given mass."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import cached_property
+from itertools import combinations_with_replacement
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles
-from gapfill_gui.filling.mass_target import SITE_ODDS, MassTarget
-from gapfill_gui.sequences.alphabet import BACKGROUND, LOG_BACKGROUND, VISIBLE
-from gapfill_gui.sequences.residues import MEAN_RESIDUE_MASS, spell
+from gapfill_gui.filling.chemistry.variants import MAX_MODIFICATIONS, ResidueForms
+from gapfill_gui.filling.mass_target import MassTarget
+from gapfill_gui.sequences.alphabet import BACKGROUND
+from gapfill_gui.sequences.residues import ALPHABET, MEAN_RESIDUE_MASS, spell
 
 # The grid has this many points to a tolerance, and a step of at most so many Da, unless it would
 # then have too many points.
@@ -31,29 +34,49 @@ class Lattice:
     """
 
     def __init__(
-        self, masses: Doubles, total: float, window: float, shifts: Sequence[float] = (0,)
+        self,
+        forms: ResidueForms,
+        total: float,
+        window: float,
+        excesses: Mapping[float, float] | None = None,
     ) -> None:
-        """A grid for fills of up to `total` Da, give or take `window`, of residues of `masses`.
+        """A grid for fills of up to `total` Da, give or take `window`, made of these `forms`.
 
-        `shifts` are what variable modifications may add to a fill, the first being 0.
+        `excesses` has the odds that `total` exceeds the sum of a fill's forms by each mass.
         """
+        excesses = excesses or {0: 1}
         self.step = max(min(window / _POINTS_IN_WINDOW, _LONGEST_STEP), total / _MOST_POINTS)
-        self._strides = np.rint(masses[VISIBLE] / self.step).astype(int)
-        # The point at which no mass remains. Below it is room for shifts, and for a last stride.
-        self._zero = int(self._strides.max() + (window + 1 - min(shifts)) / self.step)
+        visible = BACKGROUND[forms.residues] > 0
+        self._residues = forms.residues[visible]
+        self._strides = np.rint(forms.masses[visible] / self.step).astype(int).clip(1)
+        self._frequencies = BACKGROUND[self._residues] * forms.shares[visible]
+        self._first_frequencies = BACKGROUND[self._residues] * forms.first_shares[visible]
+        # The point at which no mass remains. Below it is room for excesses, and for a last stride.
+        self._zero = int(self._strides.max() + (window + 1 - min(0, *excesses)) / self.step)
         size = self._zero + int((total + window + 1) / self.step)
         # The odds of a fill that stops at each point.
         self._ends = np.zeros(size)
         self.log_odds = np.zeros(size)
         # Each stride is rounded, and the errors add up over a fill.
         slack = window + self.step * (1 + np.sqrt(total / MEAN_RESIDUE_MASS) / 2)
-        for shift in reversed(shifts):
-            self._ends[self.between(shift - slack, shift + slack)] = SITE_ODDS if shift else 1
+        for excess in sorted(excesses, key=excesses.__getitem__):
+            self._ends[self.between(excess - slack, excess + slack)] = excesses[excess]
 
     @classmethod
     def of(cls, target: MassTarget) -> "Lattice":
-        forms = target.forms
-        return cls(forms.masses, target.value, target.window, forms.set_shifts.tolist())
+        """For reads: runs of plain residues, which fall short of the mass by any modifications."""
+        forms, modified = target.forms, slice(len(ALPHABET), None)
+        shifts = (forms.masses - forms.masses[forms.residues])[modified].round(4)
+        odds = dict(
+            sorted(zip(shifts.tolist(), forms.first_shares[modified].tolist(), strict=True))
+        )
+        excesses = {
+            sum(chosen): prod(odds[shift] for shift in chosen)
+            for count in range(MAX_MODIFICATIONS, 0, -1)
+            for chosen in combinations_with_replacement(odds, count)
+        }
+        plain = ResidueForms.plain(forms.masses)
+        return cls(plain, target.value, target.window, excesses | target.excesses)
 
     def _points(self, remaining: Doubles | float) -> NDArray[np.int_]:
         points = np.rint(np.divide(remaining, self.step)).astype(int) + self._zero
@@ -67,7 +90,8 @@ class Lattice:
     @cached_property
     def _worth(self) -> Doubles:
         worth, odds = self._ends.copy(), np.exp(self.log_odds)
-        residues = list(zip(self._strides.tolist(), BACKGROUND[VISIBLE], strict=True))
+        residues = list(zip(self._strides.tolist(), self._frequencies.tolist(), strict=True))
+        residues = [(stride, frequency) for stride, frequency in residues if frequency]
         # No residue is lighter than a block, so that a block needs only those before it.
         block = int(self._strides.min())
         for start in range(int(self._strides.max()), len(worth), block):
@@ -96,18 +120,20 @@ class Lattice:
 
     def likeliest(self, remaining: float, count: int) -> list[str]:
         """Up to `count` runs of that mass, best first: a beam guided by each point's worth."""
-        worth, found = self._worth, {}
+        worth, found = self._worth, dict[str, float]()
         points, scores = self._points(np.array([remaining])), np.zeros(1)
         spelled = np.empty((1, 0), np.uint8)
         while len(points):
             for row in np.flatnonzero(self._ends[points]):
-                found[spell(spelled[row])] = scores[row] + np.log(self._ends[points[row]])
+                run, score = spell(spelled[row]), scores[row] + np.log(self._ends[points[row]])
+                found[run] = max(score, found.get(run, score))
+            frequencies = self._frequencies if spelled.size else self._first_frequencies
             following = (points[:, None] - self._strides).clip(0)
-            parents, residues = np.nonzero(worth[following])
-            points, earned = following[parents, residues], scores[parents]
-            earned = earned + LOG_BACKGROUND[VISIBLE[residues]]
+            parents, forms = np.nonzero(worth[following] * frequencies)
+            points, earned = following[parents, forms], scores[parents]
+            earned = earned + np.log(frequencies[forms])
             kept = np.argsort(-earned - np.log(worth[points]), kind="stable")[: 2 * count]
             points = points[kept]
             scores = earned[kept] + np.where(self._ends[points] == 0, self.log_odds[points], 0)
-            spelled = np.column_stack([spelled[parents[kept]], VISIBLE[residues[kept]]])
+            spelled = np.column_stack([spelled[parents[kept]], self._residues[forms[kept]]])
         return sorted(found, key=lambda run: -found[run])[:count]

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles
-from gapfill_gui.filling.mass_target import MAX_MODIFICATIONS, MassTarget
+from gapfill_gui.filling.chemistry.variants import MAX_MODIFICATIONS
+from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.mosaic.backward_table import BackwardTable
 from gapfill_gui.filling.mosaic.features import PRECEDING
 from gapfill_gui.filling.mosaic.network import EncodedGap, MosaicNetwork
@@ -80,8 +81,8 @@ def search_by_mass(beam: Beam, width: Width, target: MassTarget, table: Backward
     for place in range(beam.length):
         predicted = beam.predict()
         next_needed = needed[:, None] - forms.masses
-        next_odds = odds[:, None] * (forms.first_odds if place == 0 else forms.odds)
-        next_odds[np.ix_(modifications == MAX_MODIFICATIONS, forms.modified)] = 0
+        next_odds = odds[:, None] * (forms.first_shares if place == 0 else forms.shares)
+        next_odds[np.ix_(modifications == MAX_MODIFICATIONS, forms.counted)] = 0
         scores = beam.probabilities[:, None] * predicted[:, forms.residues] * next_odds
         scores = (scores * table.likelihood(place + 1, next_needed)).ravel()
         kept = width.keep(scores)
@@ -93,7 +94,7 @@ def search_by_mass(beam: Beam, width: Width, target: MassTarget, table: Backward
         residues = forms.residues[chosen]
         beam.extend(parents, residues, predicted[parents, residues])
         needed, odds = next_needed[parents, chosen], next_odds[parents, chosen]
-        modifications = modifications[parents] + forms.modified[chosen]
+        modifications = modifications[parents] + forms.counted[chosen]
     return dropped
 
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from gapfill_gui.common.probabilities import Doubles, normal_density
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.filling.chemistry.variants import ModificationPrior
 from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.mosaic.backward_table import BackwardTable, MassGrid
 from gapfill_gui.filling.mosaic.beam import Width, search, search_by_mass
 from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
-from gapfill_gui.filling.mosaic.hints import other_readings
+from gapfill_gui.filling.mosaic.hints import expected_fills, other_readings
 from gapfill_gui.filling.results import Hint
-from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.lengths import LONGEST_FILL, mass_density
 from gapfill_gui.sequences.types import Gap, GapMass
 
@@ -41,11 +41,16 @@ class ListedFills:
     """
 
     def __init__(
-        self, model: GapModel, gap: Gap, chemistry: Chemistry, ranks: int, progress: Progress
+        self,
+        model: GapModel,
+        gap: Gap,
+        modifications: ModificationPrior,
+        ranks: int,
+        progress: Progress,
     ) -> None:
-        self.model, self.gap, self.chemistry = model, gap, chemistry
-        opens_chain = model.view.segments.opens_chain
-        self.target = MassTarget(gap.mass, chemistry, opens_chain) if gap.mass else None
+        self.model, self.gap, self.modifications = model, gap, modifications
+        self.chemistry = modifications.chemistry
+        self.target = MassTarget(gap.mass, modifications) if gap.mass else None
         self._grid = MassGrid(self.target) if self.target else None
         self.weights: dict[str, float] = {}
         self.unlisted = 0.0
@@ -106,11 +111,15 @@ class ListedFills:
         """List what homologs hold of that mass. If the nearest has another, doubt the mass."""
         view = self.model.view
         fitting = view.segments.have_mass(mass, self.chemistry)
-        # The beam is steered by the homologs' consensus, and can lose a lone homolog's fill.
-        self.add([view.segments.text(row) for row in np.flatnonzero(fitting).tolist()])
+        expected = expected_fills(self.model, mass.value)
+        # The beam is steered by the homologs' consensus, and can lose a lone homolog's fill. Nor
+        # does it try what is rare in this sample, such as an isotope error.
+        self.add([*expected, *map(view.segments.text, np.flatnonzero(fitting).tolist())])
         as_stated = self._total_so_far()
-        nearest_fits = fitting[view.rows[:1]].any()
-        readings = [] if nearest_fits else other_readings(self.model, mass, self.chemistry)
+        misfits = [fill for fill in expected if fill not in self.weights]
+        readings = []
+        if misfits and not fitting[view.rows[:1]].any():
+            readings = other_readings(self.model, mass, self.modifications, misfits)
         self.unlisted += _WRONG_MASS_DENSITY + sum(weight for weight, _ in readings)
         self.hints = tuple(hint for weight, hint in readings if weight > _HINTED_FROM * as_stated)
 

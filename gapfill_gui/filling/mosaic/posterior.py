@@ -11,6 +11,7 @@ from gapfill_gui.filling.mosaic.gap_model import GapModel
 from gapfill_gui.filling.mosaic.listed_fills import LEAST_UNLISTED_SHARE, ListedFills
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import Evidence, EvidenceWeights, GapSite, LogPrior
+from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 
@@ -31,13 +32,14 @@ class Posterior:
     """The final probabilities of one gap's fills.
 
     `probabilities` run from the best fill down, and leave `unlisted` to all other fills.
-    `support` is keyed by fills with I written L.
+    `support`, and the `modifications` placed by evidence, are keyed by fills with I written L.
     """
 
     probabilities: dict[str, float]
     unlisted: float
     support: dict[str, dict[ResidueSource, FillSupport]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    modifications: dict[str, tuple[PlacedModification, ...]] = field(default_factory=dict)
 
 
 def without_evidence(listed: ListedFills) -> Posterior:
@@ -60,7 +62,7 @@ def with_evidence(
     """
 
     def site_with(fills: Sequence[str], log_prior: LogPrior) -> GapSite:
-        return GapSite(*where, listed.chemistry, *flanks, fills, log_prior)
+        return GapSite(*where, listed.modifications, listed.target, *flanks, fills, log_prior)
 
     prior = _MergedPrior(listed)
     fills = _distinct(list(without_evidence(listed).probabilities))
@@ -83,6 +85,12 @@ def with_evidence(
         max(1 - sum(spelled.values()), 0.0),
         {fills[row]: _support(weighed, row) for row in kept},
         tuple(weights.note for weights in weighed.values() if weights.note),
+        {
+            fill: placed
+            for weights in weighed.values()
+            for fill, placed in zip(fills, weights.modifications, strict=False)
+            if placed is not None
+        },
     )
 
 

@@ -1,16 +1,20 @@
 """A gap's posterior as results: each fill with its masses, support and sources."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.filling.chemistry.variants import after_deamidation
 from gapfill_gui.filling.mosaic.listed_fills import ListedFills
 from gapfill_gui.filling.mosaic.posterior import FillSupport, Posterior
 from gapfill_gui.filling.results import Candidate, GapResult, HomologRow, ResidueSource
 from gapfill_gui.homologs.alignment import HomologSet
 from gapfill_gui.homologs.segments import tally
+from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.residues import UNKNOWN, Codes, encode, merge_isoleucine, spell
 
 # How many homologs are shown under a gap, and how many residues of each flank.
@@ -25,6 +29,10 @@ _SEARCH_SIGNIFICANCE = 3  # by hand
 _PAIR_SIGNIFICANCE = 7  # by hand
 # Kinds of evidence that measure residues. Where several show one, it is credited to the last.
 _MEASURED = (ResidueSource.SPECTRA, ResidueSource.READS)
+# A fill that needs the gap's mass to be off is listed only from this probability.
+_SLIP_LISTED_FROM = 0.005  # by hand
+# One that needs an undeclared modification is listed from this share of the first's probability.
+_MODIFIED_LISTED_FROM = 0.002  # by hand
 
 _UNCOVERED = "No homolog covers this gap, so its fills are guesses."
 
@@ -101,10 +109,21 @@ class Presenter:
                     sources[place] = source
         return tuple(sources)
 
-    def candidate(self, fill: str) -> Candidate:
-        """Any fill of the gap, with its probability and support."""
+    def _modifications(self, fills: Sequence[str]) -> list[tuple[PlacedModification, ...]]:
+        """Those that evidence has placed, or else the likeliest that meet the gap's mass."""
+        target, placed = self._listed.target, self._posterior.modifications
+        by_mass: list[tuple[PlacedModification, ...]] = [()] * len(fills)
+        if target and fills:
+            forms = target.prior.modified(fills, target.variants(fills), most=1)
+            by_mass = [each[0].modifications if each else () for each in forms]
+        return [placed.get(merge_isoleucine(f), m) for f, m in zip(fills, by_mass, strict=True)]
+
+    def candidates(self, fills: Sequence[str]) -> list[Candidate]:
+        """Any fills of the gap, with their probabilities and support."""
+        return list(map(self._candidate, fills, self._modifications(fills)))
+
+    def _candidate(self, fill: str, modifications: tuple[PlacedModification, ...]) -> Candidate:
         target, codes = self._listed.target, encode(fill)
-        modifications = target.modifications(fill) if target else ()
         mass = self._listed.chemistry.scale(self._listed.gap.mass).weigh(fill, modifications)
         support = self._posterior.support.get(merge_isoleucine(fill), {})
         counts = {source: found.count for source, found in support.items()}
@@ -121,7 +140,30 @@ class Presenter:
             modifications=modifications,
             reads=counts.get(ResidueSource.READS, 0),
             spectra=counts.get(ResidueSource.SPECTRA, 0),
+            mass_slip=target.slip(fill, modifications) if target else None,
         )
+
+    def _ranked(self, ranks: int) -> tuple[Candidate, ...]:
+        """The best fills. Far-fetched chemistry is left to "something else".
+
+        A fill that differs from the first only as D does from deamidated N is never left out.
+        """
+        chances, target = self._posterior.probabilities, self._listed.target
+        chemistry = self._listed.chemistry
+        fills = list(chances)[: 2 * ranks]
+        forms = dict(zip(fills, self._modifications(fills), strict=True))
+
+        def is_listed(fill: str) -> bool:
+            if target and target.slip(fill, forms[fill]):
+                return chances[fill] >= _SLIP_LISTED_FROM
+            carried = {placed.modification for placed in forms[fill]}
+            return (
+                carried <= {chemistry.cysteine, *chemistry.variable}
+                or chances[fill] >= _MODIFIED_LISTED_FROM * chances[fills[0]]
+                or len({after_deamidation(each, forms[each]) for each in (fill, fills[0])}) == 1
+            )
+
+        return tuple(self._candidate(f, forms[f]) for f in islice(filter(is_listed, fills), ranks))
 
     def _homolog_rows(self, left: slice, right: slice, length: int) -> tuple[HomologRow, ...]:
         view, aligned, segments = self._view, self._view.homologs, self._view.segments
@@ -151,7 +193,7 @@ class Presenter:
     def result(self, ranks: int, flanks: tuple[str, str]) -> GapResult:
         """The gap's first `ranks` fills. `flanks` are the known residues beside it."""
         view, target = self._view, self._listed.target
-        candidates = tuple(map(self.candidate, list(self._posterior.probabilities)[:ranks]))
+        candidates = self._ranked(ranks)
         left, right = flanks[0][-_SHOWN_FLANK:], flanks[1][:_SHOWN_FLANK]
         length = len(candidates[0].sequence) if candidates else view.stop - view.start
         covered = bool((self._held(length) != UNKNOWN).any())

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from gapfill_gui.jobs.fill.cells import ChainCells
 from gapfill_gui.jobs.fill.prepared import PreparedInputs
+from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
 
 if TYPE_CHECKING:
@@ -32,8 +33,12 @@ def reads_across(
 
 
 def spectra_across(
-    prepared: PreparedInputs, scaffold: Scaffold, fills: Sequence[str], index: int
+    prepared: PreparedInputs,
+    scaffold: Scaffold,
+    fills: Sequence[str],
+    index: int,
+    chemistry: Chemistry,
 ) -> "list[AnnotatedSpectrum]":
     """The spectra that match a peptide across one gap, given a fill for each."""
     assert prepared.spectra
-    return prepared.spectra.annotate(scaffold, fills, index, prepared.settings.chemistry)
+    return prepared.spectra.annotate(scaffold, fills, index, chemistry)

@@ -29,7 +29,7 @@ class FillSettings:
     """
 
     method: str = DEFAULT_METHOD
-    chemistry: Chemistry = field(default_factory=Chemistry)
+    chemistry: Chemistry = field(default_factory=lambda: Chemistry(detect_cysteine=True))
     ranks: int = 10
     germlines: bool = True
     model: str | None = None
@@ -56,7 +56,7 @@ class FillSettings:
         return MosaicFiller
 
 
-def _default_filler(
+def default_filler(
     settings: FillSettings,
     homologs: Sequence[Record],
     reads: "ReadEvidence | None" = None,
@@ -82,7 +82,7 @@ def make_filler(
         return ensemble_filler(
             homologs, settings.chemistry, settings.ranks, settings.model, progress
         )
-    return _default_filler(settings, homologs, reads, spectra)
+    return default_filler(settings, homologs, reads, spectra)
 
 
 def audit_known_residues(
@@ -95,4 +95,4 @@ def audit_known_residues(
     """The corrections and flags of a filled scaffold, whichever method filled it."""
     from gapfill_gui.filling.audit import audit
 
-    return audit(result, _default_filler(settings, homologs), reads, progress)
+    return audit(result, default_filler(settings, homologs), reads, progress)

@@ -35,6 +35,7 @@ def fill_entry(
     """Rank the fills of each gap, and hold them against the accepted fills and the intact mass."""
     from gapfill_gui.antibodies.annotation import annotate
 
+    prepared = prepared.for_scaffolds([entry.scaffold], progress)
     result = _rank_fills(prepared, entry, progress)
     audit = None if correcting is Correcting.SKIP else prepared.audit(result, progress)
     tried: list[ListedCorrection] = []
@@ -49,6 +50,7 @@ def fill_entry(
         rated=tuple(_rate_unlisted(prepared, entry, result, progress)),
         combinations=meeting_intact_mass(prepared, entry, result, progress),
         corrections=tuple(tried),
+        cysteine=prepared.cysteine,
     )
     if antibody := annotate(review.completed()):
         review = replace(review, genes=antibody.summary)
@@ -62,7 +64,11 @@ def fill_entries(
     correcting: Correcting = Correcting.SKIP,
     batching: Batching = AUTOMATIC,
 ) -> Generator[Review, None, None]:
-    """`fill_entry` for each entry in order, on more processes if it will take long."""
+    """`fill_entry` for each entry in order, on more processes if it will take long.
+
+    The entries are of one sample, unless `prepared` knows of a wider one.
+    """
+    prepared = prepared.for_scaffolds([entry.scaffold for entry in entries], progress)
     work = partial(_fill_on_one_thread, prepared, correcting)
     return run_batch(work, entries, batching, progress, message="Filling", result_type=Review)
 

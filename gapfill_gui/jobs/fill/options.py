@@ -26,13 +26,14 @@ from gapfill_gui.jobs.fill.fillers import (
 )
 from gapfill_gui.jobs.fill.reading import GivenInput, Role
 from gapfill_gui.jobs.fill.setting_text import (
+    DETECT,
     parse_choice,
-    parse_cysteine,
     parse_glycans,
     parse_intact_mass,
     parse_positive,
     parse_variable,
     parse_whole,
+    with_cysteine,
 )
 from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
 from gapfill_gui.sequences.modifications import CYSTEINE_CHEMISTRIES, VARIABLE_MODIFICATIONS
@@ -106,15 +107,16 @@ class SettingOptions:
     no_germlines: bool = _switch(_METHOD, "leave out the shipped antibody germlines")
     cysteine: str | None = _option(
         _CHEMISTRY,
-        f"{', '.join(CYSTEINE_CHEMISTRIES)} or a mass in Da (default: unmodified)",
+        f"{DETECT} (the default), {', '.join(CYSTEINE_CHEMISTRIES)} or a mass in Da",
         "CHEMISTRY",
     )
     modification: Sequence[str] = _repeated(
         _CHEMISTRY,
-        f"allow in gaps: {', '.join(VARIABLE_MODIFICATIONS)}, or as ST:+203.079, "
+        f"expect in gaps: {', '.join(VARIABLE_MODIFICATIONS)}, or as ST:+203.079, "
         "with ^ in front for the N terminus alone; may be repeated",
         "NAME",
     )
+    declared_only: bool = _switch(_CHEMISTRY, "weigh no undeclared modification or error in a mass")
     average: bool = _switch(_CHEMISTRY, "gap masses are average, not monoisotopic")
     tolerance: float | None = _option(
         _CHEMISTRY, "of a gap's mass (default: 0.02)", "DA", parse_positive
@@ -160,12 +162,15 @@ class SettingOptions:
 
     def _with_masses(self, base: Chemistry) -> Chemistry:
         with _blaming("cysteine"):
-            cysteine = base.cysteine if self.cysteine is None else parse_cysteine(self.cysteine)
+            base = base if self.cysteine is None else with_cysteine(base, self.cysteine)
         with _blaming("modification"):
             added = [each for text in self.modification for each in parse_variable(text)]
         variable = tuple(dict.fromkeys([*base.variable, *added]))
         return replace(
-            base, cysteine=cysteine, variable=variable, average=base.average or self.average
+            base,
+            variable=variable,
+            average=base.average or self.average,
+            declared_only=base.declared_only or self.declared_only,
         )
 
     def _with_tolerance(self, base: Chemistry) -> Chemistry:

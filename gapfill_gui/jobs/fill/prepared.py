@@ -9,12 +9,18 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from gapfill_gui.common.files import check_unchanged, file_signature
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.flags import Audit
-from gapfill_gui.filling.results import Candidate, Filler, ScaffoldResult
-from gapfill_gui.jobs.fill.fillers import FillSettings, audit_known_residues, make_filler
+from gapfill_gui.filling.results import Candidate, CysteineFinding, Filler, ScaffoldResult
+from gapfill_gui.jobs.fill.fillers import (
+    FillSettings,
+    audit_known_residues,
+    default_filler,
+    make_filler,
+)
 from gapfill_gui.jobs.fill.inputs import FillInputs, ReadFile, SpectraFile
 from gapfill_gui.sequences.types import Record, Scaffold
 
 if TYPE_CHECKING:
+    from gapfill_gui.filling.chemistry.sample import SampleChemistry
     from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
     from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
     from gapfill_gui.sequences.spectra import Spectrum
@@ -28,7 +34,8 @@ _REMEMBERED_RESULTS = 64
 class PreparedInputs:
     """All that filling needs but the scaffolds, in a form that can be sent to a worker.
 
-    `trained` is the filler, if it is too costly for each worker to build its own.
+    `trained` is the filler, if it is too costly for each worker to build its own. Once the
+    `sample`'s chemistry is known, `settings` hold the cysteine treatment that was detected.
     """
 
     settings: FillSettings
@@ -36,22 +43,50 @@ class PreparedInputs:
     reads: "ReadEvidence | None" = None
     spectra: "SpectrumEvidence | None" = None
     trained: Filler | None = None
+    sample: "SampleChemistry | None" = None
     # By the number of ranks. Accepting a fill, or typing a note, must not fill the gaps again.
-    _fillers: dict[int, Filler] = field(default_factory=dict, init=False)
-    _results: dict[tuple[int, Scaffold], ScaffoldResult] = field(default_factory=dict, init=False)
+    _fillers: dict[int, Filler] = field(default_factory=dict)
+    _results: dict[object, ScaffoldResult] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What it remembers does not travel."""
-        return type(self), (self.settings, self.homologs, self.reads, self.spectra, self.trained)
+        evidence = self.homologs, self.reads, self.spectra
+        return type(self), (self.settings, *evidence, self.trained, self.sample)
+
+    @property
+    def cysteine(self) -> CysteineFinding | None:
+        """What was detected of the sample's cysteines. None if the user chose their treatment."""
+        return self.sample.cysteine if self.sample else None
+
+    def infer_chemistry(
+        self, scaffolds: Sequence[Scaffold], progress: Progress
+    ) -> "SampleChemistry":
+        """That of the sample that these scaffolds come from, whichever method will fill them."""
+        from gapfill_gui.filling.mosaic.filler import MosaicFiller
+
+        filler = self._filler_of_no_sample(self.settings.ranks)
+        if not isinstance(filler, MosaicFiller):
+            filler = default_filler(self.settings, self.homologs, self.reads, self.spectra)
+        return filler.infer_chemistry(scaffolds, progress)
+
+    def for_sample(self, sample: "SampleChemistry") -> "PreparedInputs":
+        """The same inputs, and all that they remember, for a sample of that chemistry."""
+        settings = replace(self.settings, chemistry=sample.chemistry)
+        return replace(self, settings=settings, sample=sample)
+
+    def for_scaffolds(self, scaffolds: Sequence[Scaffold], progress: Progress) -> "PreparedInputs":
+        """For the sample that these scaffolds make up, unless a sample is known already."""
+        return self if self.sample else self.for_sample(self.infer_chemistry(scaffolds, progress))
 
     def fill(self, scaffold: Scaffold, ranks: int, progress: Progress) -> ScaffoldResult:
         """The best fills of each gap, as many as `ranks`."""
-        result = self._results.get((ranks, scaffold))
+        key = self.sample, ranks, scaffold
+        result = self._results.get(key)
         if result is None:
             result = self._filler(ranks).fill(scaffold, progress)
             if len(self._results) >= _REMEMBERED_RESULTS:
                 self._results.clear()
-            self._results[ranks, scaffold] = result
+            self._results[key] = result
         return result
 
     def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
@@ -63,6 +98,10 @@ class PreparedInputs:
         return audit_known_residues(result, self.settings, self.homologs, self.reads, progress)
 
     def _filler(self, ranks: int) -> Filler:
+        filler = self._filler_of_no_sample(ranks)
+        return filler.for_sample(self.sample) if self.sample else filler
+
+    def _filler_of_no_sample(self, ranks: int) -> Filler:
         if self.trained and ranks == self.settings.ranks:
             return self.trained
         if ranks not in self._fillers:

@@ -8,7 +8,13 @@ from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.flags import Audit, Flag
 from gapfill_gui.filling.intact import Combination
-from gapfill_gui.filling.results import Candidate, Correction, GapResult, ScaffoldResult
+from gapfill_gui.filling.results import (
+    Candidate,
+    Correction,
+    CysteineFinding,
+    GapResult,
+    ScaffoldResult,
+)
 from gapfill_gui.jobs.fill.cells import ChainCells, ShownFill
 from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -32,7 +38,8 @@ class Review:
     `rated` has the accepted fills that are not among the results, by gap index. `combinations`
     meet the intact mass, best first. `genes` names an antibody's nearest germline genes.
     `audit` is of the known residues as they now stand: None until they have been checked.
-    `corrections` lists those that were made, and then the audit's.
+    `corrections` lists those that were made, and then the audit's. `chemistry` has the cysteine
+    treatment that was used, and `cysteine` says why, if it was detected.
     """
 
     entry: ScaffoldEntry
@@ -43,6 +50,7 @@ class Review:
     corrections: tuple[ListedCorrection, ...] = ()
     genes: str = ""
     audit: Audit | None = None
+    cysteine: CysteineFinding | None = None
 
     @property
     def audited(self) -> bool:

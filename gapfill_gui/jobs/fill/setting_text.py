@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.intact import GLYCANS
+from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.gap_text import read_mass
 from gapfill_gui.sequences.modifications import (
     CYSTEINE_CHEMISTRIES,
@@ -13,6 +15,7 @@ from gapfill_gui.sequences.modifications import (
 )
 from gapfill_gui.sequences.residues import ALPHABET
 
+DETECT = "detect"
 # Set by hand: a custom modification must leave a glycine some mass, and may be a large glycan.
 _LEAST_SHIFT_DA, _MOST_SHIFT_DA = -50, 5000
 
@@ -82,6 +85,13 @@ def parse_cysteine(text: str) -> Modification | None:
     if text[:1].isalpha():
         raise InputError(f"Use {', '.join(CYSTEINE_CHEMISTRIES)} or a mass in Da.")
     return _custom(text, "C")
+
+
+def with_cysteine(chemistry: Chemistry, text: str) -> Chemistry:
+    """`chemistry` with the cysteine setting that was typed, which may be to detect it."""
+    detects = text.lower() == DETECT
+    cysteine = None if detects else parse_cysteine(text)
+    return replace(chemistry, cysteine=cysteine, detect_cysteine=detects)
 
 
 def write_cysteine(cysteine: Modification | None) -> str:

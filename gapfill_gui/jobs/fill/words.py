@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from gapfill_gui.filling.results import Candidate
+from gapfill_gui.filling.results import Candidate, CysteineFinding
 from gapfill_gui.jobs.fill.fillers import DEFAULT_METHOD, ENSEMBLE_METHOD
 from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -97,8 +97,25 @@ def basis_words(inputs: FillInputs) -> str:
     )
 
 
+def _treatment_words(treatment: Modification | None) -> str:
+    return treatment.name if treatment else "Unmodified"
+
+
 def cysteine_words(chemistry: Chemistry) -> str:
-    return chemistry.cysteine.name if chemistry.cysteine else "Unmodified"
+    return "Detected" if chemistry.detect_cysteine else _treatment_words(chemistry.cysteine)
+
+
+def finding_words(finding: CysteineFinding) -> str:
+    """What was detected of the cysteines, and why.
+
+    >>> finding_words(CysteineFinding(None, 0.97, "the masses of 3 gaps"))
+    'Unmodified (97%), from the masses of 3 gaps.'
+    """
+    if not finding.reason and not finding.treatment:
+        return "Nothing shows a treatment. Fills are tried with and without the usual ones."
+    chance = ">99%" if finding.probability > 0.99 else f"{finding.probability:.0%}"
+    reason = finding.reason or "weak signs in the gaps' masses"
+    return f"{_treatment_words(finding.treatment)} ({chance}), from {reason}."
 
 
 def tolerance_words(chemistry: Chemistry) -> str:

@@ -66,7 +66,7 @@ class Session(QObject):
         self.workspace = workspace
         self.document = FillDocument()
         self.selection = Selection()
-        self.answers = Answers(workspace, self.changed.emit)
+        self.answers = Answers(workspace, self.changed.emit, lambda: self.document.entries)
 
     @property
     def entry(self) -> ScaffoldEntry | None:
@@ -86,7 +86,7 @@ class Session(QObject):
         review = self.review if typed else None
         if not review or not review.result or gap is None:
             return Reply()
-        return self.answers.typed.ask(self.document.inputs, review.scaffold, gap, typed)
+        return self.answers.rated(self.document.inputs, review.scaffold, gap, typed)
 
     def fills(self) -> tuple[Candidate, ...]:
         """The selected gap's ranked fills, and after them any of the user's own."""

@@ -8,8 +8,14 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gapfill_gui.jobs.fill.fillers import ENSEMBLE_METHOD, MAX_RANKS, METHODS, FillSettings
-from gapfill_gui.jobs.fill.setting_text import parse_cysteine, parse_positive, parse_variable
-from gapfill_gui.jobs.fill.words import METHOD_NAMES, modification_words
+from gapfill_gui.jobs.fill.setting_text import (
+    DETECT,
+    parse_positive,
+    parse_variable,
+    with_cysteine,
+    write_cysteine,
+)
+from gapfill_gui.jobs.fill.words import METHOD_NAMES, finding_words, modification_words
 from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
 from gapfill_gui.sequences.modifications import (
     CYSTEINE_CHEMISTRIES,
@@ -31,9 +37,14 @@ from gapfill_gui.ui.widgets.forms import (
 )
 from gapfill_gui.ui.widgets.text import label, menu_text, tooltip
 
-_CYSTEINES = list(CYSTEINE_CHEMISTRIES.values())
+_CYSTEINES = [DETECT, *CYSTEINE_CHEMISTRIES]
 _PRESETS = list(TOLERANCE_PRESETS.values())
 _UNIT_DEFAULTS = (TOLERANCE_PRESETS["bottom-up"], TOLERANCE_PRESETS["top-down"])
+_USUAL = "The usual ones"
+_USUAL_TIP = (
+    "Oxidation, deamidation, pyroglutamate, N-terminal acetyl, isotope errors, masses just outside "
+    "the tolerance and rounded whole numbers are weighed without being declared."
+)
 _METHOD_TIP = (
     "Default gives probabilities, and uses reads and spectra.\n"
     "Published ensemble is the 11-mer method: it trains on the homologs and gives scores."
@@ -53,10 +64,12 @@ class SettingsPanel(QWidget):
         self._session = session
         self._shown: FillSettings | None = None
         self.cysteine = choice(
-            [*map(str.capitalize, CYSTEINE_CHEMISTRIES), "Custom mass…"],
+            [*map(str.capitalize, _CYSTEINES), "Custom mass…"],
             self._choose_cysteine,
-            "What every cysteine carries. Carbamidomethyl weighs what a glycine does.",
+            "What every cysteine carries. Detect works it out from the gaps, reads and spectra.",
         )
+        self.detected = label(role="muted", wrap=True)
+        self.detected.setAccessibleName("What was detected of the cysteines")
         self.masses = choice(
             ["Monoisotopic", "Average"],
             lambda index: self._set_chemistry(average=bool(index)),
@@ -90,21 +103,31 @@ class SettingsPanel(QWidget):
                 "Fills listed": self.ranks,
             }
         )
+        self._form.insertRow(1, self.detected)
         self.setLayout(column(label("Chemistry and method", "section"), self._form, self.error))
 
+    def _show_detected(self) -> None:
+        document, words = self._session.document, ""
+        if document.entries and document.settings.chemistry.detect_cysteine:
+            reply = self._session.answers.sample(document.inputs)
+            finding = reply.answer.cysteine if reply.answer else None
+            words = finding_words(finding) if finding else "Detecting…" if reply.pending else ""
+        self.detected.setText(words)
+        self._form.setRowVisible(self.detected, bool(words))
+
     def refresh(self) -> None:
+        self._show_detected()
         settings = self._session.document.settings
         if settings == self._shown:
             return
         self._shown, chemistry = settings, settings.chemistry
         self.error.hide()
-        custom = None if chemistry.cysteine in _CYSTEINES else chemistry.cysteine
+        chosen = DETECT if chemistry.detect_cysteine else write_cysteine(chemistry.cysteine)
+        custom = None if chosen in _CYSTEINES else chemistry.cysteine
         self.cysteine.setItemText(
             len(_CYSTEINES), f"{custom.name} Da…" if custom else "Custom mass…"
         )
-        self.cysteine.setCurrentIndex(
-            len(_CYSTEINES) if custom else _CYSTEINES.index(chemistry.cysteine)
-        )
+        self.cysteine.setCurrentIndex(len(_CYSTEINES) if custom else _CYSTEINES.index(chosen))
         self.masses.setCurrentIndex(chemistry.average)
         now = chemistry.tolerance, chemistry.ppm, chemistry.parent_mass
         self.preset.setCurrentIndex(_PRESETS.index(now) if now in _PRESETS else -1)
@@ -115,10 +138,12 @@ class SettingsPanel(QWidget):
         names = [
             name for name, group in _groups(chemistry).items() if group[0] in chemistry.variable
         ]
-        summary = names[0] if len(names) == 1 else f"{len(names) or 'No'} modifications"
+        none = "No modifications" if chemistry.declared_only else _USUAL
+        summary = f"{len(names)} modifications" if len(names) > 1 else "".join(names) or none
         self.modifications.setItemText(0, summary)
-        chosen = "\n".join(map(modification_words, chemistry.variable))
-        self.modifications.setToolTip(tooltip(chosen or "Modifications that a fill may carry"))
+        lines = [*map(modification_words, chemistry.variable)]
+        lines += [] if chemistry.declared_only else [_USUAL_TIP]
+        self.modifications.setToolTip(tooltip("\n".join(lines) or "Those that a fill may carry"))
         saved = Path(settings.model).stem if settings.model else ""
         self.method.setItemText(
             METHODS.index(ENSEMBLE_METHOD), saved or METHOD_NAMES[ENSEMBLE_METHOD]
@@ -138,9 +163,12 @@ class SettingsPanel(QWidget):
         if METHODS[index] != self._session.document.settings.method:
             self._set(method=METHODS[index], model=None)
 
+    def _set_cysteine(self, text: str) -> None:
+        self._set(chemistry=with_cysteine(self._session.document.settings.chemistry, text))
+
     def _choose_cysteine(self, index: int) -> None:
         if index < len(_CYSTEINES):
-            self._set_chemistry(cysteine=_CYSTEINES[index])
+            self._set_cysteine(_CYSTEINES[index])
             return
         # Until the dialog is answered, the box shows what is still in force.
         self._shown = None
@@ -151,7 +179,7 @@ class SettingsPanel(QWidget):
             "Cysteine",
             "The mass that is added to every cysteine, in Da:",
             field,
-            lambda: self._set_chemistry(cysteine=parse_cysteine(field.text().strip())),
+            lambda: self._set_cysteine(field.text().strip()),
         )
 
     def _set_tolerance(self, tolerance: float, ppm: bool, parent_mass: float) -> None:
@@ -178,6 +206,10 @@ class SettingsPanel(QWidget):
             action.setChecked(group[0] in chemistry.variable)
             action.toggled.connect(partial(self._allow, group))
         menu.addSeparator()
+        usual = menu.addAction("Infer the usual ones")
+        usual.setCheckable(True)
+        usual.setChecked(not chemistry.declared_only)
+        usual.toggled.connect(lambda infers: self._set_chemistry(declared_only=not infers))
         menu.addAction("Custom…", self._ask_modification)
 
     def _allow(self, group: tuple[Modification, ...], allowed: bool) -> None:

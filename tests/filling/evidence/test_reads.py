@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind
+from gapfill_gui.filling.chemistry.rates import Rates
+from gapfill_gui.filling.chemistry.variants import ModificationPrior
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import GapSite
@@ -118,7 +120,8 @@ def test_reads_that_misfit_one_gap_are_doubted_at_the_next():
 
 def test_reads_that_do_not_fit_the_gap_say_what_they_spell():
     scaffold = replace(cut((20, 26)), gaps=(Gap(20, (4, 4)),))
-    site = GapSite(scaffold, 0, Chemistry(), *scaffold.flanks(0), [], lambda f: np.full(len(f), -9))
+    prior = ModificationPrior(scaffold, 0, Chemistry(), Rates())
+    site = GapSite(scaffold, 0, prior, None, *scaffold.flanks(0), [], lambda f: np.full(len(f), -9))
     assert "DTLENV (6 residues)" in reads(tiled()).weigh(site, ["DTLE"]).note
 
 

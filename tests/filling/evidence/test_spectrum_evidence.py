@@ -4,6 +4,7 @@ from itertools import product
 import pytest
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind
+from gapfill_gui.filling.chemistry.variants import ResidueForms
 from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
@@ -105,5 +106,5 @@ def test_the_lattice_finds_every_run_of_a_mass():
     masses, total = MassScale().residue_masses(), MassScale().weigh("ASQ")
     runs = (map("".join, product(ALPHABET.replace("I", ""), repeat=n)) for n in range(1, 5))
     expected = {r for some in runs for r in some if abs(sum(map(masses.get, r)) - total) < 0.005}
-    lattice = Lattice(MassScale().array(), total, 0.005)
+    lattice = Lattice(ResidueForms.plain(MassScale().array()), total, 0.005)
     assert set(lattice.likeliest(total, 500)) == expected

@@ -9,13 +9,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gapfill_gui.common.progress import UNWATCHED
+from gapfill_gui.filling.chemistry.rates import Rates
+from gapfill_gui.filling.chemistry.variants import ModificationPrior
 from gapfill_gui.filling.mosaic.features import GapView
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.filling.mosaic.gap_model import GapModel
 from gapfill_gui.filling.mosaic.listed_fills import ListedFills
 from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.lengths import permitted_lengths
-from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL, VARIABLE_MODIFICATIONS
+from gapfill_gui.sequences.modifications import (
+    CARBAMIDOMETHYL,
+    VARIABLE_MODIFICATIONS,
+    Modification,
+    PlacedModification,
+)
 from gapfill_gui.sequences.notation import parse_scaffold
 from gapfill_gui.sequences.residues import ALPHABET, PROTON, WATER
 from tests.filling.globins import BETA, GLOBINS, beta_with, mass_of
@@ -49,13 +56,14 @@ def test_the_search_agrees_with_brute_force(answer, reading):
     view = GapView(aligned, *aligned.layout.spans[0])
     model = GapModel(filler.network, view, permitted_lengths(gap))
 
+    declared = ModificationPrior(scaffold, 0, chemistry, Rates())
     fitting = [SHORT[i] for i in np.flatnonzero(abs(short_masses(kind) - mass) <= tolerance)]
-    wide = ListedFills(model, gap, chemistry, 1000, UNWATCHED)
+    wide = ListedFills(model, gap, declared, 1000, UNWATCHED)
     exact = dict(zip(fitting, wide.weigh(fitting), strict=True))
     if len(fitting) <= 1000:
         assert wide.weights == pytest.approx(exact, rel=1e-3)
 
-    usual = ListedFills(model, gap, chemistry, 10, UNWATCHED)
+    usual = ListedFills(model, gap, declared, 10, UNWATCHED)
     best = max(exact, key=exact.get)
     assert usual.weights[best] == pytest.approx(max(usual.weights.values()), rel=1e-3)
     assert usual.weights[best] / usual.total <= exact[best] / sum(exact.values()) + 0.03
@@ -80,6 +88,12 @@ def test_cysteine_chemistry_is_weighed():
     assert fill(scaffold, cysteine=CARBAMIDOMETHYL).candidates[0].sequence == "ELHCDKL"
 
 
+def test_a_cysteine_with_two_modifications_loses_its_treatment_once():
+    both = [PlacedModification(0, Modification(f"{shift:+}", shift)) for shift in (16, 32)]
+    weighed = MassScale(cysteine=CARBAMIDOMETHYL).weigh("C", both)
+    assert weighed == pytest.approx(MassScale().weigh("C") + 48)
+
+
 def test_the_wrong_cysteine_setting_gives_a_hint_and_no_sure_fill():
     gap = fill(beta_with("ELHCDKL", mass_of("ELHCDKL", CARBAMIDOMETHYL.mass)))
     assert gap.hints[0].chemistry == Chemistry(cysteine=CARBAMIDOMETHYL)
@@ -102,7 +116,7 @@ def test_a_modification_is_off_until_chosen():
     phospho = VARIABLE_MODIFICATIONS["phospho"]
     scaffold = beta_with("PWTQRFF", mass_of("PWTQRFF", phospho[0].mass))
     off = fill(scaffold)
-    assert not any(each.modifications for each in off.candidates)
+    assert not any(m.modification in phospho for c in off.candidates for m in c.modifications)
     assert off.hints[0].chemistry.variable == phospho
     best = fill(scaffold, variable=phospho).candidates[0]
     assert best.sequence == "PWTQRFF"

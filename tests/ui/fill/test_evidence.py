@@ -77,6 +77,7 @@ def test_an_antibody_shows_its_genes_cdrs_and_numbers(user, drop):
 @pytest.mark.parametrize(("shift", "words"), [(WATER, "water"), (57.021, "carbamidomethyl")])
 def test_a_hint_mends_a_slip_with_one_click(user, drop, shift, words):
     open_with_globins(user, drop, by_mass(BETA, "SELHCDKLH", shift))
+    user.choose(user.editor.sidebar.settings.cysteine, "Unmodified")
     hint = next(b for b in user.editor.fills.messages.banners.values() if words in b.text)
     user.click(hint.buttons["Use this"])
     assert user.column("sequence")[0] == "SELHCDKLH"

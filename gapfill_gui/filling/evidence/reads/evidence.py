@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from gapfill_gui.common.errors import LimitError
+from gapfill_gui.filling.chemistry.counts import ChemistryCounts, counts_in_reads
 from gapfill_gui.filling.evidence.reads.corrections import suggest
 from gapfill_gui.filling.evidence.reads.crossing import Crossing
 from gapfill_gui.filling.evidence.reads.ownership import NEARBY, Trust, judge
@@ -23,6 +24,7 @@ from gapfill_gui.reads.stack import align_reads
 from gapfill_gui.reads.survey import SCORED_FLANK, Survey, survey
 from gapfill_gui.reads.views import ReadStack
 from gapfill_gui.reads.walk import CONTEXT, ReadWalk
+from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.reads import MAX_READS, ReadSet
 from gapfill_gui.sequences.types import Scaffold
 
@@ -79,6 +81,16 @@ class ReadEvidence:
             (ReadWalk.after(self._index, [left]), _known(right)),
             (ReadWalk.after(self._index, [right[::-1]], backward=True), _known(left[::-1])),
         ]
+
+    def count_chemistry(
+        self, scaffolds: Sequence[Scaffold], chemistry: Chemistry
+    ) -> ChemistryCounts:
+        """The modifications that the reads spell, whichever protein of the sample they are of."""
+        return self._spelled
+
+    @cached_property
+    def _spelled(self) -> ChemistryCounts:
+        return counts_in_reads(self._read_sets)
 
     def propose(self, site: GapSite) -> Sequence[str]:
         """What the reads spell from each flank; unless the two agree, also ways to join them."""

@@ -56,8 +56,8 @@ def judge(found: Survey, site: GapSite, read_residues: int) -> Trust:
     chance = float(1 / (1 + np.exp(min(-odds, 50))))
 
     bridge, gap = found.bridges.get(place), gaps[place]
-    shifts = [0, *(modification.mass for modification in site.chemistry.variable)]
-    if bridge and _misfits(bridge, gap, site.chemistry, shifts):
+    explained = bridge and site.target and site.target.likelihoods([bridge]).any()
+    if bridge and not explained and _misfits(bridge, gap, site.chemistry, [0]):
         mass = site.chemistry.scale(gap.mass).weigh(bridge)
         size = f"{mass:.2f} Da" if gap.mass else f"{len(bridge)} residues"
         return Trust(chance, f"The reads span this gap with {bridge} ({size}), which does not fit.")

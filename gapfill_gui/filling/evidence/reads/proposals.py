@@ -8,7 +8,6 @@ import numpy as np
 
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.evidence.lattice import Lattice
-from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.site import GapSite
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.stack import align_reads
@@ -109,7 +108,7 @@ class Proposer:
     def __init__(self, site: GapSite) -> None:
         self._site, gap = site, site.gap
         self._least, self._most = gap.lengths or (1, MAX_GAP_RESIDUES)
-        self._target = MassTarget(gap.mass, site.chemistry, not site.left) if gap.mass else None
+        self._target = site.target
         self._lattice = Lattice.of(self._target) if self._target else None
         self._open_ended = not gap.mass and not gap.length
 

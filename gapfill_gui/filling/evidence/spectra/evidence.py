@@ -7,18 +7,28 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import LimitError
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.chemistry.counts import ChemistryCounts
+from gapfill_gui.filling.chemistry.rates import Rates
+from gapfill_gui.filling.chemistry.variants import ModificationPrior
 from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.remainder import (
     log_ratios,
     log_unlisted_prior,
     log_unlisted_weight,
 )
+from gapfill_gui.filling.evidence.spectra.cysteines import count_treatments
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
-from gapfill_gui.filling.evidence.spectra.matching import ExactMasses, FlankedFills, SpectrumMatch
+from gapfill_gui.filling.evidence.spectra.matching import (
+    ExactMasses,
+    FillForms,
+    FlankedFills,
+    SpectrumMatch,
+)
 from gapfill_gui.filling.evidence.spectra.placements import (
     SAME_MASS,
     Flanks,
     PeptidePlacement,
+    SoughtMasses,
     find_placements,
 )
 from gapfill_gui.filling.evidence.spectra.proposals import (
@@ -28,6 +38,7 @@ from gapfill_gui.filling.evidence.spectra.proposals import (
     spell_peaks,
 )
 from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
+from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import EvidenceWeights, GapSite, surroundings
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -56,9 +67,6 @@ _SIGNIFICANT = 3.0  # by hand
 _PROVEN = 1.0  # by hand
 # The log-probability that another fill has the best one's mass, if the gap's is not exact.
 _LOG_SAME_MASS = -5.0  # by hand
-# The log-probability that an N shows as D: before G, where it deamidates fast, and elsewhere.
-_LOG_DEAMIDATED_BEFORE_G = -1  # by hand
-_LOG_DEAMIDATED = -3  # by hand
 
 
 class SpectrumEvidence:
@@ -74,60 +82,74 @@ class SpectrumEvidence:
             raise LimitError("The number of spectra in all files", MAX_SPECTRA, "spectra")
         self._index = SpectrumIndex(spectra)
 
+    def count_chemistry(
+        self, scaffolds: Sequence[Scaffold], chemistry: Chemistry
+    ) -> ChemistryCounts:
+        """The treatments with which spectra show the known cysteines, if that is to be detected."""
+        telling = chemistry.detect_cysteine and not _is_low_resolution(chemistry)
+        return ChemistryCounts(
+            "the spectra", count_treatments(self._index, scaffolds if telling else ())
+        )
+
     def _place(
         self, masses: ExactMasses, flanks: Flanks, fills: Sequence[str]
     ) -> list[PeptidePlacement]:
         """The spectra at a gap, found by its mass if that is exact, or else by the first fills'."""
-        chemistry = masses.chemistry
-        low_resolution = not chemistry.ppm and chemistry.tolerance >= _LOW_RESOLUTION_FROM
         if target := masses.exact_target:
-            searched, slack = [target.value], target.window
+            sought = SoughtMasses(target.value - np.array([*target.excesses]), target.window, True)
+        elif fills:
+            totals = masses.forms(fills, most=1).masses.sum(axis=1).round(3).tolist()
+            searched = [*dict.fromkeys(totals)][:_MASSES_SEARCHED]
+            sought = SoughtMasses(np.array(searched), 0, exhaustive=len(searched) == 1)
         else:
-            totals = masses.of_fills(fills).sum(axis=1).round(3).tolist()
-            searched, slack = [*dict.fromkeys(totals)][:_MASSES_SEARCHED], 0
-        if not searched:
             return []
-        return find_placements(self._index, flanks, np.array(searched), slack, low_resolution)
+        low_resolution = _is_low_resolution(masses.modifications.chemistry)
+        return find_placements(self._index, flanks, sought, low_resolution)
 
     def propose(self, site: GapSite) -> Sequence[str]:
         """The fills that best follow the peaks, of the gap's mass or one that spectra suggest."""
-        masses = ExactMasses(site.scaffold, site.gap_index, site.chemistry)
+        masses = ExactMasses(site.scaffold, site.gap_index, site.modifications, site.target)
         placements = self._place(masses, masses.flanks(site.left, site.right), site.fills)
         if target := masses.exact_target:
             if guides := _guides(placements, target.value):
-                return spell_peaks(Lattice.of(target), target.value, guides, _PROPOSALS)
+                lattice = Lattice(target.forms, target.value, target.window, target.excesses)
+                return spell_peaks(lattice, target.value, guides, _PROPOSALS)
             return []
         fills = []
         for mass, tolerance in _suggested_masses(placements).items():
-            lattice = Lattice(masses.of_residues, mass, tolerance)
+            lattice = Lattice(masses.residue_forms, mass, tolerance)
             fills += spell_peaks(lattice, mass, _guides(placements, mass), _PROPOSALS)
         return fills
 
     def _matches(
         self, masses: ExactMasses, left: str, right: str, fills: Sequence[str]
-    ) -> tuple[FlankedFills, list[SpectrumMatch]]:
-        """The spectra that some fill explains better than chance, best first."""
-        flanks = masses.flanks(left, right)
-        flanked = FlankedFills(flanks, fills, masses.of_fills(fills))
+    ) -> tuple[FillForms, FlankedFills, list[SpectrumMatch]]:
+        """The spectra that some form of some fill explains better than chance, best first."""
+        flanks, forms = masses.flanks(left, right), masses.forms(fills)
+        flanked = FlankedFills(flanks, forms.residues, forms.masses)
         best: dict[Spectrum, SpectrumMatch] = {}
         for match in _good_ones_first(map(flanked.match, self._place(masses, flanks, fills))):
             precursor = match.placement.precursor
             if precursor.spectrum not in best:
                 scores = match.scores - null_score(precursor, masses.of_residues)
                 best[precursor.spectrum] = match._replace(scores=scores)
-        return flanked, _good_ones_first(best.values())
+        return forms, flanked, _good_ones_first(best.values())
 
     def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights:
-        """Each fill's log-likelihood is a weighted sum over the spectra that match any fill."""
-        masses = ExactMasses(site.scaffold, site.gap_index, site.chemistry)
-        flanked, matches = self._matches(masses, site.left, site.right, fills)
+        """A form's log-likelihood is a weighted sum over the spectra that match any.
+
+        A fill's likelihood is the mean of its forms', and the likeliest form stands for the fill.
+        """
+        masses = ExactMasses(site.scaffold, site.gap_index, site.modifications, site.target)
+        forms, flanked, matches = self._matches(masses, site.left, site.right, fills)
         if not matches:
             return EvidenceWeights.silent(fills)
         weights = np.arange(1, len(matches) + 1) ** _REPEAT_EXPONENT
-        # [spectrum, fill], and [spectrum, fill, bond] from the bond before the fill on.
         scores = np.array([match.scores for match in matches])
-        bonds = np.array([_bond_log_odds(match) for match in matches])[..., flanked.first :]
-        totals = _allowing_deamidation(weights @ np.logaddexp(0, scores), fills)
+        totals, chosen = _over_forms(forms, weights @ np.logaddexp(0, scores))
+        # [spectrum, fill], and [spectrum, fill, bond] from the bond before the fill on.
+        scores = scores[:, chosen]
+        bonds = np.array([_bond_log_odds(match)[chosen, flanked.first :] for match in matches])
         priors = site.log_prior(fills)
         best = int(np.argmax(priors + totals))
 
@@ -139,7 +161,11 @@ class SpectrumEvidence:
         unlisted = log_unlisted_weight(site.gap, fills, priors, best, starts, ends)
         unlisted = np.logaddexp(unlisted, log_unlisted_prior(priors))
         ratios = log_ratios(totals, priors, unlisted, _TRUST)
-        return EvidenceWeights(ratios, *_support(fills, scores > _SIGNIFICANT, bonds > _PROVEN))
+        counts, covered = _support(fills, scores > _SIGNIFICANT, bonds > _PROVEN)
+        placed = [
+            forms.modifications[at] if n else None for at, n in zip(chosen, counts, strict=True)
+        ]
+        return EvidenceWeights(ratios, counts, covered, modifications=placed)
 
     def annotate(
         self, scaffold: Scaffold, fills: Sequence[str], gap_index: int, chemistry: Chemistry
@@ -147,31 +173,48 @@ class SpectrumEvidence:
         """The spectra of one of `fills`, best first. `fills` has one fill a gap, or ""."""
         if not (fill := fills[gap_index]):
             return []
-        masses = ExactMasses(scaffold, gap_index, chemistry)
+        prior = ModificationPrior(scaffold, gap_index, chemistry, Rates.usual(chemistry))
+        mass = scaffold.gaps[gap_index].mass
+        masses = ExactMasses(scaffold, gap_index, prior, MassTarget(mass, prior) if mass else None)
         left, right = surroundings(scaffold, gap_index, [other or "X" for other in fills])
-        flanked, matches = self._matches(masses, left, right, [fill])
+        _, flanked, matches = self._matches(masses, left, right, [fill])
         return [
-            _annotated(flanked, len(fill), match)
+            _annotated(flanked, fill, match)
             for match in matches
-            if match.scores[0] > _SIGNIFICANT
+            if match.scores.max() > _SIGNIFICANT
         ]
 
 
-def _annotated(flanked: FlankedFills, length: int, match: SpectrumMatch) -> AnnotatedSpectrum:
-    """A match of a single fill, of that length, for a person to judge."""
-    precursor, start, stop = match.placement.precursor, int(match.starts[0]), int(match.stops[0])
-    ions = precursor.ions(flanked.masses[0, start:stop])
+def _is_low_resolution(chemistry: Chemistry) -> bool:
+    return not chemistry.ppm and chemistry.tolerance >= _LOW_RESOLUTION_FROM
+
+
+def _over_forms(forms: FillForms, log_likelihoods: Doubles) -> tuple[Doubles, NDArray[np.int_]]:
+    """Each fill's log-likelihood, from those of its forms, and the index of its likeliest form."""
+    joint = forms.log_shares + log_likelihoods
+    starts = np.flatnonzero(np.diff(forms.rows, prepend=-1))
+    totals = np.logaddexp.reduceat(joint, starts) - np.logaddexp.reduceat(forms.log_shares, starts)
+    return totals, np.lexsort((-joint, forms.rows))[starts]
+
+
+def _annotated(flanked: FlankedFills, fill: str, match: SpectrumMatch) -> AnnotatedSpectrum:
+    """A match of the forms of a single fill, for a person to judge the best."""
+    precursor, form = match.placement.precursor, int(match.scores.argmax())
+    start, stop = int(match.starts[form]), int(match.stops[form])
+    beyond = flanked.first + len(fill)
+    text = flanked.texts[form][: flanked.first] + fill + flanked.texts[form][beyond:]
+    ions = precursor.ions(flanked.masses[form, start:stop])
     with_ions = {ion.cleavage for ion in ions}
-    bonds = enumerate(match.log_odds[0, start + 1 : stop].tolist(), 1)
+    bonds = enumerate(match.log_odds[form, start + 1 : stop].tolist(), 1)
     return AnnotatedSpectrum(
         precursor.spectrum,
-        flanked.texts[0][start:stop],
+        text[start:stop],
         max(flanked.first - start, 0),
-        min(flanked.first + length, stop) - start,
+        min(beyond, stop) - start,
         precursor.charge,
         ions,
         tuple(log_odds > _PROVEN and bond in with_ions for bond, log_odds in bonds),
-        float(match.scores[0]),
+        float(match.scores[form]),
     )
 
 
@@ -224,18 +267,3 @@ def _support(
         fixed = np.array([count > 0, *bonds[1 : len(fill)], count > 0])
         covered.append((fixed[:-1] & fixed[1:]).tolist())
     return counts, covered
-
-
-def _allowing_deamidation(totals: Doubles, fills: Sequence[str]) -> Doubles:
-    """The fills' log-likelihoods, where a fill with N may also take that of its form with D."""
-    known = dict(zip(fills, totals.tolist(), strict=True))
-
-    def as_deamidated(fill: str, at: int) -> float:
-        prior = _LOG_DEAMIDATED_BEFORE_G if fill.startswith("NG", at) else _LOG_DEAMIDATED
-        return known.get(f"{fill[:at]}D{fill[at + 1 :]}", 0) + prior
-
-    best_forms = [
-        max((as_deamidated(fill, at) for at, r in enumerate(fill) if r == "N"), default=0)
-        for fill in fills
-    ]
-    return np.maximum(totals, best_forms)

@@ -60,6 +60,11 @@ class SpectrumIndex:
         """Pairs of an index into `masses` and the row of a precursor of that mass."""
         return within(self.masses, masses, precursor_tolerance(masses, low_resolution) + slack)
 
+    def fragments_by_row(self, most_rows: int) -> tuple[NDArray[np.int32], Doubles]:
+        """The rows and the uncharged masses of the fragments of an even spread of precursors."""
+        taken = self._rows % (1 + len(self.masses) // most_rows) == 0
+        return self._rows[taken], self._fragments[taken].astype(float)
+
     def count_fragments(self, fragments: Doubles, low_resolution: bool) -> NDArray[np.int_]:
         """For each precursor, how many of these uncharged fragments it has a strong peak for."""
         tolerance = fragment_tolerance(fragments, low_resolution).astype(np.float32)

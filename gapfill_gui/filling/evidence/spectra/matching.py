@@ -9,6 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.chemistry.variants import (
+    ModificationPrior,
+    ModifiedFill,
+    ResidueForms,
+    after_deamidation,
+)
 from gapfill_gui.filling.evidence.spectra.cleavages import Precursor
 from gapfill_gui.filling.evidence.spectra.ions import Side
 from gapfill_gui.filling.evidence.spectra.placements import (
@@ -20,7 +26,7 @@ from gapfill_gui.filling.evidence.spectra.placements import (
 )
 from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.sequences.alphabet import padded_codes
-from gapfill_gui.sequences.chemistry import Chemistry, MassScale
+from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.residues import Codes
 from gapfill_gui.sequences.types import Scaffold
@@ -30,6 +36,23 @@ _STEPS_A_DALTON = 500  # by hand
 # The bits of a bond's key that a mass in those steps takes, and that a residue takes.
 _MASS_BITS = 26  # derived
 _RESIDUE_BITS = 5  # derived
+# A fill is scored in up to so many modified forms, none with less than this share of the likeliest.
+_MOST_FORMS = 6  # by hand
+_LEAST_FORM_SHARE = 0.01  # by hand
+
+
+class FillForms(NamedTuple):
+    """Fills in each of their likely modified forms, a fill's likeliest first.
+
+    By form: its fill's row, its residues and modifications, the log of its share of that fill's
+    probability, and its [place] masses. A deamidated N or Q is written D or E: it fragments so.
+    """
+
+    rows: NDArray[np.int_]
+    residues: list[str]
+    modifications: list[tuple[PlacedModification, ...]]
+    log_shares: Doubles
+    masses: Doubles
 
 
 class SpectrumMatch(NamedTuple):
@@ -53,11 +76,12 @@ class ExactMasses:
 
     scaffold: Scaffold
     gap_index: int
-    chemistry: Chemistry
+    modifications: ModificationPrior
+    target: MassTarget | None
 
     @cached_property
     def _scale(self) -> MassScale:
-        return MassScale(cysteine=self.chemistry.cysteine)
+        return MassScale(cysteine=self.modifications.chemistry.cysteine)
 
     @cached_property
     def of_residues(self) -> Doubles:
@@ -65,14 +89,13 @@ class ExactMasses:
         return self._scale.array(unknown=0)
 
     @cached_property
-    def _target(self) -> MassTarget | None:
-        gap = self.scaffold.gaps[self.gap_index]
-        return MassTarget(gap.mass, self.chemistry, gap.position == 0) if gap.mass else None
+    def residue_forms(self) -> ResidueForms:
+        return self.modifications.forms(self._scale)
 
     @property
     def exact_target(self) -> MassTarget | None:
         """The gap's mass, unless it is nominal or average."""
-        return self._target if self._target and self._target.scale == self._scale else None
+        return self.target if self.target and self.target.scale == self._scale else None
 
     def _masses(self, residues: str, placed: Sequence[PlacedModification]) -> Doubles:
         plain = self._scale.residue_masses()
@@ -103,13 +126,24 @@ class ExactMasses:
         residues = text.upper()
         return Flank(side, residues, self._masses(residues, placed), len(text) == len(outward))
 
-    def of_fills(self, fills: Sequence[str]) -> Doubles:
-        """[fill, place] residue masses, with any modifications that the gap's mass calls for."""
-        masses = self.of_residues[padded_codes(fills)]
-        if self._target and self.chemistry.variable:
-            for row, fill in enumerate(fills):
-                masses[row, : len(fill)] = self._masses(fill, self._target.modifications(fill))
-        return masses
+    def forms(self, fills: Sequence[str], most: int = _MOST_FORMS) -> FillForms:
+        """Those that meet the gap's mass, if it has one. A fill with none is taken as it is."""
+        variants = (self.target or self.modifications).variants(fills)
+        best = np.zeros(len(fills))
+        np.maximum.at(best, variants.rows, variants.weights)
+        likely = variants.take(variants.weights >= _LEAST_FORM_SHARE * best[variants.rows])
+        by_fill = self.modifications.modified(fills, likely, most)
+        as_it_is = [ModifiedFill(1.0, ())]
+        found = [(row, *form) for row, each in enumerate(by_fill) for form in each or as_it_is]
+        rows, shares, modifications = zip(*found, strict=True)
+        residues = [fills[row] for row in rows]
+        masses = self.of_residues[padded_codes(residues)]
+        for at, placed in enumerate(modifications):
+            for one in placed:
+                alone = [replace(one, position=0)]
+                masses[at, one.position] = self._scale.weigh(residues[at][one.position], alone)
+        become = [*map(after_deamidation, residues, modifications)]
+        return FillForms(np.array(rows), become, [*modifications], np.log(shares), masses)
 
 
 class FlankedFills:

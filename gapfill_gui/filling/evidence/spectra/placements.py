@@ -122,6 +122,14 @@ class PeptidePlacement:
     score: float
 
 
+class SoughtMasses(NamedTuple):
+    """What a gap may weigh, each give or take `slack`. If `exhaustive`, it weighs nothing else."""
+
+    masses: Doubles
+    slack: float
+    exhaustive: bool
+
+
 class _Held(NamedTuple):
     """How many residues of each flank a peptide holds; None for an end inside the gap."""
 
@@ -138,14 +146,14 @@ def in_flank(log_odds: Doubles) -> Doubles:
 
 
 def find_placements(
-    index: SpectrumIndex, flanks: Flanks, gap_masses: Doubles, slack: float, low_resolution: bool
+    index: SpectrumIndex, flanks: Flanks, sought: SoughtMasses, low_resolution: bool
 ) -> list[PeptidePlacement]:
-    """The likeliest placements, best first. `slack` is the doubt in each of `gap_masses`."""
+    """The likeliest placements, best first."""
     scores = {}
     for activation, ruled_out_by, prior in (("HCD", "ETD", 0), ("ETD", "HCD", _ELECTRONS)):
         if (possible := index.activations != ruled_out_by).any():
             quick = _QuickFilter(index, flanks, activation, low_resolution)
-            for score, row, held in quick.candidates(gap_masses, slack):
+            for score, row, held in quick.candidates(sought):
                 if possible[row]:
                     scores[row, activation, held] = score + prior
     placements = [
@@ -184,11 +192,11 @@ class _QuickFilter:
             scores[held, :too_light] = -np.inf
         return scores
 
-    def candidates(self, gap_masses: Doubles, slack: float) -> Iterator[_Scored]:
-        yield from self._spanning_by_mass(gap_masses, slack)
-        if len(gap_masses) > 1:
+    def candidates(self, sought: SoughtMasses) -> Iterator[_Scored]:
+        yield from self._spanning_by_mass(sought.masses, sought.slack)
+        if not sought.exhaustive:
             yield from self._spanning_by_ions()
-        heaviest = gap_masses.max()
+        heaviest = sought.masses.max()
         for score, row, held in self._ending_inside(self._left, self._left_masses, heaviest):
             yield score, row, _Held(left=held, right=None)
         for score, row, held in self._ending_inside(self._right, self._right_masses, heaviest):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.chemistry.variants import ResidueForms
 from gapfill_gui.filling.evidence.lattice import Lattice
 from gapfill_gui.filling.evidence.spectra.cleavages import Precursor
 from gapfill_gui.filling.evidence.spectra.ions import BELOW_ANY_RESIDUE, Side, fragment_tolerance
@@ -51,7 +52,9 @@ def null_score(precursor: Precursor, residue_masses: Doubles) -> float:
     Any real spectrum has a ladder of peaks, and some fill out of thousands will match it.
     """
     mass = precursor.mass
-    lattice = Lattice(residue_masses, mass, max(precursor.tolerance, _NULL_WINDOW))
+    lattice = Lattice(
+        ResidueForms.plain(residue_masses), mass, max(precursor.tolerance, _NULL_WINDOW)
+    )
     lattice.log_odds += _log_odds_at_points(lattice, mass, precursor, mass).clip(max=_MOST_LOG_ODDS)
     return float(np.logaddexp(0, lattice.log_mean_odds(mass)))
 

@@ -197,7 +197,9 @@ class SpectraPage(EvidencePage):
         if not self.session.document.inputs.spectra:
             self.say("Drop MGF or mzML spectra to tell apart fills that weigh the same.")
             return
-        reply = self.session.answers.spectra.ask(*self.question(review, index, fill))
+        reply = self.session.answers.spectra.ask(
+            *self.question(review, index, fill), review.chemistry
+        )
         if any(
             self.waits_for(each, "Matching the spectra…") for each in (reply, self._plotting.ask())
         ):
