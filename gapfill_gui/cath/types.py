@@ -13,6 +13,8 @@ from gapfill_gui.structures.types import Chain
 
 # Set by hand: how many architectures a prediction keeps.
 RANKS = 5
+# Set by hand: what is left of an answer that cannot be trusted, so that it reads as uncertain.
+DOUBTED = 0.4
 # A CATH code, such as "3.40", and its probability.
 Guess = tuple[str, float]
 
@@ -49,6 +51,15 @@ class Prediction:
         return cls(
             tuple((str(codes[i]), float(probabilities[i])) for i in best), superfamily, method
         )
+
+    def doubted(self) -> "Prediction":
+        """The answer for input that no calibration covers: a guess, and no deeper level.
+
+        >>> Prediction((("3.40", 1.0),), ("3.40.50.300", 1.0)).doubted()
+        Prediction(architectures=(('3.40', 0.4),), superfamily=None, method='', topology=None)
+        """
+        doubted = tuple((code, DOUBTED * share) for code, share in self.architectures)
+        return Prediction(doubted, method=self.method)
 
 
 class Classifier(Protocol):

@@ -21,3 +21,8 @@ def log_softmax(logits: NDArray) -> NDArray:
     """The log of `softmax`, without underflow."""
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def logistic(logits: NDArray) -> NDArray:
+    """The probability of each logit, in a form that cannot overflow."""
+    return (1 + np.tanh(logits / 2)) / 2

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.structures.contacts import CONTACT_DISTANCE, CONTACT_MIN_SEPARATION
 from gapfill_gui.structures.trace import LOOP, Trace
 from gapfill_gui.structures.types import Chain, Domain
 
@@ -10,10 +11,7 @@ from gapfill_gui.structures.types import Chain, Domain
 DISORDERED_PLDDT = 50
 CONFIDENT_PLDDT = 70
 
-# The rest are set by hand. A tertiary contact is this close in angstrom, this far along the chain.
-_CONTACT_DISTANCE = 9.0
-_CONTACT_MIN_SEPARATION = 6
-# Windows, in residues, over which shape and pLDDT are averaged.
+# The rest are set by hand. Windows, in residues, over which shape and pLDDT are averaged.
 _SHAPE_WINDOW = 7
 _PLDDT_WINDOW = 5
 # A window is isolated if less than this share has a contact, and a coil if more than this is loop.
@@ -44,8 +42,8 @@ def ordered_residues(chain: Chain) -> NDArray[np.bool_]:
     It leaves out long coils without tertiary contacts and, in a predicted model, stretches of low
     pLDDT. Contacts with other chains are not seen, so a coil that folds on a partner is left out.
     """
-    trace = Trace(chain.alpha_carbons, reach=_CONTACT_DISTANCE)
-    tertiary = trace.second - trace.first >= _CONTACT_MIN_SEPARATION
+    trace = Trace(chain.alpha_carbons, reach=CONTACT_DISTANCE)
+    tertiary = trace.second - trace.first >= CONTACT_MIN_SEPARATION
     in_contact = np.zeros(len(chain), bool)
     in_contact[trace.first[tertiary]] = in_contact[trace.second[tertiary]] = True
     isolated = _running_mean(in_contact, _SHAPE_WINDOW) < _ISOLATED_SHARE

@@ -7,13 +7,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.cath.boundaries import CutDomain
 from gapfill_gui.cath.sequence.blend import BlendTerms, blend, blend_terms, language_logits
+from gapfill_gui.cath.sequence.cutting import cut_sequences
 from gapfill_gui.cath.sequence.esm import LanguageModel
 from gapfill_gui.cath.sequence.features import SequenceFeatures, sequence_features
 from gapfill_gui.cath.sequence.network import Matrix, network_logits
+from gapfill_gui.cath.sequence.repeats import repeated_share
 from gapfill_gui.cath.sequence.votes import excess_votes
-from gapfill_gui.cath.sequence.windows import find_domains
-from gapfill_gui.cath.types import InputKind, Prediction
+from gapfill_gui.cath.types import DOUBTED, InputKind, Prediction
 from gapfill_gui.common.layers import Weights
 from gapfill_gui.common.model_files import StoredModel, load_model, shipped_path
 from gapfill_gui.common.progress import UNWATCHED, Progress
@@ -32,14 +34,14 @@ SURE_SUPERFAMILY = 0.95
 # The inverse Simpson index of the residues: about 14 in a domain, and under 6 in hardly any.
 _LEAST_VARIETY = 6
 _LEAST_KNOWN_RESIDUES = 20
-# What is left of an answer that cannot be trusted; with the prior added, it reads as uncertain.
-DOUBTED = 0.4
+# Each copy of a repeat casts the same votes again, so that a chance likeness looks certain.
+_MOST_REPEATED = 0.4
 _BATCH = 64
 
 
 @dataclass(frozen=True, eq=False)
 class SequenceClassifier:
-    """A `Classifier` of sequences, which can also cut them into approximate domains.
+    """A `Classifier` of sequences, which can also cut them into domains.
 
     It blends a convolutional network with k-mer votes and, given a `language_model`, a head on its
     embeddings. `architectures` and `superfamilies` are the codes of its classes.
@@ -61,9 +63,9 @@ class SequenceClassifier:
     def features(self, chains: Sequence[Chain]) -> list[SequenceFeatures]:
         return sequence_features(self.weights, [encode(chain.sequence) for chain in chains])
 
-    def cut(self, features: Sequence[SequenceFeatures]) -> list[list[tuple[int, int]]]:
-        """The half-open spans of each chain's domains."""
-        return find_domains(self.weights, features)
+    def cut(self, features: Sequence[SequenceFeatures]) -> list[list[CutDomain]]:
+        """Each chain's domains, every one a single span."""
+        return cut_sequences(self.weights, features)
 
     def terms(self, features: Sequence[SequenceFeatures], embeddings: Matrix | None) -> BlendTerms:
         """What the blend weighs for these domains, with ESM-2's `embeddings` or without."""
@@ -107,6 +109,7 @@ def _is_unlike_a_domain(codes: NDArray[np.uint8]) -> bool:
         len(codes) > LONGEST_LIKELY_DOMAIN
         or known < max(_LEAST_KNOWN_RESIDUES, len(codes) / 2)
         or known**2 < _LEAST_VARIETY * (counts @ counts)
+        or repeated_share(codes) > _MOST_REPEATED
     )
 
 

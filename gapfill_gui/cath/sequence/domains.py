@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gapfill_gui.cath.boundaries import CutDomain
 from gapfill_gui.cath.sequence import esm
 from gapfill_gui.cath.sequence.classifier import (
-    DOUBTED,
     LONGEST_LIKELY_DOMAIN,
     SequenceClassifier,
     shipped_classifier,
@@ -13,7 +13,7 @@ from gapfill_gui.cath.sequence.classifier import (
 from gapfill_gui.cath.sequence.esm_files import obtain_checkpoint
 from gapfill_gui.cath.types import Classifier, Prediction
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.structures.types import Chain, Domain
+from gapfill_gui.structures.types import Chain
 
 APPROXIMATE = "approximate boundaries"
 
@@ -36,15 +36,12 @@ def choose_classifier(own: Classifier | None, language_model: bool) -> Classifie
 
 def _doubt_if_long(chain: Chain, prediction: Prediction) -> Prediction:
     """Summed over many domains, the scores of k-mers look certain."""
-    if len(chain) <= LONGEST_LIKELY_DOMAIN:
-        return prediction
-    doubted = tuple((code, DOUBTED * share) for code, share in prediction.architectures)
-    return replace(prediction, architectures=doubted)
+    return prediction if len(chain) <= LONGEST_LIKELY_DOMAIN else prediction.doubted()
 
 
 def classify_chains(
     chains: Sequence[Chain], classifier: Classifier, whole: bool, progress: Progress = UNWATCHED
-) -> list[list[tuple[Domain, Prediction]]]:
+) -> list[list[tuple[CutDomain, Prediction]]]:
     """Cut chains of 30 residues or more, unless `whole`, and classify each domain.
 
     A chain that looks disordered has none. Where `classifier` cannot cut, the shipped one does.
@@ -53,17 +50,18 @@ def classify_chains(
         predictions = classifier.predict(chains, progress)
         if not isinstance(classifier, SequenceClassifier):
             predictions = list(map(_doubt_if_long, chains, predictions))
-        return [[(c.whole, p)] for c, p in zip(chains, predictions, strict=True)]
+        return [[(CutDomain(c.whole), p)] for c, p in zip(chains, predictions, strict=True)]
     cutter = classifier if isinstance(classifier, SequenceClassifier) else shipped_classifier()
     features = cutter.features(chains)
-    spans = [(i, span) for i, found in enumerate(cutter.cut(features)) for span in found]
+    cuts = [(i, cut) for i, found in enumerate(cutter.cut(features)) for cut in found]
+    spans = [(i, cut.domain.spans[0]) for i, cut in cuts]
     if spans and cutter is classifier:
         predictions = cutter.predict_from([features[i].part(*span) for i, span in spans], progress)
     else:
         parts = [Chain(chains[i].name, chains[i].sequence[slice(*span)]) for i, span in spans]
         predictions = classifier.predict(parts, progress)
-    answers: list[list[tuple[Domain, Prediction]]] = [[] for _ in chains]
-    for (i, span), prediction in zip(spans, predictions, strict=True):
+    answers: list[list[tuple[CutDomain, Prediction]]] = [[] for _ in chains]
+    for (i, cut), prediction in zip(cuts, predictions, strict=True):
         marked = replace(prediction, method=f"{prediction.method}, {APPROXIMATE}")
-        answers[i].append((Domain((span,)), marked))
+        answers[i].append((cut, marked))
     return answers

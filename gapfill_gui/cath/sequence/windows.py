@@ -15,6 +15,7 @@ from gapfill_gui.cath.sequence.features import SequenceFeatures
 from gapfill_gui.cath.sequence.network import CELL, Matrix
 from gapfill_gui.cath.sequence.votes import excess_votes, split_votes
 from gapfill_gui.common.layers import Array, Dense, Weights
+from gapfill_gui.common.probabilities import logistic
 from gapfill_gui.sequences.residues import UNKNOWN
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES
 
@@ -45,18 +46,19 @@ class Windows(NamedTuple):
     votes: Array
 
 
-def find_domains(
+def scored_windows(
     weights: Weights, features: Sequence[SequenceFeatures]
-) -> list[list[tuple[int, int]]]:
-    """Half-open spans of residues for each chain; none where nothing looks like a domain."""
+) -> list[tuple[Windows, NDArray]]:
+    """Each chain's windows, and the overlap that each is expected to have with a true domain."""
     chains = [list_windows(weights, each) for each in features]
-    # The logistic function, in a form that cannot overflow.
-    matches = (1 + np.tanh(match_logits(weights, join_windows(chains)) / 2)) / 2
+    matches = logistic(match_logits(weights, join_windows(chains)))
     edges = np.cumsum([len(windows.first) for windows in chains])[:-1]
-    return [
-        best_spans(windows, match, len(each))
-        for windows, match, each in zip(chains, np.split(matches, edges), features, strict=True)
-    ]
+    return list(zip(chains, np.split(matches, edges), strict=True))
+
+
+def vote_certainty(excess: Array) -> Array:
+    """From 0 to 1: how far these excess votes settle a superfamily."""
+    return np.tanh(excess.clip(0) / _DECISIVE_VOTES)
 
 
 def list_windows(weights: Weights, features: SequenceFeatures) -> Windows:
@@ -124,7 +126,7 @@ def _vote_features(
         "second best, per step": second / sizes * STEP,
     }
     logs = np.log1p(np.array(list(amounts.values())).clip(0)) / 3
-    certainty = np.tanh(top.clip(0) / _DECISIVE_VOTES)
+    certainty = vote_certainty(top)
     excess_length = np.log(sizes / weights["family_length"][leaders[best]])
     of_the_best = {
         "log length over the usual": excess_length * certainty,

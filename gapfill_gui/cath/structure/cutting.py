@@ -11,6 +11,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.cath.boundaries import CutDomain
 from gapfill_gui.cath.structure.elements import Elements
 from gapfill_gui.cath.structure.embeddings import heads, histogram_embedding
 from gapfill_gui.cath.structure.histograms import REACH, histograms
@@ -49,14 +50,14 @@ _LONGEST_INNER_LOOP = 25
 _SHORTEST_SPAN = 5
 
 
-def cut_domains(chain: Chain, ordered: NDArray[np.bool_]) -> list[Domain]:
+def cut_domains(chain: Chain, ordered: NDArray[np.bool_]) -> list[CutDomain]:
     """The domains, in order. Residues not `ordered` stay unassigned, but for short loops."""
     positions = np.flatnonzero(ordered)
     if len(positions) < MIN_DOMAIN_RESIDUES:
         return []
     labels = _domain_labels(chain.part(Domain.of(positions)), _shipped_weights())
     domains = (Domain.of(positions[labels == label]) for label in np.unique(labels))
-    return sorted(_tidied(domain, ordered) for domain in domains)
+    return sorted(CutDomain(_tidied(domain, ordered)) for domain in domains)
 
 
 @cache

@@ -38,7 +38,11 @@ class Graph(NamedTuple):
 
 
 def element_graph(trace: Trace, sequence: str) -> Graph:
-    elements = Elements(trace, _LONGEST, _SHORTEST_LOOP)
+    """The graph that the classifier reads."""
+    return graph_of(Elements(trace, _LONGEST, _SHORTEST_LOOP), sequence)
+
+
+def graph_of(elements: Elements, sequence: str) -> Graph:
     neighbours = _nearest(elements)
     residues = np.eye(len(ALPHABET))[residue_codes(sequence)]
     return Graph(

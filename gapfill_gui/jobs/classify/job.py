@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.cath.boundaries import CutDomain
 from gapfill_gui.cath.structure.cutting import cut_domains
 from gapfill_gui.cath.types import Classifier, Prediction
 from gapfill_gui.common.errors import InputError
@@ -15,6 +16,12 @@ from gapfill_gui.common.parallel.batches import AUTOMATIC, Batching, run_batch
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.structures.files import Structure, parse_structure
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
+from gapfill_gui.jobs.classify.doubts import (
+    UNCERTAIN_BELOW,
+    Doubt,
+    doubts_of_domain,
+    doubts_of_shape,
+)
 from gapfill_gui.jobs.classify.inputs import (
     ClassifyInputs,
     Item,
@@ -25,7 +32,7 @@ from gapfill_gui.jobs.classify.inputs import (
 )
 from gapfill_gui.jobs.classify.rows import DomainRow, Status, spell_residues
 from gapfill_gui.jobs.classify.settings import Classifiers, ClassifySettings
-from gapfill_gui.structures.disorder import CONFIDENT_PLDDT, ordered_residues
+from gapfill_gui.structures.disorder import ordered_residues
 from gapfill_gui.structures.types import MIN_DOMAIN_RESIDUES, Chain, Domain
 
 __all__ = [
@@ -38,11 +45,6 @@ __all__ = [
     "load_with_others",
     "reclassify",
 ]  # fmt: skip
-
-# Set by hand: the probability under which the best architecture is only a guess.
-UNCERTAIN_BELOW = 0.6
-# Set by hand: CATH's longest domains have about 1,200 residues.
-_LONGEST_DOMAIN = 1300
 
 
 def classify(
@@ -117,7 +119,8 @@ def reclassify(
         classifier, ordered = classifiers.for_sequences(), np.ones(len(chain), bool)
     else:
         classifier, ordered = classifiers.for_structures(), ordered_residues(chain)
-    rows = _domain_rows(row.source, chain, domains or [chain.whole], ordered, classifier)
+    uncut = [CutDomain(domain) for domain in domains or [chain.whole]]
+    rows = _domain_rows(row.source, chain, uncut, ordered, classifier)
     return [replace(new, edited=True, signature=row.signature, protein=row.protein) for new in rows]
 
 
@@ -155,9 +158,8 @@ def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[Domai
         notes = list(structure.notes)
         if chain.backbone is not None and np.isnan(chain.backbone[:, ::2]).all():
             notes.append("C-alpha atoms only, so no Protein Blocks")
-        rows += _domain_rows(
-            file.source, chain, domains or [chain.whole], ordered, classifier, notes
-        )
+        domains = domains or [CutDomain(chain.whole)]
+        rows += _domain_rows(file.source, chain, domains, ordered, classifier, notes)
     mark = signature(file.data)
     return [
         replace(row, signature=mark, protein=structure.title_of(row.chain or "")) for row in rows
@@ -178,7 +180,7 @@ def _sequence_rows(item: Sequences, classifiers: Classifiers) -> list[DomainRow]
         replace(_row(item.source, chain, number, domain, prediction), protein=description)
         for chain, description in zip(chains, descriptions, strict=True)
         for number, (domain, prediction) in enumerate(
-            answers.get(chain) or [(chain.whole, None)], 1
+            answers.get(chain) or [(CutDomain(chain.whole), None)], 1
         )
     ]
 
@@ -186,41 +188,44 @@ def _sequence_rows(item: Sequences, classifiers: Classifiers) -> list[DomainRow]
 def _domain_rows(
     source: SourceFile,
     chain: Chain,
-    domains: Sequence[Domain],
+    domains: Sequence[CutDomain],
     ordered: NDArray[np.bool_],
     classifier: Classifier,
     notes: Sequence[str] = (),
 ) -> list[DomainRow]:
     """Each domain is classified by its ordered residues: where the others lie means nothing."""
-    cores = [Domain.of(domain.positions[ordered[domain.positions]]) for domain in domains]
+    cores = [Domain.of(domain.positions[ordered[domain.positions]]) for domain, _ in domains]
     folded = [core for core in cores if len(core) >= MIN_DOMAIN_RESIDUES]
     predictions = dict(
         zip(folded, classifier.predict([chain.part(c) for c in folded]), strict=True)
     )
-    return [
-        _row(source, chain, number, domain, predictions.get(core), notes)
-        for number, (domain, core) in enumerate(zip(domains, cores, strict=True), 1)
-    ]
+    rows = []
+    for number, (cut, core) in enumerate(zip(domains, cores, strict=True), 1):
+        prediction, doubts = predictions.get(core), []
+        if prediction and chain.backbone is not None:
+            doubts = doubts_of_shape(chain.alpha_carbons[core.positions])
+            # A lone helix may still be one of CATH's; nonsense is outside every calibration.
+            prediction = prediction.doubted() if Doubt.NOT_PROTEIN in doubts else prediction
+        rows.append(_row(source, chain, number, cut, prediction, notes, doubts))
+    return rows
 
 
 def _row(
     source: SourceFile,
     chain: Chain,
     number: int,
-    domain: Domain,
+    cut: CutDomain,
     prediction: Prediction | None,
     notes: Sequence[str] = (),
+    doubts: Sequence[Doubt] = (),
 ) -> DomainRow:
+    domain = cut.domain
     plddt = None if chain.plddt is None else float(chain.plddt[domain.positions].mean())
-    doubts = []
     if prediction is None:
         status = Status.TOO_SHORT if len(domain) < MIN_DOMAIN_RESIDUES else Status.DISORDERED
         prediction = Prediction(())
     else:
-        if plddt is not None and plddt < CONFIDENT_PLDDT:
-            doubts.append(f"pLDDT is under {CONFIDENT_PLDDT}, so the fold itself is in doubt")
-        if len(domain) > _LONGEST_DOMAIN:
-            doubts.append("longer than any CATH domain")
+        doubts = [*doubts, *doubts_of_domain(cut, plddt)]
         _, probability = prediction.architectures[0]
         status = Status.UNCERTAIN if doubts or probability < UNCERTAIN_BELOW else Status.OK
     return DomainRow(
@@ -237,4 +242,6 @@ def _row(
         "; ".join([*notes, *doubts]),
         chain.sequence,
         from_structure=chain.backbone is not None,
+        topology=prediction.topology,
+        boundary_probability=cut.probability,
     )

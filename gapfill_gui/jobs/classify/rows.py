@@ -34,6 +34,7 @@ class DomainRow:
     sure; read them through `levels`, which also gives the topology that a superfamily implies.
     `signature` is that of a structure's file, as it was classified. `protein` is what the
     file's header calls the chain.
+    `boundary_probability` is None unless GapFill chose the boundaries.
     """
 
     source: SourceFile
@@ -54,6 +55,7 @@ class DomainRow:
     topology: Guess | None = None
     signature: str = ""
     protein: str = ""
+    boundary_probability: float | None = None
 
     @property
     def levels(self) -> dict[Depth, Guess]:
@@ -114,6 +116,12 @@ COLUMNS = (
     Column("status", "Status"),
     Column("length", "Length", "d", "Residues in the domain"),
     Column("plddt", "pLDDT", ".1f", "The predictor's mean confidence in the domain, 0 to 100"),
+    Column(
+        "boundary_probability",
+        "Boundaries",
+        ".3f",
+        "The chance that these residues overlap a true domain by 80% or more",
+    ),
     Column("second", "Second choice"),
     Column("second_probability", "Its probability", ".3f"),
     Column("third", "Third choice"),
@@ -149,6 +157,7 @@ def cells(row: DomainRow) -> tuple[Cell, ...]:
         row.status_text,
         len(row.domain) if row.domain else None,
         row.plddt,
+        row.boundary_probability,
         *_guess_cells(second),
         *_guess_cells(third),
         *_guess_cells(row.levels.get(Depth.TOPOLOGY)),

@@ -51,6 +51,8 @@ def _facts(row: DomainRow) -> list[str]:
     ]
     if row.example_domain:
         lines.insert(1, f"Example: {link(row.example_domain, domain_url(row.example_domain))}")
+    if row.boundary_probability is not None:
+        lines.append(f"Boundaries: {html.escape(_percent(row.boundary_probability))} likely")
     plain = [row.note, row.method and f"Method: {row.method}"]
     return lines + [html.escape(line) for line in plain if line]
 

@@ -30,7 +30,8 @@ def predict(*sequences, language_model=False):
 
 
 def cut(sequence):
-    return classify_chains([Chain("", sequence)], shipped_classifier(), whole=False)[0]
+    [found] = classify_chains([Chain("", sequence)], shipped_classifier(), whole=False)
+    return [(each.domain, prediction) for each, prediction in found]
 
 
 @pytest.mark.parametrize("language_model", [False, True])
@@ -59,7 +60,11 @@ def test_shuffled_sequences_are_rarely_sure():
     assert sum(answer.architectures[0][1] >= 0.9 for answer in predict(*shuffled)) <= 3
 
 
-@pytest.mark.parametrize("sequence", [MYOGLOBIN * 5, "AEKL" * 20, "X" * 90, "X" * 90 + UBIQUITIN])
+@pytest.mark.parametrize(
+    "sequence",
+    [MYOGLOBIN * 5, "AEKL" * 20, "X" * 90, "X" * 90 + UBIQUITIN, MYOGLOBIN[20:37] * 9],
+    ids=["long", "few letters", "unknown", "mostly unknown", "repeated peptide"],
+)
 def test_what_is_unlike_a_domain_is_never_confident(sequence):
     [answer] = predict(sequence)
     assert answer.architectures[0][1] < 0.6

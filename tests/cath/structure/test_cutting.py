@@ -16,7 +16,7 @@ NANOBODY = example_chain(RECEPTOR_COMPLEX, "N")
 
 
 def cut(chain):
-    return cut_domains(chain, ordered_residues(chain))
+    return [each.domain for each in cut_domains(chain, ordered_residues(chain))]
 
 
 def joined(*backbones):
