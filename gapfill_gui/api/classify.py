@@ -158,7 +158,8 @@ class ClassifyRun:
         """The inputs, once it is clear that no output would replace one."""
         files = list_inputs(paths, self.progress) if paths else ClassifyInputs(())
         parts = [files, *map(pasted_inputs, self.texts, labels)]
-        check_outputs([self.output, *self.exports.values()], [*files.paths, *also_read])
+        weights = self.language_model_folder.glob("*") if self.language_model_folder else ()
+        check_outputs([self.output, *self.exports.values()], [*files.paths, *weights, *also_read])
         for note in chain.from_iterable(part.notes for part in parts):
             self.note(note)
         return ClassifyInputs(tuple(item for part in parts for item in part.items))

@@ -30,10 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     except UnknownColumnsError as error:
         raise InputError(f"{error} Use --peptide-column.") from error
     with closing(job.reviews(gives_sequences=False)) as reviews:
-        try:
-            options.write_output(job.table(reviews), arguments, job.settings_sheet())
-        except BrokenPipeError:
-            # The table's reader has had enough, but the other outputs are still wanted.
-            if wanted.side_outputs:
-                deque(reviews, maxlen=0)
-            raise
+        options.write_output(job.table(reviews), arguments, job.settings_sheet())
+        if wanted.side_outputs:
+            # Even if the table's reader has had enough.
+            deque(reviews, maxlen=0)

@@ -77,12 +77,12 @@ def run(arguments: argparse.Namespace) -> None:
     details = {name: path for name in _DETAILS if (path := getattr(arguments, name))}
     if arguments.save and (len(points) > 1 or details or arguments.output):
         raise argparse.ArgumentTypeError("--save trains one model: score or sweep in another run")
-    outputs = [arguments.output, arguments.save, arguments.sizes, *details.values()]
+    outputs = [arguments.output, arguments.sizes, *details.values()]
     progress, with_blocks = options.stderr_progress(), any(point.block_k for point in points)
     selection = DomainFilter(arguments.architectures == 12, arguments.gapless)
     needs_blocks = bool(with_blocks or arguments.gapless or arguments.sizes)
     data = load_training_data(arguments.paths, arguments.split, needs_blocks, progress)
-    options.check_outputs(outputs, data.paths)
+    options.check_outputs(outputs, data.paths, arguments.save)
     domains = select(data.domains, selection, with_blocks)
     for note in (*data.notes, f"Using {len(domains):,} of {len(data.domains):,} domains."):
         options.note(note)

@@ -4,13 +4,16 @@ import argparse
 import importlib
 import multiprocessing
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from gapfill_gui import __version__
-from gapfill_gui.common.errors import GapFillError, OptionError
+from gapfill_gui.cli.streams import note
+from gapfill_gui.common.errors import OUT_OF_MEMORY, GapFillError, OptionError, is_out_of_memory
 from gapfill_gui.common.shell import flag_name
+from gapfill_gui.common.signals import exiting_on_termination, killed_status
 
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments)`. Only the one
 # asked for is imported, so that none pays for another's libraries.
@@ -69,15 +72,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
         if argv and argv[0] in COMMANDS:
-            _run_command(argv[0], argv[1:])
+            with exiting_on_termination():
+                _run_command(argv[0], argv[1:])
             return 0
         return _open_window(argv)
-    except GapFillError as error:
-        print(f"gapfill: {error}", file=sys.stderr)
-        return 1
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough; keep the flush at exit quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
-        return 130
+        return killed_status(signal.SIGINT)
+    except Exception as error:
+        if not (cause := _cause_of(error)):
+            raise
+    note(cause)
+    return 1
+
+
+def _cause_of(error: Exception) -> str:
+    """In one line; nothing for a fault of GapFill's own, whose traceback is wanted."""
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
+    return str(error) if isinstance(error, GapFillError | OSError) else ""

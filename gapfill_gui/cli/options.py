@@ -8,6 +8,9 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from gapfill_gui.cli.streams import give_up_on, is_terminal, note, say
+from gapfill_gui.common.errors import GapFillError
+from gapfill_gui.common.files import ReaderGoneError
 from gapfill_gui.common.parallel.batches import Batching
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.table_files import SEPARATORS, write_csv, write_table
@@ -70,21 +73,33 @@ def batching(arguments: argparse.Namespace) -> Batching:
 def write_output(
     table: Table, arguments: argparse.Namespace, settings: Mapping[str, Cell] | None = None
 ) -> None:
-    """Stream the table to where the flags say. `settings` fill the second sheet of an XLSX file."""
+    """Stream the table to where the flags say. `settings` fill the second sheet of an XLSX file.
+
+    If its reader has had enough, as `head` does, this returns: other outputs are still wanted.
+    """
     separator = SEPARATORS.get(arguments.separator)
-    if arguments.output:
-        write_table(table, arguments.output, separator=separator, settings=settings)
+    if not arguments.output:
+        _print_table(table, separator or ",")
         return
+    try:
+        write_table(table, arguments.output, separator=separator, settings=settings)
+    except ReaderGoneError as error:
+        if error.path != arguments.output:
+            raise
+
+
+def _print_table(table: Table, separator: str) -> None:
+    if sys.stdout is None:
+        raise GapFillError("Standard output is closed. Name a file with --output.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    write_csv(table, sys.stdout, separator or ",")
-    sys.stdout.flush()
-
-
-def note(message: str) -> None:
-    """Tell the user something without disturbing the table."""
-    wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(f"{wipe}gapfill: {message}", file=sys.stderr)
+    try:
+        write_csv(table, sys.stdout, separator)
+        sys.stdout.flush()
+    except OSError as error:
+        give_up_on(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise GapFillError(f"Cannot write the table: {error.strerror or error}.") from error
 
 
 def read_sequences(paths: Iterable[Path]) -> list[Record]:
@@ -101,21 +116,21 @@ def read_sequences(paths: Iterable[Path]) -> list[Record]:
 
 def stderr_progress() -> Progress:
     """One line that updates in a terminal, or a line now and then in a log."""
-    live = sys.stderr.isatty()
+    live = is_terminal()
     interval = _TERMINAL_INTERVAL_S if live else _LOG_INTERVAL_S
     due = time.monotonic() + interval
 
     def show(done: int, total: int, message: str) -> None:
         nonlocal due
         if live and done == total > 0:
-            print("\x1b[K", end="", file=sys.stderr, flush=True)
+            say("\x1b[K")
         elif time.monotonic() >= due:
             due = time.monotonic() + interval
             line = f"{message} {done:,}/{total:,}".strip() if total else message
             if live:
                 # The cursor goes back to the start, so that rows of the table overwrite the line.
                 line = line[: shutil.get_terminal_size().columns - 1]
-                print(f"{line}\x1b[K", end="\r", file=sys.stderr, flush=True)
+                say(f"{line}\x1b[K\r")
             else:
                 note(line)
 

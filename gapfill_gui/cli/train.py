@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
         splits=model_options.chosen(arguments.protocols, ValidationSplit),
     )
     report = model_options.report_paths(arguments.report, report_tables(()))
-    options.check_outputs([arguments.output, arguments.save, *report.values()], arguments.homologs)
+    options.check_outputs([arguments.output, *report.values()], arguments.homologs, arguments.save)
     homologs = options.read_sequences(arguments.homologs)
     model = train_ensemble(homologs, settings, options.stderr_progress(), cores=arguments.jobs)
     for note in notes_of(model.results):

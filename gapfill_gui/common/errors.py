@@ -1,5 +1,23 @@
 """Errors whose message is written for the user."""
 
+import errno
+
+OUT_OF_MEMORY = "There is not enough memory for this. Close other programs or use a smaller input."
+# How the loader of libraries, Python's threads and C++ say it.
+_WORDS_FOR_NO_MEMORY = ("failed to map segment", "can't start new thread", "bad_alloc")
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Whether this, or an error that led to it, is a want of memory."""
+    if error is None or isinstance(error, GapFillError):
+        return False
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+        or any(words in str(error) for words in _WORDS_FOR_NO_MEMORY)
+        or is_out_of_memory(error.__context__)
+    )
+
 
 class GapFillError(Exception):
     """A failure that the user can act on: shown as it is, with no traceback."""

@@ -1,5 +1,6 @@
 """Reading users' files and writing ours without losing the last good version."""
 
+import errno
 import gzip
 import hashlib
 import io
@@ -18,6 +19,14 @@ from gapfill_gui.common.errors import GapFillError, InputError, LimitError
 MAX_UNPACKED_MB = 1024
 _MAX_BYTES = MAX_UNPACKED_MB * 2**20
 GZIP_MAGIC = b"\x1f\x8b"
+
+
+class ReaderGoneError(GapFillError):
+    """An output is a pipe, and the program that reads it has ended."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"Cannot write {path}: its reader has stopped.")
+        self.path = path
 
 
 def unpack(data: bytes, name: str) -> bytes:
@@ -85,10 +94,21 @@ def read_text(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only once the block has succeeded."""
-    if path.is_char_device() or path.is_fifo():
-        yield path
-        return
-    target = path.resolve()
+    try:
+        if path.is_char_device() or path.is_fifo():
+            yield path
+        else:
+            yield from _through_scratch(path.resolve())
+    except BrokenPipeError as error:
+        raise ReaderGoneError(path) from error
+    except OSError as error:
+        raise GapFillError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _through_scratch(target: Path) -> Iterator[Path]:
+    # Renaming would get past a file's own protection.
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
     scratch = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
     try:
         yield scratch
@@ -97,8 +117,6 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)
-    except OSError as error:
-        raise GapFillError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         if scratch.exists():
             scratch.unlink()

@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from gapfill_gui.common.errors import Cancelled, GapFillError
+from gapfill_gui.common.errors import OUT_OF_MEMORY, Cancelled, GapFillError, is_out_of_memory
 from gapfill_gui.common.progress import Progress
 
 THREAD_NAME = "gapfill-task"
@@ -22,8 +22,8 @@ def describe(error: BaseException) -> str:
     """A failure in words for the user. The traceback of an unforeseen one goes to the log."""
     if isinstance(error, GapFillError):
         return str(error)
-    if isinstance(error, MemoryError):
-        return "There is not enough memory for this. Close other programs or use a smaller input."
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
     _log.error("Unexpected failure", exc_info=error)
     return f"GapFill could not finish this, through a fault of its own ({error!r})."
 

@@ -1,5 +1,6 @@
 """Running a batch's chunks: in our own processes, or through joblib on a Dask cluster."""
 
+import logging
 import os
 import pickle
 import threading
@@ -21,6 +22,7 @@ from gapfill_gui.common.progress import Progress
 
 CONNECT_TIMEOUT_S = 10
 WORKER_TIMEOUT_S = 300
+_DASK_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asyncio")
 
 # A chunk's results, and the seconds that they took.
 TimedResults = tuple[list[Any], float]
@@ -95,6 +97,8 @@ class _ThreadCount:
         self._threads, self._asked, self._seen = 0, float("-inf"), time.monotonic()
 
     def __call__(self) -> int:
+        if self._client.status != "running":
+            raise ConnectionError
         now = time.monotonic()
         if now - self._asked > 1:
             self._threads, self._asked = sum(self._client.nthreads().values()), now
@@ -120,6 +124,27 @@ def _dask_back_end(client: Any) -> Iterator[Any]:
 
 
 @contextmanager
+def _in_plain_words(address: str) -> Iterator[None]:
+    """A cluster's failure as one message, in place of the tracebacks that Dask raises and logs."""
+    import distributed
+
+    levels = {logger: logger.level for logger in map(logging.getLogger, _DASK_LOGGERS)}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    except distributed.KilledWorker as error:
+        raise GapFillError(
+            "One input killed several of the cluster's workers, perhaps for lack of memory."
+        ) from error
+    except (CancelledError, OSError, distributed.client.ClosedClientError) as error:
+        raise GapFillError(f"The connection to the cluster at {address} was lost.") from error
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
+
+
+@contextmanager
 def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
     """The workers of the Dask scheduler at `address`, which reruns the chunks of any that die."""
     from joblib.parallel import BatchedCalls, delayed
@@ -135,7 +160,7 @@ def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise GapFillError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    with client, _dask_back_end(client) as back_end:
+    with _in_plain_words(address), client, _dask_back_end(client) as back_end:
         # A task rather than scattered data, so that it can be made again if its holder dies.
         shared, run = client.submit(bytes, packed_work, pure=False), uuid.uuid4().hex
 
@@ -146,11 +171,4 @@ def cluster_workers(packed_work: bytes, address: str) -> Iterator[Workers]:
         def unwrap(answer: Any) -> TimedResults:
             return back_end.retrieve_result_callback(answer)[0]
 
-        try:
-            yield Workers(submit, _ThreadCount(client, address), unwrap)
-        except distributed.KilledWorker as error:
-            raise GapFillError(
-                "One input killed several of the cluster's workers, perhaps for lack of memory."
-            ) from error
-        except (CancelledError, ConnectionError, distributed.comm.CommClosedError) as error:
-            raise GapFillError(f"The connection to the cluster at {address} was lost.") from error
+        yield Workers(submit, _ThreadCount(client, address), unwrap)

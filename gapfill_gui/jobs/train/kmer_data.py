@@ -80,7 +80,8 @@ def load_training_data(
         pairing.add_files(inputs.items, waiting, progress)
     elif waiting and not pairing.domains:
         raise Unpaired("Add the sequences or structures that these labels name.")
-    read = (*tables, *(inputs.paths if inputs else ()))
+    backbones = [path.with_name("structures.npz") for path in tables if path.name in _CATH_TABLES]
+    read = (*tables, *backbones, *(inputs.paths if inputs else ()))
     return TrainingData(
         tuple(pairing.domains.values()), pairing.finish(waiting), tuple(splits), read
     )

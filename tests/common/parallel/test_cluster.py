@@ -89,7 +89,7 @@ def test_a_cluster_without_workers_is_given_up(monkeypatch):
         list(run_batch(Scale(), range(5), Batching(cluster=empty.scheduler_address)))
 
 
-def test_a_scheduler_that_stops_ends_the_run(monkeypatch):
+def test_a_scheduler_that_stops_ends_the_run(monkeypatch, caplog):
     monkeypatch.setattr(batch_workers, "CONNECT_TIMEOUT_S", 2)
     with local_cluster(0) as empty, pytest.raises(GapFillError, match="was lost"):
 
@@ -100,6 +100,7 @@ def test_a_scheduler_that_stops_ends_the_run(monkeypatch):
 
         batching = Batching(cluster=empty.scheduler_address)
         list(run_batch(Scale(), range(5), batching, load=stop_midway))
+    assert not [record for record in caplog.records if record.exc_info]
 
 
 def test_an_address_where_nothing_listens_is_named(monkeypatch):
