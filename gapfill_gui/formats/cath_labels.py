@@ -9,13 +9,13 @@ from typing import NamedTuple
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.formats.kinds import HEAD_SIZE, UNSIGNED_FORMATS, FileFormat, Kind, identify_file
-from gapfill_gui.formats.opening import open_text
+from gapfill_gui.formats.opening import open_texts
 from gapfill_gui.formats.tables import heading_key, table_rows
 
 # CATH's name for the architecture with a code, or an empty one if there is none.
 ArchitectureName = Callable[[str], str]
 
-_FORMATS = {*UNSIGNED_FORMATS, FileFormat.XLSX}
+_FORMATS = {*UNSIGNED_FORMATS, FileFormat.OWN_TABLE}
 # Set by hand: the rows that show which columns hold codes.
 _SAMPLE_ROWS = 50
 
@@ -59,9 +59,18 @@ def read_labels(path: str | Path, architecture_name: ArchitectureName) -> list[L
     table with neither labels nor proteins.
     """
     path = Path(path)
-    if identify_file(path).format not in _FORMATS:
+    if identify_file(path).format not in {*_FORMATS, FileFormat.XLSX}:
         return None
-    identity, text = open_text(read_bytes(path), path.name, _FORMATS)
+    sheets = open_texts(read_bytes(path), path.name, _FORMATS, [])
+    found = [_labels(each.text, each.name_in(path.name), architecture_name) for each in sheets]
+    if any(labels is not None for labels in found):
+        return [label for labels in found for label in labels or ()]
+    if all(each.identity.kind in (Kind.TABLE, Kind.READS) for each in sheets):
+        raise InputError(f"{path.name} has no column of CATH codes, such as 3.40 or 3.40.50.300.")
+    return None
+
+
+def _labels(text: str, name: str, architecture_name: ArchitectureName) -> list[Label] | None:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     head = text[:HEAD_SIZE]
     if _DOMAIN_LIST.search(head):
@@ -70,10 +79,8 @@ def read_labels(path: str | Path, architecture_name: ArchitectureName) -> list[L
         listed = _DAILY_LIST.findall(text)
         return [Label(n, cath, ranges=tuple(_RANGE.findall(spans))) for n, cath, spans in listed]
     if _label_columns(_label_table(table_rows(head, strict=False)[:_SAMPLE_ROWS])):
-        table = _label_table(table_rows(text, path.name))
-        return list(_table_labels(table, path.name, architecture_name))
-    if identity.kind in (Kind.TABLE, Kind.READS):
-        raise InputError(f"{path.name} has no column of CATH codes, such as 3.40 or 3.40.50.300.")
+        table = _label_table(table_rows(text, name))
+        return list(_table_labels(table, name, architecture_name))
     return None
 
 

@@ -112,19 +112,3 @@ def heading_key(cell: str) -> str:
     ('alc', 'localconfidence')
     """
     return re.sub("[^a-z0-9]", "", cell.lower())
-
-
-def workbook_text(data: bytes, name: str) -> str:
-    """The first sheet of an XLSX workbook, as tab-separated text."""
-    from xml.etree.ElementTree import ParseError
-    from zipfile import BadZipFile
-
-    from openpyxl import load_workbook
-
-    text = io.StringIO()
-    try:
-        sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets[0]
-        csv.writer(text, delimiter="\t").writerows(sheet.iter_rows(values_only=True))
-    except (BadZipFile, KeyError, OSError, ParseError) as error:
-        raise InputError(f"{name} is no workbook that can be read. Save it as CSV.") from error
-    return text.getvalue()

@@ -21,11 +21,15 @@ class Modification:
 
 @dataclass(frozen=True)
 class PlacedModification:
-    """A modification of the residue at `position`, from 0; `terminus` is "", "N" or "C"."""
+    """A modification of the residue at `position`, from 0; `terminus` is "", "N" or "C".
+
+    If it is known only to lie on a stretch, `reach` counts the stretch's residues before and after.
+    """
 
     position: int
     modification: Modification
     terminus: str = ""
+    reach: tuple[int, int] = (0, 0)
 
 
 # Every mass here is physical, as Unimod gives it.
@@ -186,7 +190,7 @@ def _can_sit(known: Modification, residue: str, terminus: str) -> bool:
     """Whether a mass may be named so. A terminus takes any group, but no other residue's ring."""
     if known.n_terminal_only:
         return terminus == "N" and bool(residue) and residue in known.residues
-    return bool(terminus) or residue in known.residues
+    return bool(terminus or (residue and residue in known.residues))
 
 
 def _best_sited(candidates: Iterable[Modification], residue: str) -> Modification | None:

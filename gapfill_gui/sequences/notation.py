@@ -23,9 +23,13 @@ from gapfill_gui.sequences.notation_faults import (
     stray_text,
 )
 from gapfill_gui.sequences.pasted import HYPHENS, LONG_DASHES, plain_letters, tidy, without_brackets
+from gapfill_gui.sequences.proforma import write_scaffold
 from gapfill_gui.sequences.residues import NOMINAL_MASS
 from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
 
+__all__ = ["parse_scaffold", "write_scaffold"]
+
+_STRETCH = re.compile(rf"\(\s*[A-Z](?:[A-Z\s]|{BRACKETED})*+\)")
 _MARK = f"[{HYPHENS}{LONG_DASHES}Xx?._…BbZz]"
 _TOKEN = re.compile(
     rf"(?P<residues>[AC-WYac-wy]+)|(?P<marks>{_MARK}(?:\s*+{_MARK})*+)|(?P<bracket>{BRACKETED})"
@@ -82,39 +86,6 @@ def parse_scaffold(
     return _Reader(plain_letters(tidy(text), notes), notes, first_line).read(name)
 
 
-def write_scaffold(scaffold: Scaffold) -> str:
-    """Text that `parse_scaffold` reads back as the same scaffold.
-
-    It is ProForma 2.0, but for `X{3,8}` and `X{?}`, which that standard cannot say.
-
-    >>> write_scaffold(parse_scaffold("M(+15.99)QIF---LTGK{420,18 Da}EVE"))
-    'M[Oxidation]QIFXXXLTGKX[+420.18]EVE'
-    """
-    cells = [*scaffold.residues, ""]
-    ends = {"N": "", "C": ""}
-    for placed in scaffold.modifications:
-        spelling = f"[{placed.modification.name}]"
-        if placed.terminus:
-            ends[placed.terminus] += spelling
-        else:
-            cells[placed.position] += spelling
-    for start, stop in scaffold.unordered:
-        cells[start] = f"(?{cells[start]}"
-        cells[stop - 1] += ")"
-    for gap in reversed(scaffold.gaps):
-        cells[gap.position] = _gap_notation(gap) + cells[gap.position]
-    return "-".join(part for part in (ends["N"], "".join(cells), ends["C"]) if part)
-
-
-def _gap_notation(gap: Gap) -> str:
-    mass = f"[+{write_mass(gap.mass)}]" if gap.mass else ""
-    if gap.length:
-        return f"({'X' * gap.length}){mass}" if mass else "X" * gap.length
-    if gap.lengths:
-        return f"X{{{gap.lengths[0]},{gap.lengths[1]}}}{mass}"
-    return f"X{mass}" if mass else "X{?}"
-
-
 class _Reader:
     """A parser of one scaffold. Each `_read_` method consumes one thing with its suffixes."""
 
@@ -146,7 +117,7 @@ class _Reader:
             raise LimitError(f"A sequence of {len(self.residues):,}", MAX_RESIDUES, "residues")
         last = len(self.residues) - 1
         placed = [replace(m, position=last) if m.terminus == "C" else m for m in self.modifications]
-        placed.sort(key=lambda m: m.terminus == "C")
+        placed.sort(key=lambda m: (m.terminus == "C", m.position))
         return Scaffold(
             name, "".join(self.residues), tuple(self.gaps), tuple(placed), tuple(self.unordered)
         )
@@ -308,6 +279,8 @@ class _Reader:
         residue = "" if self._after_gap or not self.residues else self.residues[-1]
         terminus = "N" if len(self.residues) == 1 and not self.gaps else ""
         if re.fullmatch(r"[-x?.]+", inside) and (inside != "?" or token.text[0] == "("):
+            if re.match("n(?![a-z])", self._peek().text):
+                raise InputError(f"For {token.text}n, a gap of any length, write X{{?}}.")
             self._read_gap((len(inside), len(inside)))
         elif inside in ("i/l", "l/i"):
             self.residues.append("J")
@@ -315,6 +288,8 @@ class _Reader:
             self._read_gap(read_lengths(inside))
         elif inside == "?":
             self._add_gap(None, None)
+        elif _STRETCH.fullmatch(token.text) and self._next_modification(""):
+            self._read_stretch(token)
         elif token.text.startswith("(") and inside.startswith("?"):
             self._read_unordered(token)
         elif residue and (modification := read_modification(token.inside, residue, terminus)):
@@ -362,19 +337,48 @@ class _Reader:
             )
 
     def _read_unordered(self, token: _Token) -> None:
-        start, gap_count = len(self.residues), len(self.gaps)
-        outer = self.tokens
-        opening = token.start + token.text.index("?") + 1
-        self.tokens = self._tokens(opening, token.start + len(token.text) - 1)
+        start = self._read_group(token, token.text.index("?") + 1, "Residues of unknown order")
+        if len(self.residues) > start + 1:
+            self.unordered.append((start, len(self.residues)))
+
+    def _read_stretch(self, token: _Token) -> None:
+        """Residues in round brackets, with modifications that lie on some one of them."""
+        start = self._read_group(token, 1, "A modified stretch")
+        sites = range(start, len(self.residues))
+        while unsited := self._next_modification(""):
+            named = {
+                site: self._next_modification(self.residues[site]) or unsited for site in sites
+            }
+            # Not on a cysteine by default: a modified one loses the cysteine setting.
+            site = min(
+                sites,
+                key=lambda n: (self.residues[n] not in named[n].residues, self.residues[n] == "C"),
+            )
+            reach = site - start, sites[-1] - site
+            self.modifications.append(PlacedModification(site, named[site], reach=reach))
+            self._take()
+
+    def _next_modification(self, residue: str) -> Modification | None:
+        """What any square brackets that come next mean for a residue of the stretch before."""
+        if not self._peek().text.startswith("["):
+            return None
+        spelling = self._peek().inside
+        # TopPIC leaves the sign off. Only a mass that is too light for a gap is sure without it.
+        is_light = (mass := read_mass(spelling)) and mass.value < NOMINAL_MASS["G"]
+        return read_modification(f"+{spelling.lstrip('+')}" if is_light else spelling, residue)
+
+    def _read_group(self, token: _Token, opening: int, what: str) -> int:
+        """Read the residues inside round brackets, and return the position of the first."""
+        start, gap_count, outer = len(self.residues), len(self.gaps), self.tokens
+        self.tokens = self._tokens(token.start + opening, token.start + len(token.text) - 1)
         while self.tokens:
             if self._peek().text.startswith("(?"):
-                raise InputError("Residues of unknown order cannot be nested.")
+                raise InputError(f"{what} cannot be nested.")
             self._read_next()
         self.tokens = outer
         if len(self.gaps) > gap_count:
-            raise InputError("Residues of unknown order cannot hold a gap. Put it beside them.")
-        if len(self.residues) > start + 1:
-            self.unordered.append((start, len(self.residues)))
+            raise InputError(f"{what} cannot hold a gap. Put it beside the brackets.")
+        return start
 
 
 def _merged(first: Gap, second: Gap) -> Gap:

@@ -1,11 +1,12 @@
-"""What the scaffold reader says when it refuses a text."""
+"""What the scaffold reader says when it refuses a text, and which letters could be words."""
 
 import re
 from dataclasses import dataclass
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.sequences.modifications import Modification
-from gapfill_gui.sequences.pasted import UNKNOWN_CODE
+from gapfill_gui.sequences.pasted import BRACKETS_OR_MASS, THREE_LETTER, UNKNOWN_CODE
+from gapfill_gui.sequences.questions import Answers, Question
 
 _LONGEST_SHOWN = 40
 
@@ -24,6 +25,50 @@ MISLEADING_HABITS = (
         "Each line ends in a hyphen. Delete those that only break the line; write gaps with X.",
     ),
 )
+
+# What people write beside residues: tags, regions, ends, unnatural residues, and words for a gap.
+_KNOWN = (
+    "(?i:flag|his|myc|gst|mbp|sumo|e?gfp|strep|avi|tev|fc|ha|(?:his|flag|strep|avi)?tag|linker"
+    "|signal|biotin|fitc|amide|acetyl|[hl]c|v[hlk]|vhh|cdr|stop|ter|end|aib|nle|orn|hyp|cit"
+    "|xle|unk|gap|unknown|missing)"
+)
+# A word stands apart: by a space, or by the one hyphen that ties it on.
+_BEFORE, _AFTER = r"(?:\A|(?<=[\w\])])-|(?<=[ \t*]))", r"(?:-(?=\w)|(?=[ \t*]|\s*\Z))"
+_WORD = re.compile(
+    rf"{BRACKETS_OR_MASS.pattern}|Xaa"
+    r"|(?P<word>\b[NC][- ]?(?i:term(?:inus|inal)?)(?![a-z])-?|STOP(?=\W*\Z)"
+    rf"|\A\s*+(?![Xx]+\b)[A-Za-z]{{2,9}}(?=\s+[-A-Z]{{20}})|{_BEFORE}{_KNOWN}{_AFTER})"
+    rf"|(?P<amid_capitals>{_BEFORE}(?![Xx]+\b)[A-Z]?[a-z]{{2,8}}{_AFTER}"
+    rf"|(?<![a-z])(?=[A-Za-z][a-z]{{2}}){_KNOWN}(?![a-z]))"
+)
+_NO_WORD = re.compile(r"(?:[A-Z]{10}[A-Z\n]*+|[a-z]{10}[a-z\n]*+)(?<!STOP)")
+
+
+def without_words(text: str, first_line: int, answers: Answers) -> str:
+    """A sequence with what the user calls words blanked out. Raises a `Question` for any other."""
+    if _NO_WORD.fullmatch(text.rstrip()) or THREE_LETTER.match(text.lstrip()):
+        return text
+    *blocks, _ = re.findall(r"[^\s\d]+", text) or [""]
+    # Where blocks or lines have one width, a word that is one of them is a coincidence.
+    width = len(blocks[0]) if len({*map(len, blocks)}) == 1 < len(blocks) else 0
+    has_capitals = sum(map(str.isupper, text)) > sum(map(str.islower, text))
+    for match in _WORD.finditer(text):
+        word = (match["word"] or (has_capitals and match["amid_capitals"]) or "").strip()
+        start, stop = match.end() - len(word), match.end()
+        if not word or (len(word) <= width and word.isalpha() and text[start - 1].isspace()):
+            continue
+        if word not in answers:
+            before, after = "".join(text[:start].split())[-12:], "".join(text[stop:].split())[:12]
+            place = first_line + text.count("\n", 0, start), start - text.rfind("\n", 0, start)
+            raise Question(
+                word,
+                str(NotationError(f'"{word}" could be a word or residues.', *place)),
+                (f"A word, left out: {before}{after}", f"Residues: {before}{word.upper()}{after}"),
+                "Delete it, or join it to its neighbours in capitals, with X for a gap.",
+            )
+        if not answers[word]:
+            text = text[:start] + " " * len(word) + text[stop:]
+    return text
 
 
 @dataclass

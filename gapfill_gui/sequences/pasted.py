@@ -35,12 +35,16 @@ THREE_LETTER = re.compile(
 _FREE_ENDS = re.compile(
     r"\A\s*(?:(?:H2N|NH2)-|H-(?=.*-(?:OH|NH2)\s*\Z)|N-(?=.*\w-C\s*\Z))|-(?:CO)?OH\s*\Z", re.DOTALL
 )
+# As search engines and TopPIC write a peptide: between dots, beyond which stand its neighbours.
+FLANKED = re.compile(
+    r"(?s)(\s*(?:[-A-Z]|\[[-A-Z]+\])?\.)([^.].*[^.])(\.(?:[-A-Z]|\[[-A-Z]+\])?\s*)"
+)
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\u00ad\u202a-\u202e\x00\x1a]")
 _LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _REGION_LABEL = re.compile(r"\((?:CDR|FR|Conserved|Glycosylation)\w*[ \t]+([A-Z\s]+)\)")
-_BRACKETS_OR_MASS = re.compile(rf"{BRACKETED}|(?<![\d.,])\d[\d.,]*+\s*(?:k?Da|Daltons?)\b")
+BRACKETS_OR_MASS = re.compile(rf"{BRACKETED}|(?<![\d.,])\d[\d.,]*+\s*(?:k?Da|Daltons?)\b")
 _POSITION = re.compile(r"(?<!\S)\d{1,6}(?!\S)|^\d{1,6}(?=[A-Za-z]{10})", re.MULTILINE)
-_LABEL_WORD = re.compile(r"(?i)\b(?:chains?|heavy|light|proteins?|sequences?|scaffolds?)\b")
+_LABEL_WORD = re.compile(r"(?i)\b(?:chains?|heavy|light|proteins?|sequences?|scaffolds?|seq ?id)\b")
 _CAPITAL_RUN = re.compile(f"[A-Z]{{{_RESIDUE_RUN}}}")
 
 
@@ -53,7 +57,7 @@ def tidy(text: str) -> str:
 
 def without_brackets(text: str) -> str:
     """The text with masses and modifications blanked out, each character in its place."""
-    return _BRACKETS_OR_MASS.sub(lambda match: re.sub(r"\S", " ", match[0]), text)
+    return BRACKETS_OR_MASS.sub(lambda match: re.sub(r"\S", " ", match[0]), text)
 
 
 def is_nucleotide(letters: str) -> bool:
@@ -99,14 +103,17 @@ def plain_letters(text: str, notes: list[str]) -> str:
     if _REGION_LABEL.search(text):
         notes.append("Region labels such as (CDR1 ...) were dropped and their residues kept.")
         text = _REGION_LABEL.sub(lambda label: f"{label[1]} ".rjust(len(label[0])), text)
+    if flanked := FLANKED.fullmatch(text):
+        notes.append("The dots at both ends, and any neighbour beyond them, were dropped.")
+        text = re.sub(r"\S", " ", flanked[1]) + flanked[2]
     text = _plain_ends(text, notes)
     if re.fullmatch(r"\s*(?:[A-Z]-\s*){4,}[A-Z]\s*", text):
         notes.append("The hyphens between all residues were read as bonds, not gaps.")
         return text.replace("-", " ")
     if THREE_LETTER.match(text.lstrip().removeprefix("[Ac]-")):
         notes.append("Three-letter codes were read as one residue each.")
-        return _one_letter(text)
-    return _without_positions(text)
+        return one_letter(text)
+    return _without_positions(text.replace("Xaa", "X  "))
 
 
 def _plain_ends(text: str, notes: list[str]) -> str:
@@ -120,7 +127,7 @@ def _plain_ends(text: str, notes: list[str]) -> str:
     return plain
 
 
-def _one_letter(text: str) -> str:
+def one_letter(text: str) -> str:
     """Three-letter codes as letters, without the bonds and numbers between them."""
 
     def convert(match: re.Match[str]) -> str:
@@ -130,7 +137,7 @@ def _one_letter(text: str) -> str:
 
     bond = f"[{HYPHENS}]"
     return re.sub(
-        rf"(?P<kept>\A\s*\[[A-Za-z]+\]-|-\[Amidated\]|{_BRACKETS_OR_MASS.pattern})(?:{bond}(?!{bond}))?"
+        rf"(?P<kept>\A\s*\[[A-Za-z]+\]-|-\[Amidated\]|{BRACKETS_OR_MASS.pattern})(?:{bond}(?!{bond}))?"
         rf"|(?P<code>(?i:{_CODE})|[Xx?])(?:(?:{bond}|[,.])(?!{bond}|\.|\[Amidated))?"
         r"|(?P<word>[A-Za-z]+)|\d+",
         convert,

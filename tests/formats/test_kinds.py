@@ -74,8 +74,8 @@ def zipped(member):
 @pytest.mark.parametrize(
     ("content", "name", "label"),
     [
-        (zipped("word/document.xml"), "chain.docx", "a Word document"),
-        (zipped("xl/workbook.xml"), "chains.xlsx", "an Excel workbook"),
+        (zipped("word/document.xml"), "chain.docx", "damaged"),
+        (zipped("xl/workbook.xml"), "chains.xlsx", "damaged"),
         (b"DIQMTQSPSSLSASVGDR\nLLLFWASTR\nTLSKADY", "reads.txt", "a list of reads"),
         (zipped("chain.fasta"), "chains.zip", "an archive"),
         (zipped("project.json"), "day.gapfill", "a GapFill project"),

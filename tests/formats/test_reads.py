@@ -78,6 +78,7 @@ def test_every_spelling_gives_the_same_peptide(text):
         ("n[230.17]AEK", "AEK", ["+230.17"]),
         ("Ac-AEpSK-NH2", "AESK", ["Acetyl", "Phospho", "Amidated"]),
         ("H-SAMPLEK-OH", "SAMPLEK", []),
+        ("SAMPXaaEK", "SAMPXEK", []),
         ("AlaValTyr", "AVY", []),
         ("ALA VAL TYR", "AVY", []),
     ],
@@ -93,7 +94,7 @@ def test_unnamed_residues_and_unknown_modifications_keep_the_read():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "12.5", "F10:3434", "run_1.raw", "SAMPLEK is good", "Stop", "AEXaaK", "A" * 201]
+    "text", ["", "12.5", "F10:3434", "run_1.raw", "SAMPLEK is good", "Stop", "A" * 201]
 )
 def test_what_is_no_peptide(text):
     assert parse_peptide(text) is None

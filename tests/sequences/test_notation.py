@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,6 +43,11 @@ SPELLINGS = {
     "PEPXXTIDE": ["H-PEP--TIDE-OH", "NH2-PEP--TIDE-COOH", "N-PEP--TIDE-C", "PEP[2 aa]TIDE",
                   "H-Pro-Glu-Pro-X-X-Thr-Ile-Asp-Glu-OH", "P-E-P-X-X-T-I-D-E"],
     "[Acetyl]-PEPK-[Amidated]": ["Ac-PEPK-NH2", "Ac-Pro-Glu-Pro-Lys-NH2"],
+    "PE(TIDE)[+14.0157]XXK": ["PE(TIDE)[14.0157]--K", "K.PE(TIDE)[+14.0157]XXK.-"],
+    "(AC[Carbamidomethyl]MK)[+12.5][Oxidation]XK": ["(AC(Cam)MK)[+15.995][+12.5]XK"],
+    "PEC[Carbamidomethyl]K": ["PE(C)[Carbamidomethylation]K"],
+    "DY[Sulfo]DY[Phospho]S[Phospho]": ["DY(+79.96)DY(+79.97)S(+79.96)"],
+    "[Ammonia-loss]-LQ[-17.03]K": ["[-17.027]-LQ(-17.03)K"],
     "NXPEPXK": ["N-PEP-K"],
 }  # fmt: skip
 
@@ -50,6 +57,13 @@ SPELLINGS = {
 )
 def test_each_spelling_reads_as_its_proforma(typed, written):
     assert write_scaffold(parse_scaffold(typed)) == written
+
+
+def test_a_stretch_s_modification_sits_where_it_can_and_outlives_the_stretch():
+    scaffold = parse_scaffold("A(CAMK)[Oxidation](CG)[+12.5]")
+    assert [(m.position, m.reach) for m in scaffold.modifications] == [(3, (2, 1)), (6, (1, 0))]
+    opened = replace(scaffold, gaps=(Gap(2, (1, 1)),))
+    assert write_scaffold(opened) == "ACXAM[Oxidation]K(CG)[+12.5]"
 
 
 def test_a_scaffold_holds_what_was_typed():
@@ -83,6 +97,7 @@ def test_a_scaffold_holds_what_was_typed():
         ("pyroGlu-VQL--K", "pyroglutamate"),
         ("MQIFVKTLTG-\nKTITLEVEPS-\nDTIENV", "ends in a hyphen"),
         ("[Phospho]?PEPSK", "has no place"),
+        ("PE(TXDE)[+14.02]K", "cannot hold a gap"),
         ("PEP[5]K", r"X\{5\}"),
         ("-----", "no known residues"),
     ],

@@ -6,16 +6,17 @@ modifications up on the network.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.formats.kinds import UNSIGNED_FORMATS, FileFormat, Identity, identify_text
-from gapfill_gui.formats.opening import open_text
+from gapfill_gui.formats.kinds import UNSIGNED_FORMATS, FileFormat, Kind, identify_text
+from gapfill_gui.formats.kinds.own import OWN_ALTERNATIVES, is_alternative_name
+from gapfill_gui.formats.opening import OpenText, open_texts, passed_over
 from gapfill_gui.formats.reads import lists
-from gapfill_gui.formats.reads.tables import chosen_layout, known_layout
+from gapfill_gui.formats.reads.tables import UnknownColumnsError, chosen_layout, known_layout
 from gapfill_gui.formats.tables import HEAD_LINES, Row, head_of, lines_of, split_rows
 from gapfill_gui.sequences.reads import MAX_READS, Read, ReadSet
 
@@ -27,19 +28,40 @@ _LINE_READERS = {
     FileFormat.PEPNOVO: (lists.pepnovo_reads, "PepNovo"),
     FileFormat.LUTEFISK: (lists.lutefisk_reads, "Lutefisk"),
 }
-_FORMATS = {*_LINE_READERS, *UNSIGNED_FORMATS, FileFormat.XLSX}
+_FORMATS = {*_LINE_READERS, *UNSIGNED_FORMATS}
 
 
 def load_reads(
     path: str | Path, column: str | None = None, progress: Progress = UNWATCHED
 ) -> ReadSet:
-    """The reads in a file. `column`, a heading or a number from 1, says where a table has them.
+    """The reads in a file, or in all the sheets of a workbook.
 
-    Raises `UnknownColumnsError` for a table that needs it.
+    `column`, a heading or a number from 1, says where a table has them. Raises
+    `UnknownColumnsError` for a table that needs it.
     """
     path = Path(path)
-    identity, text = open_text(read_bytes(path), path.name, _FORMATS)
-    return _parse(text, identity, path.name, column, progress)
+    notes: list[str] = []
+    texts = open_texts(read_bytes(path), path.name, _FORMATS, notes)
+    if not texts[0].sheet:
+        return _parse(texts[0], path.name, column, progress)
+    sheets, faults = [], []
+    for sheet in texts:
+        try:
+            if sheet.identity.kind in (Kind.READS, Kind.TABLE):
+                sheets.append(_parse(sheet, sheet.name_in(path.name), column, progress))
+            else:
+                notes.append(passed_over(sheet, path.name))
+        except LimitError:
+            raise
+        except InputError as error:
+            faults.append(error)
+            notes.append(f"Passed over {sheet.name_in(path.name)}: no reads were found in it.")
+    if not sheets:
+        questions = (fault for fault in faults if isinstance(fault, UnknownColumnsError))
+        raise next(questions, faults[0] if faults else _no_reads(path.name))
+    joined = ReadSet.of(chain(*sheets), path.name, sheets[0].tool)
+    notes += [note for sheet in sheets for note in sheet.notes]
+    return replace(joined, skipped=sum(sheet.skipped for sheet in sheets), notes=tuple(notes))
 
 
 def parse_reads(
@@ -53,14 +75,15 @@ def parse_reads(
     >>> [read.residues for read in parse_reads("1. DIQMTQSPSK\\n2. LLLYSASFLY, TFGQGTK")]
     ['DIQMTQSPSK', 'LLLYSASFLY', 'TFGQGTK']
     """
-    return _parse(text, identify_text(text, name), name, column, progress)
+    return _parse(OpenText(identify_text(text, name), text), name, column, progress)
 
 
-def _parse(
-    text: str, identity: Identity, name: str, column: str | None, progress: Progress
-) -> ReadSet:
+def _parse(opened: OpenText, name: str, column: str | None, progress: Progress) -> ReadSet:
+    identity, text, _ = opened
     if identity.format not in _FORMATS:
         raise identity.refusal(name)
+    if identity.format is FileFormat.FASTA and is_alternative_name(text):
+        raise OWN_ALTERNATIVES.refusal(name)
     line_count = text.count("\n") or text.count("\r")
 
     def lines() -> Iterator[str]:

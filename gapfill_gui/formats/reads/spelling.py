@@ -11,7 +11,7 @@ from gapfill_gui.sequences.modifications import (
     read_modification,
     unsigned_modification,
 )
-from gapfill_gui.sequences.pasted import THREE_LETTER, plain_letters
+from gapfill_gui.sequences.pasted import FLANKED, THREE_LETTER, plain_letters
 from gapfill_gui.sequences.reads import MAX_READ_RESIDUES
 
 # Plain residues, and their modifications.
@@ -26,7 +26,6 @@ _TOKEN = re.compile(
     rf"([A-Z]+)|((?:(?<![A-Za-z])n|c(?=\[[^\]]*\]$))?(?:{BRACKETED}))|({_SHIFT}|mod|ox)|(-)"
     r"|(?<!\s)([a-z])|([^\s,_*#@.])"
 )
-_NEIGHBOURS = re.compile(r"(?:[A-Z-]|\[[A-Z-]+\])\.(.+)\.(?:[A-Z-]|\[[A-Z-]+\])")
 # A charge, as ProForma and psm_utils append it, or the further candidates of a PEAKS feature.
 _SUFFIX = re.compile(r"(?:/\+?\d+|\|Z=\d+|;(?![^(\[]*[)\]])\s*[A-Z(\[].*)$")
 # A list as Python prints it, and one token of it.
@@ -38,7 +37,7 @@ _SINGLE_LETTERS = re.compile(
 )
 # A modification's abbreviation before its residue, as in pS and oxM. After an M, ox is that M's.
 _PREFIXED = re.compile(rf"{BRACKETED}|(p)([STY])|(?<!M)(ox)(M)|(ac)(K)|(cam)(C)")
-_CAPITALISED_WORD = re.compile(r"[A-Z][a-z]{3,}|.*Xaa.*")
+_CAPITALISED_WORD = re.compile(r"[A-Z][a-z]{3,}")
 _READ_LIKE = re.compile(r"[A-Z]{4}")
 _UNSIGNED = re.compile(r"\d+(?:\.(\d+))?")
 
@@ -77,9 +76,7 @@ def _bare(text: str) -> str:
     if _TOKEN_LIST.fullmatch(text):
         text = "".join(_LISTED_TOKEN.findall(text))
     text = _SUFFIX.sub("", text.replace("−", "-"))
-    if flanked := _NEIGHBOURS.fullmatch(text):
-        text = flanked[1]
-    if "-" in text or THREE_LETTER.match(text):
+    if "-" in text or "Xaa" in text or FLANKED.fullmatch(text) or THREE_LETTER.match(text):
         text = plain_letters(text, [])
     return _PREFIXED.sub(_after_its_residue, text)
 
@@ -91,9 +88,9 @@ def _after_its_residue(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=2**14)
 def _parse_decorated(text: str) -> Peptide | None:
-    text = _bare(text)
     if _CAPITALISED_WORD.fullmatch(text) and not text.endswith("mod"):
         return None
+    text = _bare(text)
     residues, placed = "", []
     leading: list[str] = []
     hyphen = False

@@ -6,6 +6,7 @@ a web page or an editor has changed. So it is given its own banner, and no line 
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from gapfill_gui.formats.sequences.biopython import parsing
@@ -13,6 +14,7 @@ from gapfill_gui.formats.sequences.entries import TextEntry, unpadded_entry
 
 # A name, residues (perhaps in tens) and their count: neither conservation marks nor a sentence.
 _CLUSTAL_ROW = re.compile(r"(?P<name>[*:.]*+\S+) (?P<aligned>(?:\S{10} )*?\S+)(?: \d+)?")
+_MSF_LENGTH = re.compile(r"\b(MSF:|Len:) *(\d+)")
 _STOCKHOLM_BANNER = "# STOCKHOLM"
 _STOCKHOLM_DESCRIPTION = re.compile(r"#=GS \S+ DE ")
 
@@ -39,8 +41,14 @@ def read_msf(text: str, notes: list[str]) -> Iterator[TextEntry]:
 
     heading, _, blocks = text.partition("\n//")
     # Biopython leaves dashes out of a row's stated length, which counts all padding.
-    split = (line.partition(" ") for line in _stripped_lines(blocks))
+    split = [line.partition(" ") for line in _stripped_lines(blocks)]
     rows = (name + space + aligned.replace("-", ".") for name, space, aligned in split)
+    # Kalign states the first row's length without its padding. Only a longer one shows a cut.
+    widths = Counter[str]()
+    for name, _, aligned in split:
+        widths[name] += len(re.sub(r"[\s\d]", "", aligned))
+    width = max(widths.values())
+    heading = _MSF_LENGTH.sub(lambda stated: f"{stated[1]} {max(int(stated[2]), width)}", heading)
     lines = [*_stripped_lines(heading), "//", "", *rows]
     with parsing():
         for record in next(AlignmentIterator(_stream("PileUp", lines))).sequences:

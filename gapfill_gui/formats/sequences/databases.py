@@ -1,4 +1,4 @@
-"""Records of sequence databases, read by Biopython: GenPept, UniProt, EMBL and PIR.
+"""Records of sequence databases, read by Biopython: GenBank, GenPept, UniProt, EMBL and PIR.
 
 It refuses a whole flat-file record over any annotation that departs from the format as it knows
 it. So it is given only the lines that we use: the name, the description and the sequence.
@@ -19,13 +19,18 @@ _GENPEPT_ROW = re.compile(r"(?m)^[^\S\n]*+(\d*+)[^\S\n]*(\S.*\n)")
 _KEYWORD_WIDTH = 12
 _POSITION_WIDTH = 9
 
+_TRANSLATION = '/translation="'
+_CDS_NAMES = ("protein_id", "locus_tag", "gene", "label", "product")
+
 _UNIPROT_FIELD = re.compile(r"(?m)^(?:ID|DE)   .*")
 _UNIPROT_INDENT = " " * 5
 _UNIPROT_TITLE = re.compile(r"(?:\w+: Full=)?([^;{]*)")
 
 
 def read_genpept(text: str, notes: list[str]) -> Iterator[TextEntry]:
-    """NCBI's flat file, or the part of one from ORIGIN on."""
+    """NCBI's flat file, or the part of one from ORIGIN on. Of a gene, its stated translations."""
+    if _TRANSLATION in text:
+        return _translations(text[text.find("LOCUS  ") :], "genbank-cds", notes)
     if not re.search(r"(?m)^LOCUS  ", text):
         text = f"LOCUS  \n{text}"
     return _each_record(text, "LOCUS  ", _genpept_entry)
@@ -43,6 +48,8 @@ def read_uniprot_xml(text: str, notes: list[str]) -> Iterator[TextEntry]:
 
 def read_embl(text: str, notes: list[str]) -> Iterator[TextEntry]:
     """The flat file of the European Nucleotide Archive, which has the proteins of patents too."""
+    if _TRANSLATION in text:
+        return _translations(text.lstrip(), "embl-cds", notes)
     return _named_sequences(io.StringIO(text), "embl")
 
 
@@ -57,6 +64,19 @@ def _named_sequences(stream: IO, biopython_format: str) -> Iterator[TextEntry]:
     with parsing():
         for record in SeqIO.parse(stream, biopython_format):
             yield unpadded_entry(record.id, str(record.seq))
+
+
+def _translations(text: str, biopython_format: str, notes: list[str]) -> Iterator[TextEntry]:
+    from Bio import SeqIO
+
+    notes.append("The proteins are the record's /translation fields, not translated anew.")
+    with parsing():
+        for record in SeqIO.parse(io.StringIO(text), biopython_format):
+            about = record.annotations
+            name = next((str(about[key]) for key in _CDS_NAMES if key in about), "CDS")
+            if record.seq is not None:  # A pseudogene has none.
+                header = f"{'_'.join(name.split())} {about.get('product', '')}"
+                yield unpadded_entry(header, str(record.seq))
 
 
 def _each_record(text: str, opening: str, read: Callable[[str], TextEntry]) -> Iterator[TextEntry]:

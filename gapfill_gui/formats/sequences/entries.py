@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gapfill_gui.sequences.pasted import THREE_LETTER, is_prose, without_brackets
+from gapfill_gui.sequences.questions import Answers, Question
 from gapfill_gui.sequences.residues import merge_isoleucine
 
 # Every number here is set by hand. The widths, in residues, at which programs wrap sequences:
@@ -28,6 +29,8 @@ HEADER_START = re.compile(r'\n[^\S\n]*+"?[>›＞]')
 _UNPADDED = str.maketrans("", "", "-.~ \t\n")
 _QUOTED = re.compile(r'^(\s*)["“]|["”]\s*$')
 _LABELLED = re.compile(r"(.{1,60}?)(:\s+|[:=]|\s+)(?=[-.?]*[A-Z][-.?A-Z]{9})")
+_CHAIN_NAME = re.compile(r"\s*(?:[HL]C|V[HLK]|VHH)\s*")
+_ENTRY_NAME = re.compile(r"\s*\w{2,10}_[A-Z]{2,10}\s*")
 _COMMENT = re.compile(r"\s*(?:[#;]|//|```)")
 
 
@@ -35,13 +38,14 @@ class TextEntry(NamedTuple):
     """One sequence as a file has it: its header without the >, and its text from `line` on.
 
     Lines count from 1; 0 means a sequence put together from all over its file.
-    `fault` says why the text cannot be trusted to be one sequence.
+    `fault` says why the text cannot be read. At each line of `starts` another sequence may start.
     """
 
     header: str
     body: str
     line: int
     fault: str = ""
+    starts: tuple[int, ...] = ()
 
 
 class _Line(NamedTuple):
@@ -73,6 +77,26 @@ def split_entries(text: str, notes: list[str]) -> Iterator[TextEntry]:
         else:
             yield from _under_header(header, _lines(body, line + 1), double_spaced, notes)
         line += chunk.count("\n") + 1
+
+
+def parted(entry: TextEntry, answers: Answers) -> list[TextEntry]:
+    """The entry whole or cut at its `starts`, as the user answered. Else raises the `Question`."""
+    lines = _lines(entry.body, entry.line)
+    parts = _cut(lines, [n for n, line in enumerate(lines) if line.number in entry.starts])
+    if (subject := parts[1][0].text) not in answers:
+        openings = ", ".join(f"{part[0].text.strip()[:10]}…" for part in parts[:4])
+        raise Question(
+            subject,
+            f"Line {entry.starts[0]} could continue the sequence above it or start another.",
+            ("One sequence", f"{len(parts)} sequences: {openings}"),
+            "Put a >name line above each sequence, and leave no blank line inside one.",
+        )
+    parts = parts if answers[subject] else [lines]
+    return [_entry("" if n else entry.header, part) for n, part in enumerate(parts)]
+
+
+def _cut(lines: list[_Line], starts: list[int]) -> list[list[_Line]]:
+    return [lines[start:stop] for start, stop in pairwise(sorted({0, *starts, len(lines)}))]
 
 
 def _is_plain(body: str) -> bool:
@@ -116,13 +140,12 @@ def _under_header(
         )
         yield _entry(header, lines, fault)
         return
-    if len(blocks) > 1 and _is_wrapped(lines):
-        blocks = [lines]
+    if lines and _is_wrapped(lines):
+        blocks = _split_at_renumbering(lines)
     blocks = [part for block in blocks for part in _split_at_restarts(block)]
-    for before, block in pairwise(blocks):
-        if not _alike(before, block):
-            yield _entry(header, lines, _missing_header(block[0]))
-            return
+    if not all(_alike(*pair) for pair in pairwise(blocks)):
+        yield _entry(header, lines)._replace(starts=tuple(part[0].number for part in blocks[1:]))
+        return
     yield _entry(header, blocks[0] if blocks else [])
     for block in blocks[1:]:
         notes.append(f"Line {block[0].number} starts another sequence, which has no >name line.")
@@ -132,13 +155,14 @@ def _under_header(
 def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Iterator[TextEntry]:
     """Sequences with at most a title above each."""
     sections: list[tuple[str, list[_Line]]] = [("", [])]
-    for line in lines:
+    for line, below in zip(lines, [*lines[1:], _Line(0, "")], strict=False):
+        is_chain_name = _CHAIN_NAME.fullmatch(line.text) and below.number == line.number + 1
         if _COMMENT.match(line.text):
             sections[-1][1].append(line)
         elif label := _label(line):
             rest = line.text.removeprefix(label).rjust(len(line.text))
             sections.append((label.strip(" \t:="), [line._replace(text=rest)]))
-        elif is_prose(line.text) or re.fullmatch(r"\s*\w{2,10}_[A-Z]{2,10}\s*", line.text):
+        elif is_chain_name or is_prose(line.text) or _ENTRY_NAME.fullmatch(line.text):
             sections.append((line.text.strip().rstrip(":"), []))
         else:
             sections[-1][1].append(line)
@@ -152,11 +176,11 @@ def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Ite
                 notes.append(f'Skipped the text "{skipped.strip()[:40]}".')
             continue
         if all(len(block) == 1 for block in blocks) or _is_wrapped(section):
-            blocks = [section]
+            blocks = _split_at_renumbering(section)
         entries = [entry for block in blocks for entry in _bare_block(block, notes, len(blocks))]
         if len(entries) > 1:
             notes.append(f"Read {len(entries):,} separate sequences that have no >name lines.")
-        yield entries[0]._replace(header="_".join(title.split()))
+        yield entries[0]._replace(header="_".join(title.replace(":", " ").split()))
         yield from entries[1:]
 
 
@@ -165,15 +189,19 @@ def _label(line: _Line) -> str:
     match = _LABELLED.match(line.text)
     if not match or re.search(r"[\[{(]", match[1]) or re.search("[A-Z]{10}", match[1]):
         return ""
-    is_name = is_prose(match[1]) or re.fullmatch(r"\s*[a-z]{2,9}", match[1])
+    is_name = is_prose(match[1]) or re.fullmatch(
+        rf"\s*[a-z]{{2,9}}|{_CHAIN_NAME.pattern}", match[1]
+    )
     return match[0] if is_name or re.fullmatch(r":\s+|=", match[2]) else ""
 
 
 def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[TextEntry]:
     """Lines with nothing between them: one wrapped sequence, or one sequence each."""
-    if len(lines) == 1 or _is_numbered(lines):
+    # A short first line may be a name, which `without_words` asks about.
+    rest = lines[1:] if re.fullmatch(r"\s*[A-Za-z]{2,9}\s*", lines[0].text) else lines
+    if len(rest) < 2 or _is_numbered(lines):
         return [_entry("", lines)]
-    if _is_wrapped(lines) or (block_count > 1 and not _alike(lines[:1], lines[1:2])):
+    if _is_wrapped(rest) or (block_count > 1 and not _alike(lines[:1], lines[1:2])):
         notes.append(
             f"Lines {lines[0].number} to {lines[-1].number} were joined into one sequence. "
             "If they are several, put a >name line above each."
@@ -182,14 +210,7 @@ def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[
     are_long = (len(_letters([line])) > _WHOLE_LINE for line in lines)
     if _alike(lines[:1], lines[1:20]) or all(are_long):
         return [_entry("", [line]) for line in lines]
-    return [_entry("", lines, _missing_header(lines[1]))]
-
-
-def _missing_header(line: _Line) -> str:
-    return (
-        f"Line {line.number} could continue the sequence above it or start another. Put a "
-        ">name line above each sequence, and leave no blank line inside one."
-    )
+    return [_entry("", lines)._replace(starts=tuple(line.number for line in rest[1:]))]
 
 
 def _blocks(lines: list[_Line], step: int = 1) -> list[list[_Line]]:
@@ -208,8 +229,14 @@ def _split_at_restarts(lines: list[_Line]) -> list[list[_Line]]:
     opening = _letters(lines[:1])[:_OPENING_RESIDUES]
     if len(opening) < _OPENING_RESIDUES or _is_even(lines):
         return [lines]
-    starts = [index for index, line in enumerate(lines) if _letters([line]).startswith(opening)]
-    return [lines[start:stop] for start, stop in pairwise([*starts, len(lines)])]
+    return _cut(lines, [n for n, line in enumerate(lines) if _letters([line]).startswith(opening)])
+
+
+def _split_at_renumbering(lines: list[_Line]) -> list[list[_Line]]:
+    """Split where position numbers start again, be they beside their residues or below them."""
+    numbers = [re.findall(r"\b\d+\b", without_brackets(line.text))[:1] for line in lines]
+    first = next((n for n, number in enumerate(numbers) if number), 0)
+    return _cut(lines, [n - first for n, at in enumerate(numbers) if at and at == numbers[first]])
 
 
 def _is_numbered(lines: list[_Line]) -> bool:

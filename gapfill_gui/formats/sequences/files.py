@@ -3,18 +3,21 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import read_bytes
-from gapfill_gui.formats.kinds import ALIGNED_FASTA, FileFormat, Identity, Kind, identify_text
-from gapfill_gui.formats.opening import open_text
-from gapfill_gui.formats.sequences import alignments, blast, databases, tables
-from gapfill_gui.formats.sequences.entries import TextEntry, split_entries
+from gapfill_gui.formats.kinds import ALIGNED_FASTA, FileFormat, Kind, identify_text
+from gapfill_gui.formats.opening import OpenText, open_texts
+from gapfill_gui.formats.sequences import alignments, blast, databases, patents, tables
+from gapfill_gui.formats.sequences.entries import TextEntry, parted, split_entries
 from gapfill_gui.sequences.limits import MAX_RECORDS, MAX_RESIDUES, MAX_SCAFFOLDS
 from gapfill_gui.sequences.notation import parse_scaffold
+from gapfill_gui.sequences.notation_faults import without_words
 from gapfill_gui.sequences.pasted import (
+    FLANKED,
     HYPHENS,
     LONG_DASHES,
     THREE_LETTER,
@@ -23,6 +26,7 @@ from gapfill_gui.sequences.pasted import (
     tidy,
     without_brackets,
 )
+from gapfill_gui.sequences.questions import NO_ANSWERS, Answers, Question
 from gapfill_gui.sequences.types import Record, Scaffold
 
 Item = TypeVar("Item", Record, Scaffold)
@@ -33,6 +37,8 @@ PASTED = "pasted text"
 _MAX_NOTES = 20
 # Set by hand: with fewer characters on one side, a colon does not part two chains.
 _SHORTEST_CHAIN = 5
+# Set by hand: a whole sequence with more hyphens than this is padded, not tied to tags.
+_MOST_TIES = 4
 _PADDING = f"{HYPHENS}{LONG_DASHES}.~"
 
 # Each takes tidied text, and appends what the user should know to the notes.
@@ -48,6 +54,9 @@ _READERS: dict[FileFormat | None, Callable[[str, list[str]], Iterable[TextEntry]
     FileFormat.EMBL: databases.read_embl,
     FileFormat.UNIPROT_TEXT: databases.read_uniprot_text,
     FileFormat.UNIPROT_XML: databases.read_uniprot_xml,
+    FileFormat.PATENT_TEXT: patents.read_listing_text,
+    FileFormat.PATENT_XML: patents.read_listing_xml,
+    FileFormat.BLAST_TABLE: blast.read_blast_table,
     FileFormat.BLAST_TEXT: blast.read_blast_text,
     FileFormat.BLAST_XML: blast.read_blast_xml,
     FileFormat.BLAST_JSON: blast.read_blast_json,
@@ -59,48 +68,42 @@ class Parsed(Generic[Item]):
     """What was read, with unique names, and what the user should know about the reading.
 
     `refused` has the name and the fault of each sequence left out; `notes` tells of them too.
-    `names` has the names of both, in file order.
+    `names` has the names of both, in file order. An answer to `question` would lift a refusal.
     """
 
     items: tuple[Item, ...]
     notes: tuple[str, ...] = ()
     refused: tuple[tuple[str, str], ...] = ()
     names: tuple[str, ...] = ()
+    question: Question | None = None
 
 
 def read_scaffolds(path: str | Path) -> Parsed[Scaffold]:
     """The scaffolds of a file, in which dashes are gaps. Raises if none can be read."""
-    path = Path(path)
-    identity, text = open_text(read_bytes(path), path.name, _READERS)
-    return _parse(text, identity, path.name, _scaffold, MAX_SCAFFOLDS)
+    return parse_scaffolds(read_bytes(Path(path)), Path(path).name)
 
 
 def read_records(path: str | Path) -> Parsed[Record]:
     """A file's homologs or other whole sequences, in which dashes are padding. Raises if none."""
-    path = Path(path)
-    identity, text = open_text(read_bytes(path), path.name, _READERS)
-    return _parse(text, identity, path.name, _record, MAX_RECORDS)
+    return parse_records(read_bytes(Path(path)), Path(path).name)
 
 
-def decode_records(data: bytes, name: str) -> Parsed[Record]:
-    """As `read_records`, for a file's unpacked content."""
-    identity, text = open_text(data, name, _READERS)
-    return _parse(text, identity, name, _record, MAX_RECORDS)
+def parse_scaffolds(
+    content: str | bytes, name: str = PASTED, answers: Answers = NO_ANSWERS
+) -> Parsed[Scaffold]:
+    """As `read_scaffolds`, for text or for a file's unpacked content."""
+    return _parse(content, name, _scaffold, MAX_SCAFFOLDS, answers)
 
 
-def parse_scaffolds(text: str, name: str = PASTED) -> Parsed[Scaffold]:
-    """As `read_scaffolds`, for text."""
-    return _parse(text, identify_text(text, name), name, _scaffold, MAX_SCAFFOLDS)
+def parse_records(
+    content: str | bytes, name: str = PASTED, answers: Answers = NO_ANSWERS
+) -> Parsed[Record]:
+    """As `read_records`, for text or for a file's unpacked content."""
+    return _parse(content, name, _record, MAX_RECORDS, answers)
 
 
-def parse_records(text: str, name: str = PASTED) -> Parsed[Record]:
-    """As `read_records`, for text."""
-    return _parse(text, identify_text(text, name), name, _record, MAX_RECORDS)
-
-
-def _entries(
-    text: str, identity: Identity, source: str, build: _Build, notes: list[str]
-) -> Iterator[TextEntry]:
+def _entries(opened: OpenText, source: str, build: _Build, notes: list[str]) -> Iterator[TextEntry]:
+    identity = opened.identity
     if identity.format not in _READERS:
         raise identity.refusal(source)
     if identity.kind is Kind.SCAFFOLDS and build is _record:
@@ -108,23 +111,50 @@ def _entries(
     if identity == ALIGNED_FASTA and build is _scaffold:
         notes.append(f"{source} looks like aligned homologs, but its dashes were read as gaps.")
     try:
-        yield from _READERS[identity.format](tidy(text), notes)
+        yield from _READERS[identity.format](tidy(opened.text), notes)
     except InputError as error:
         raise InputError(f"{source} is {identity.label}. {error}") from error
 
 
+def _settled(
+    entry: TextEntry, answers: Answers, has_padding: bool, questions: list[Question]
+) -> list[TextEntry]:
+    """An entry as the user's answers have it, or else with a fault, and one more question."""
+    try:
+        parts = parted(entry, answers) if entry.starts else [entry]
+        # No word is typed into an alignment, or into what a parser has put together.
+        if has_padding or entry.fault or not entry.line:
+            return parts
+        return [part._replace(body=without_words(part.body, part.line, answers)) for part in parts]
+    except Question as question:
+        questions.append(question)
+        return [entry._replace(fault=str(question))]
+
+
 def _parse(
-    text: str, identity: Identity, source: str, build: _Build[Item], limit: int
+    content: str | bytes, source: str, build: _Build[Item], limit: int, answers: Answers
 ) -> Parsed[Item]:
     """Up to `limit` items. A sequence that cannot be read is noted, and spares the others."""
-    if text.count("\n>") >= limit:
-        raise LimitError(source, limit, "sequences")
     notes: list[str] = []
+    if isinstance(content, str):
+        texts = [OpenText(identify_text(content, source), content)]
+    else:
+        texts = open_texts(content, source, _READERS, notes)
+    if any(opened.text.count("\n>") >= limit for opened in texts):
+        raise LimitError(source, limit, "sequences")
     items: list[Item] = []
     faults: list[tuple[str, InputError]] = []
     order: list[str] = []
+    questions: list[Question] = []
     names = _Names(re.sub(r"\W+", "_", source.partition(".")[0]) or "sequence")
-    for entry in _chains(_entries(text, identity, source, build, notes), notes):
+
+    def entries(opened: OpenText) -> Iterator[TextEntry]:
+        is_aligned = opened.identity == ALIGNED_FASTA
+        for entry in _entries(opened, opened.name_in(source), build, notes):
+            has_padding = build is _record and (is_aligned or entry.body.count("-") > _MOST_TIES)
+            yield from _settled(entry, answers, has_padding, questions)
+
+    for entry in _chains(chain.from_iterable(map(entries, texts)), notes):
         name, description = names.claim(entry.header)
         if not entry.body.strip() and not entry.fault:
             if not re.search("[A-Z]{20}", entry.header):
@@ -143,15 +173,16 @@ def _parse(
             notes += [f"{name}: {remark}" for remark in remarks]
         if len(order) > limit:
             raise LimitError(source, limit, "sequences")
+    question = replace(questions[0], doubt=f"{source}: {questions[0].doubt}") if questions else None
     if not items:
-        raise _nothing_read(source, faults)
+        raise question or _nothing_read(source, faults)
     if names.repeats:
         notes.append(f"{names.repeats:,} repeated names were numbered to tell them apart.")
     notes[:0] = [f'Skipped "{name}". {error}' for name, error in faults]
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = [f"And {len(notes) - _MAX_NOTES:,} more notes."]
     refused = tuple((name, str(error)) for name, error in faults)
-    return Parsed(tuple(items), tuple(notes), refused, tuple(order))
+    return Parsed(tuple(items), tuple(notes), refused, tuple(order), question)
 
 
 def _nothing_read(source: str, faults: list[tuple[str, InputError]]) -> InputError:
@@ -213,7 +244,13 @@ def _scaffold(entry: TextEntry, name: str, description: str, notes: list[str]) -
 def _record(entry: TextEntry, name: str, description: str, notes: list[str]) -> Record:
     # Bytes are stripped and checked several times faster than text.
     plain = entry.body.encode(errors="replace").translate(None, b"-.~\n\t ").rstrip(b"*")
-    if plain.isalpha() and not (THREE_LETTER.match(entry.body) or plain.endswith(b"OH")):
+    has_marks = (
+        plain.endswith(b"OH")
+        or entry.body.startswith("Ac-")
+        or b"Xaa" in plain
+        or FLANKED.fullmatch(entry.body)
+    )
+    if plain.isalpha() and not (has_marks or THREE_LETTER.match(entry.body)):
         letters = plain.decode()
     else:
         letters = _letters_of_marked_text(entry, notes)

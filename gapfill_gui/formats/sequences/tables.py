@@ -9,9 +9,12 @@ from gapfill_gui.formats.sequences.blast import hit_table_entries, is_hit_row
 from gapfill_gui.formats.sequences.entries import TextEntry
 from gapfill_gui.formats.tables import Row, table_rows
 from gapfill_gui.sequences.modifications import BRACKETED
+from gapfill_gui.sequences.pasted import without_brackets
 
 # Set by hand: a column whose median cell is shorter holds names or reads.
 _SHORTEST_PROTEIN = 40
+# Residues are spaced in blocks, or by region. Words are shorter, and uneven.
+_BLOCK, _TYPICAL_REGION = 5, 8
 _SAMPLE_ROWS = 200
 
 _SEQUENCE_CELL = re.compile(
@@ -25,26 +28,34 @@ def read_table(text: str, notes: list[str]) -> Iterator[TextEntry]:
     return table_entries(table_rows(text, "It"), notes)
 
 
-def sequence_columns(rows: Sequence[Row]) -> list[int]:
+def sequence_columns(rows: Sequence[Row], shortest: int = _SHORTEST_PROTEIN) -> list[int]:
     """The columns that hold whole proteins, from 0."""
     lengths = defaultdict(list)
     for row in rows[:_SAMPLE_ROWS]:
         for column, cell in enumerate(row):
-            if _SEQUENCE_CELL.fullmatch(cell):
+            if _is_sequence(cell):
                 lengths[column].append(len(cell))
-    return sorted(column for column, found in lengths.items() if median(found) >= _SHORTEST_PROTEIN)
+    return sorted(column for column, found in lengths.items() if median(found) >= shortest)
+
+
+def _is_sequence(cell: str) -> bool:
+    """Whether a cell holds residues, and not a remark that may quote some."""
+    if not _SEQUENCE_CELL.fullmatch(cell):
+        return False
+    words = without_brackets(cell).split()[:-1]
+    if sum(word.islower() and len(word) % _BLOCK > 0 for word in words) > 1:
+        return False
+    return len(words) < 3 or median(map(len, words)) >= _TYPICAL_REGION
 
 
 def table_entries(rows: Sequence[Row], notes: list[str]) -> Iterator[TextEntry]:
     """A sequence for each cell of those columns, named by its row and, of several, its column."""
     if not (columns := sequence_columns(rows)):
         return
-    first = next(
-        n for n, row in enumerate(rows) if any(map(_SEQUENCE_CELL.fullmatch, row[columns[0] :]))
-    )
+    first = next(n for n, row in enumerate(rows) if any(map(_is_sequence, row[columns[0] :])))
     headings = dict(enumerate(rows[first - 1])) if first else {}
     if not headings and is_hit_row(rows[first]):
-        yield from hit_table_entries(rows, columns[-1], notes)
+        yield from hit_table_entries(rows, columns, notes)
         return
     others = (column for column in range(len(rows[first])) if column not in columns)
     naming = sorted(others, key=lambda n: not _NAME_HEADING.fullmatch(headings.get(n, "").strip()))

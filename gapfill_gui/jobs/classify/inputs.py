@@ -14,8 +14,9 @@ from gapfill_gui.formats.kinds import (
     is_named_as_archive,
     is_named_as_structure,
 )
-from gapfill_gui.formats.sequences.files import decode_records
+from gapfill_gui.formats.sequences.files import parse_records
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader, list_sources
+from gapfill_gui.sequences.questions import NO_ANSWERS, Answers, Question
 from gapfill_gui.sequences.types import Record
 
 # Set by hand: sequences a task. Enough to outweigh handing it to a worker.
@@ -54,10 +55,26 @@ Item = SourceFile | StructureFile | Sequences | Refusal
 
 @dataclass(frozen=True)
 class ClassifyInputs:
-    """The items to classify, in order, and what the user should know about reading them."""
+    """The items to classify, in order, and what the user should know about reading them.
+
+    An answer to `question` would lift one of the refusals.
+    """
 
     items: tuple[Item, ...]
     notes: tuple[str, ...] = ()
+    question: Question | None = None
+
+    @classmethod
+    def of_content(
+        cls, source: SourceFile, content: str | bytes, name: str, answers: Answers
+    ) -> Self:
+        """The sequences of a text or of a file's content. An unreadable record keeps a row."""
+        try:
+            parsed = parse_records(content, name, answers)
+        except Question as question:
+            return cls((Refusal(source, str(question)),), (), question)
+        refused = (Refusal(source, reason, record) for record, reason in parsed.refused)
+        return cls((*portions(source, parsed.items), *refused), parsed.notes, parsed.question)
 
     @classmethod
     def of_sequences(cls, records: Sequence[tuple[str, str]], label: str) -> Self:
@@ -71,13 +88,15 @@ class ClassifyInputs:
         return [Path(path) for path in dict.fromkeys(source.path for source in sources)]
 
 
-def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> ClassifyInputs:
+def list_inputs(
+    paths: Iterable[str | Path], progress: Progress = UNWATCHED, answers: Answers = NO_ANSWERS
+) -> ClassifyInputs:
     """Find the structures and read the sequences. Raises if there is nothing at all."""
     listing = list_sources(paths, progress)
     if not listing.sources:
         raise InputError(" ".join(listing.notes) or "There is nothing to classify.")
     items: list[Item] = []
-    notes = list(listing.notes)
+    notes, question = list(listing.notes), None
     with SourceReader() as reader:
         for source in listing.sources:
             progress.check()
@@ -85,13 +104,16 @@ def list_inputs(paths: Iterable[str | Path], progress: Progress = UNWATCHED) -> 
                 items.append(source)
                 continue
             try:
-                items += _open(source, reader, notes)
+                opened = _open(source, reader, answers)
             except InputError as error:
-                items.append(Refusal(source, str(error)))
-    return ClassifyInputs(tuple(items), tuple(notes))
+                opened = ClassifyInputs((Refusal(source, str(error)),))
+            items += opened.items
+            notes += opened.notes
+            question = question or opened.question
+    return ClassifyInputs(tuple(items), tuple(notes), question)
 
 
-def _open(source: SourceFile, reader: SourceReader, notes: list[str]) -> list[Item]:
+def _open(source: SourceFile, reader: SourceReader, answers: Answers) -> ClassifyInputs:
     """The items of a file whose name does not say that it is a structure."""
     if is_named_as_archive(source.name):
         # Only an archive that could not be listed comes here: this raises the reason.
@@ -99,11 +121,9 @@ def _open(source: SourceFile, reader: SourceReader, notes: list[str]) -> list[It
     data = unpack(reader.read(source), source.name)
     if identify_bytes(data, source.name).kind is Kind.STRUCTURE:
         # A pipe cannot be read a second time.
-        return [source if Path(source.path).is_file() else StructureFile(source, data)]
-    parsed = decode_records(data, source.name)
-    notes += parsed.notes
-    refused = (Refusal(source, reason, name) for name, reason in parsed.refused)
-    return [*portions(source, parsed.items), *refused]
+        is_file = Path(source.path).is_file()
+        return ClassifyInputs((source if is_file else StructureFile(source, data),))
+    return ClassifyInputs.of_content(source, data, source.name, answers)
 
 
 def portions(source: SourceFile, records: Sequence[Record]) -> Iterator[Sequences]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from gapfill_gui.formats.kinds import Kind, identify_text
-from gapfill_gui.formats.sequences.files import parse_records
 from gapfill_gui.formats.structures.sources import SourceFile
-from gapfill_gui.jobs.classify.inputs import ClassifyInputs, Item, Refusal, StructureFile, portions
+from gapfill_gui.jobs.classify.inputs import ClassifyInputs, StructureFile
+from gapfill_gui.sequences.questions import NO_ANSWERS, Answers
 
 
 def unused_labels(sources: Iterable[SourceFile]) -> Iterator[str]:
@@ -19,11 +19,8 @@ def unused_labels(sources: Iterable[SourceFile]) -> Iterator[str]:
     return (label for number in count(1) if (label := f"pasted {number}") not in used)
 
 
-def pasted_inputs(text: str, label: str) -> ClassifyInputs:
+def pasted_inputs(text: str, label: str, answers: Answers = NO_ANSWERS) -> ClassifyInputs:
     """A text's structure or sequences. An unreadable record keeps a row, as it does in a file."""
     if identify_text(text).kind is Kind.STRUCTURE:
         return ClassifyInputs((StructureFile(SourceFile(label), text.encode()),))
-    parsed = parse_records(text, "The pasted text")
-    refused = (Refusal(SourceFile(label), reason, name) for name, reason in parsed.refused)
-    items: tuple[Item, ...] = (*portions(SourceFile(label), parsed.items), *refused)
-    return ClassifyInputs(items, tuple(parsed.notes))
+    return ClassifyInputs.of_content(SourceFile(label), text, "The pasted text", answers)

@@ -1,18 +1,14 @@
 """Reading one file or pasted text in the role that it has in a fill."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.formats.sequences.files import (
-    PASTED,
-    parse_records,
-    parse_scaffolds,
-    read_records,
-    read_scaffolds,
-)
+from gapfill_gui.formats.kinds.own import OWN_ALTERNATIVES, is_alternative_name
+from gapfill_gui.formats.sequences.files import PASTED, parse_records, parse_scaffolds
 from gapfill_gui.jobs.fill.inputs import (
     HomologFile,
     InputFile,
@@ -21,6 +17,7 @@ from gapfill_gui.jobs.fill.inputs import (
     ScaffoldFile,
 )
 from gapfill_gui.jobs.fill.prepared import InputCache
+from gapfill_gui.sequences.questions import Answers, Question
 
 
 class Role(StrEnum):
@@ -37,7 +34,8 @@ class Role(StrEnum):
 class GivenInput:
     """A file or, without a `path`, pasted text. A role that was `guessed` may be revised.
 
-    `column` names the column of a table that holds the reads.
+    `column` names the column of a table that holds the reads. `answers` are the user's to the
+    questions that its text raised.
     """
 
     role: Role
@@ -45,6 +43,7 @@ class GivenInput:
     text: str = ""
     guessed: bool = False
     column: str | None = None
+    answers: Answers = field(default_factory=dict, hash=False)
 
     @classmethod
     def of(cls, role: Role, given: Path | str, column: str | None = None) -> "GivenInput":
@@ -69,11 +68,15 @@ class RefusedScaffold:
 
 @dataclass(frozen=True)
 class InputContent:
-    """What an input holds, and what the user should know about the reading."""
+    """What an input holds, and what the user should know about the reading.
+
+    An answer to `question` would let one more of its sequences be read.
+    """
 
     file: InputFile
     notes: tuple[str, ...] = ()
     refused: tuple[RefusedScaffold, ...] = ()
+    question: Question | None = None
 
 
 def read_input(given: GivenInput, cache: InputCache, progress: Progress) -> InputContent:
@@ -82,7 +85,8 @@ def read_input(given: GivenInput, cache: InputCache, progress: Progress) -> Inpu
     Raises `InputError`: for a table of reads whose column must be named, `UnknownColumnsError`.
     """
     progress.report(0, 0, f"Reading {given.name}")
-    path = str(given.path or "")
+    # Read with answers, a file is as good as pasted: no command could read it that way again.
+    path = "" if given.answers else str(given.path or "")
     if given.role is Role.SCAFFOLDS:
         return _scaffolds(given, path)
     if given.role is Role.READS:
@@ -91,20 +95,25 @@ def read_input(given: GivenInput, cache: InputCache, progress: Progress) -> Inpu
         if not path:
             raise InputError("Spectra cannot be pasted. Save them as a file.")
         return InputContent(cache.read_spectra(path, progress))
-    parsed = read_records(given.path) if given.path else parse_records(given.text)
+    content = read_bytes(given.path) if given.path else given.text
+    parsed = parse_records(content, given.name, given.answers)
     if given.role is Role.REFERENCE:
-        return InputContent(ReferenceFile(parsed.items, path), parsed.notes)
-    return InputContent(HomologFile(given.name, parsed.items, path), parsed.notes)
+        return InputContent(ReferenceFile(parsed.items, path), parsed.notes, (), parsed.question)
+    if any(is_alternative_name(record.name) for record in parsed.items):
+        raise OWN_ALTERNATIVES.refusal(given.name)
+    file = HomologFile(given.name, parsed.items, path)
+    return InputContent(file, parsed.notes, (), parsed.question)
 
 
 def _scaffolds(given: GivenInput, path: str) -> InputContent:
-    parsed = read_scaffolds(given.path) if given.path else parse_scaffolds(given.text)
+    content = read_bytes(given.path) if given.path else given.text
+    parsed = parse_scaffolds(content, given.name, given.answers)
     numbers = {name: number for number, name in enumerate(parsed.names)}
     refused = tuple(
         RefusedScaffold(name, reason, numbers[name] - refused_before)
         for refused_before, (name, reason) in enumerate(parsed.refused)
     )
-    return InputContent(ScaffoldFile(path, parsed.items), parsed.notes, refused)
+    return InputContent(ScaffoldFile(path, parsed.items), parsed.notes, refused, parsed.question)
 
 
 def _reads(given: GivenInput, path: str, progress: Progress) -> InputContent:

@@ -9,6 +9,7 @@ from gapfill_gui.formats.kinds import Kind
 from gapfill_gui.jobs.fill.inputs import HomologFile, ScaffoldFile
 from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.jobs.fill.reading import GivenInput, InputContent, Role, read_input
+from gapfill_gui.sequences.questions import Question
 
 # A heavy and a light chain: more sequences than this, without gaps, are taken for homologs.
 _FEW = 2
@@ -30,6 +31,13 @@ class Opened:
     content: InputContent | None = None
     fault: InputError | None = None
     other_roles: Sequence[Role] = ()
+
+    @property
+    def question(self) -> Question | None:
+        """What to ask the user before it is opened."""
+        if isinstance(self.fault, Question):
+            return self.fault
+        return self.content.question if self.content else None
 
     @property
     def sequence_count(self) -> int:

@@ -17,6 +17,7 @@ from gapfill_gui.jobs.classify.inputs import ClassifyInputs, list_inputs
 from gapfill_gui.jobs.classify.pasted import pasted_inputs, unused_labels
 from gapfill_gui.jobs.classify.updates import Arrival, catch_up
 from gapfill_gui.project.classify.document import ClassifyDocument
+from gapfill_gui.sequences.questions import NO_ANSWERS, Answers
 from gapfill_gui.ui.classify.batch_panel import BatchPanel
 from gapfill_gui.ui.classify.exports import DomainExports
 from gapfill_gui.ui.classify.inspector import Inspector
@@ -29,6 +30,7 @@ from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import action_button, column, row, splitter
 from gapfill_gui.ui.widgets.empty_state import EmptyState
 from gapfill_gui.ui.widgets.icons import icon
+from gapfill_gui.ui.widgets.questions import ask_reading
 from gapfill_gui.ui.widgets.text import counted
 from gapfill_gui.ui.workspace import Menu, Shell, Workspace
 
@@ -72,10 +74,10 @@ class ClassifyWorkspace(Workspace):
             super().open_text(text, kind)
             return
         label = next(unused_labels(self.results.document().sources()))
-        self._add(lambda _: pasted_inputs(text, label))
+        self._add(lambda _, answers: pasted_inputs(text, label, answers))
 
     def add_sequences(self, sequences: Sequence[tuple[str, str]]) -> None:
-        self._add(lambda _: ClassifyInputs.of_sequences(sequences, "from Fill gaps"))
+        self._add(lambda *_: ClassifyInputs.of_sequences(sequences, "from Fill gaps"))
 
     def use_model(self, path: Path) -> None:
         self.settings.choose_file(path)
@@ -164,20 +166,33 @@ class ClassifyWorkspace(Workspace):
         self.exports.given |= dict.fromkeys(paths)
         self._add(partial(list_inputs, paths))
 
-    def _add(self, read: Callable[[Progress], ClassifyInputs]) -> None:
+    def _add(
+        self, read: Callable[[Progress, Answers], ClassifyInputs], answers: Answers = NO_ANSWERS
+    ) -> None:
         document = self.results.document()
 
         def job(progress: Progress) -> ClassifyInputs:
-            inputs = read(progress)
+            inputs = read(progress, answers)
             document.check_room_for(inputs.items)
             return inputs
+
+        def take(inputs: ClassifyInputs) -> None:
+            if inputs.question:
+                ask_reading(
+                    self,
+                    inputs.question,
+                    lambda answer: self._add(read, {**answers, **answer}),
+                    partial(self._queue, inputs),
+                )
+            else:
+                self._queue(inputs)
 
         self.messages.clear(ShellTopic.OPEN)
         self.run(
             (ShellTopic.OPEN, next(self._additions)),
             "Listing files",
             job,
-            self._queue,
+            take,
             on_error=lambda message: self.messages.error(message, ShellTopic.OPEN),
         )
 

@@ -14,12 +14,14 @@ from gapfill_gui.formats.reads.tables import UnknownColumnsError
 from gapfill_gui.jobs.fill.reading import GivenInput, Role
 from gapfill_gui.jobs.fill.roles import Opened, open_inputs
 from gapfill_gui.project.fill.document import FillDocument
+from gapfill_gui.sequences.questions import Question
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.widgets.forms import Prompt
+from gapfill_gui.ui.widgets.questions import ask_reading
 from gapfill_gui.ui.widgets.text import counted
 
 EXAMPLE = (
@@ -68,6 +70,8 @@ class Opening:
         for each in results:
             if isinstance(each.fault, UnknownColumnsError):
                 self._ask_column(each.given, each.fault)
+            elif each.question:
+                self._ask_reading(each.given, each.question)
             elif not each.content:
                 faults.append(str(each.fault))
             else:
@@ -128,6 +132,14 @@ class Opening:
         words = f"Opened {what} as {named(source.role)}."
         actions = {f"Use as {named(role)}": partial(reopen, role) for role in opened.other_roles}
         self._workspace.messages.info(words, FillTopic.ROLE, actions)
+
+    def _ask_reading(self, given: GivenInput, question: Question) -> None:
+        ask_reading(
+            self._workspace,
+            question,
+            lambda answer: self.open([replace(given, answers={**given.answers, **answer})]),
+            lambda: self._workspace.messages.error(str(question), ShellTopic.OPEN),
+        )
 
     def _ask_column(self, given: GivenInput, unknown: UnknownColumnsError) -> None:
         columns = QComboBox()

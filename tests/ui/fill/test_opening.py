@@ -1,6 +1,9 @@
 import gzip
 
+from PySide6.QtWidgets import QRadioButton
+
 from gapfill_gui.ui.fill.topics import FillTopic
+from gapfill_gui.ui.shell.routing import Place
 from tests.filling.globins import HOMOLOG_FILE
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -69,3 +72,36 @@ def test_the_example_makes_way_for_ones_own_scaffold(example, drop):
     )
     document = example.session.document
     assert ([each.name for each in document.scaffolds], document.homologs) == (["mine"], [])
+
+
+def answer(user, reading):
+    """Tick the reading that starts with these words, and press OK."""
+    prompt = user.prompt
+    next(b for b in prompt.findChildren(QRadioButton) if b.text().startswith(reading)).click()
+    prompt.accept()
+    user.settle()
+
+
+def test_text_with_two_readings_is_asked_about_until_it_has_one(user, drop):
+    gapped = UBIQUITIN.replace("PSD", "---")
+    drop(user.workspace, f"{gapped[:31]}\n{gapped[31:]}-FLAG")
+    user.prompt.accept()
+    assert "Choose" in user.prompt.error.text() and user.session.document.is_empty
+    answer(user, "One sequence")
+    answer(user, "A word")
+    assert user.scaffold.residues == UBIQUITIN.replace("PSD", "") and len(user.scaffold.gaps) == 1
+
+
+def test_a_question_that_is_declined_leaves_its_advice(user, drop):
+    drop(user.workspace, f"His-{UBIQUITIN}")
+    user.prompt.reject()
+    assert "Line 1, character 1" in user.workspace.messages.text()
+    assert user.session.document.is_empty
+
+
+def test_classify_asks_too(user, drop, tmp_path):
+    (path := tmp_path / "two.txt").write_text(f"{UBIQUITIN}\n{UBIQUITIN[::-1][:70]}")
+    classify = user.window.show_place(Place.CLASSIFY)
+    drop(classify, path)
+    answer(user, "2 sequences")
+    assert [len(chain.first.sequence) for chain in classify.document().chains] == [76, 70]
