@@ -1,6 +1,7 @@
 import csv
 import gzip
 import re
+from dataclasses import replace
 
 import gemmi
 import numpy as np
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.formats.structures import files
 from gapfill_gui.formats.structures.files import parse_structure, read_structure
+from gapfill_gui.formats.structures.writing import coordinate_text, domain_model
 from gapfill_gui.structures.blocks import protein_blocks
 from gapfill_gui.structures.geometry import breaks
 from tests.structures.entries import (
@@ -294,3 +296,14 @@ def test_every_shared_input_gives_its_expected_result(data):
                 # PBxplore takes the last of two alternative atoms at the start of one chain.
                 skip = 3 if "position 3" in expected and chain.name == "B" else 0
                 assert protein_blocks(chain)[skip:] == blocks[1][skip:]
+
+
+def test_numbers_past_9999_are_never_written_as_pdb():
+    structure = parse(LINES)
+    numbers = tuple(str(9950 + n) for n in range(len(PLAIN)))
+    chain = replace(structure.chains[0], numbers=numbers)
+    model = domain_model(structure, chain, chain.whole)
+    with pytest.raises(InputError, match=r"\.cif"):
+        coordinate_text([model], "capsid", as_cif=False)
+    written = coordinate_text([model], "capsid", as_cif=True)
+    assert parse(written.splitlines()).chains[0].numbers == numbers

@@ -5,10 +5,14 @@ import re
 import gemmi
 import numpy as np
 
+from gapfill_gui.common.errors import InputError
 from gapfill_gui.formats.structures.atom_tables import AtomField, Rows
 from gapfill_gui.formats.structures.files import Structure
 from gapfill_gui.formats.structures.residue_table import optional_numbers
 from gapfill_gui.structures.types import Chain, Domain
+
+# The residue numbers that fit the PDB format's four columns.
+_PDB_NUMBERS = range(-999, 10_000)
 
 
 def split_number(number: str) -> tuple[int, str]:
@@ -74,8 +78,15 @@ def _atoms(structure: Structure, rows: Rows) -> list[gemmi.Atom]:
     return atoms
 
 
+def fits_pdb(model: gemmi.Model) -> bool:
+    """Whether the PDB format has room for a model's residue numbers."""
+    return all(residue.seqid.num in _PDB_NUMBERS for chain in model for residue in chain)
+
+
 def coordinate_text(models: list[gemmi.Model], name: str, as_cif: bool) -> str:
     """A PDB or mmCIF file. Several domains become its models, since their numbers may clash."""
+    if not as_cif and not all(map(fits_pdb, models)):
+        raise InputError("A PDB file cannot hold residue numbers over 9999. Save a .cif or a .zip.")
     structure = gemmi.Structure()
     structure.name = name
     for model in models:

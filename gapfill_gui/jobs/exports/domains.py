@@ -16,7 +16,12 @@ from gapfill_gui.common.table_files import refuse_overwriting
 from gapfill_gui.formats.sequences.writing import FASTA_WIDTH, FastaEntry, fasta_text
 from gapfill_gui.formats.structures.files import Structure
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
-from gapfill_gui.formats.structures.writing import coordinate_text, domain_model, split_number
+from gapfill_gui.formats.structures.writing import (
+    coordinate_text,
+    domain_model,
+    fits_pdb,
+    split_number,
+)
 from gapfill_gui.jobs.classify.job import find_chain, read_again
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.structures.types import Chain, Domain
@@ -56,7 +61,9 @@ def write_coordinates(
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
                 for name, model in models:
-                    archive.writestr(f"{name}.pdb", coordinate_text([model], name, as_cif=False))
+                    as_cif = not fits_pdb(model)
+                    file = f"{name}.cif" if as_cif else f"{name}.pdb"
+                    archive.writestr(file, coordinate_text([model], name, as_cif))
         else:
             as_cif = path.suffix.lower() in (".cif", ".mmcif")
             text = coordinate_text([model for _, model in models], _word(path.stem), as_cif)
