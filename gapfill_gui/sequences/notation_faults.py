@@ -40,8 +40,9 @@ _WORD = re.compile(
     rf"|\A\s*+(?![Xx]+\b)[A-Za-z]{{2,9}}(?=\s+[-A-Z]{{20}})|{_BEFORE}{_KNOWN}{_AFTER})"
     rf"|(?P<amid_capitals>{_BEFORE}(?![Xx]+\b)[A-Z]?[a-z]{{2,8}}{_AFTER}"
     rf"|(?<![a-z])(?=[A-Za-z][a-z]{{2}}){_KNOWN}(?![a-z]))"
+    r"|[A-Z]+(?=[A-Z]{4})"  # No word starts inside a run of capitals, so it is passed at once.
 )
-_NO_WORD = re.compile(r"(?:[A-Z]{10}[A-Z\n]*+|[a-z]{10}[a-z\n]*+)(?<!STOP)")
+_NO_WORD = re.compile(r"(?:[A-Z]{10}[A-Z\n]*+|[a-z]{10}[a-z\n]*+)(?<!STOP)\*?")
 
 
 def without_words(text: str, first_line: int, answers: Answers) -> str:
@@ -51,7 +52,7 @@ def without_words(text: str, first_line: int, answers: Answers) -> str:
     *blocks, _ = re.findall(r"[^\s\d]+", text) or [""]
     # Where blocks or lines have one width, a word that is one of them is a coincidence.
     width = len(blocks[0]) if len({*map(len, blocks)}) == 1 < len(blocks) else 0
-    has_capitals = sum(map(str.isupper, text)) > sum(map(str.islower, text))
+    has_capitals = bool(re.search("[A-Z]{10}", text))
     for match in _WORD.finditer(text):
         word = (match["word"] or (has_capitals and match["amid_capitals"]) or "").strip()
         start, stop = match.end() - len(word), match.end()

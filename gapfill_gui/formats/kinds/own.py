@@ -13,9 +13,9 @@ OWN_ALTERNATIVES = as_other("GapFill's own list of alternative fills", _ADVICE)
 # Keys of cells that only our tables have in one row, whatever other columns were added or cut:
 # fills (also as copied from the window), corrections and checks, residues, domains, settings.
 _OWN_ROWS = (
-    "somethingelse", "gapgivenas", "gap rank sequence", "fill probability", "scaffold gap",
-    "scaffold firstresidue", "check place", "chain position residue probability",
-    "chain domain residues architecture", "gapfillversion",
+    "somethingelse", "gapgivenas", "gap rank sequence", "fill probability", "scaffold gap rank",
+    "scaffold gap fill", "scaffold firstresidue", "check place",
+    "chain position residue probability", "chain domain residues architecture", "gapfillversion",
 )  # fmt: skip
 _ALTERNATIVE_NAME = re.compile(r"\|gap\d+\|rank\d+\|")
 
