@@ -27,7 +27,7 @@ from gapfill_gui.formats.kinds import MODEL_SUFFIX, PROJECT_SUFFIX
 # Optional imports of our libraries, which a developer's environment may happen to satisfy.
 UNUSED_MODULES = [
     *["dask", "distributed", "torch", "transformers", "pandas", "matplotlib", "IPython", "PIL"],
-    *["hf_xet", "lxml"],
+    "hf_xet",
     *["pytest", "hypothesis", "mypy", "setuptools", "pip", "tkinter", "readline", "curses"],
     *["PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools", "pyqtgraph.opengl"],
 ]
