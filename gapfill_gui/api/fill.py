@@ -11,8 +11,8 @@ from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.common.table_files import SEPARATORS, write_table
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.formats.reads.tables import UnknownColumnsError
+from gapfill_gui.jobs.exports.checklist import checklist_table
 from gapfill_gui.jobs.exports.fill_sequences import plain_sequence
-from gapfill_gui.jobs.fill.doubts import doubts
 from gapfill_gui.jobs.fill.options import FillOptions, flags_of
 from gapfill_gui.jobs.fill.review import Review
 
@@ -21,8 +21,8 @@ class FillResult:
     """The ranked fills of some scaffolds, and the chains that they finish.
 
     `sequences` has each chain by name, as the FASTA export has it: a gap with no fill stays in
-    scaffold notation. `notes` are the lines that the command writes to standard error, and name
-    every fill in those sequences that is in doubt.
+    scaffold notation. `checklist` has a dictionary for each thing in those sequences that is not
+    measured. `notes` are the lines that the command writes to standard error.
     """
 
     def __init__(
@@ -30,9 +30,9 @@ class FillResult:
     ) -> None:
         self._table = Table(table.columns, list(table.rows))
         self.sequences = {r.scaffold.name: plain_sequence(r.completed(best)) for r in reviews}
+        self.checklist = checklist_table(reviews, best).records()
         self.notes = notes
         self._gaps = sum(len(review.gaps) for review in reviews)
-        self._doubtful = sum(d.gap is not None for review in reviews for d in doubts(review))
 
     def records(self) -> list[dict[str, Cell]]:
         """The rows of the candidates table, as dictionaries by column name."""
@@ -41,7 +41,7 @@ class FillResult:
     def __repr__(self) -> str:
         return (
             f"<FillResult scaffolds={len(self.sequences)} gaps={self._gaps} "
-            f"doubtful={self._doubtful} notes={len(self.notes)}>"
+            f"checklist={len(self.checklist)} notes={len(self.notes)}>"
         )
 
 

@@ -12,6 +12,8 @@ from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.table_files import SEPARATORS, write_table
 from gapfill_gui.common.tables import Cell, Table
+from gapfill_gui.filling.intact import Molecule
+from gapfill_gui.jobs.exports.checklist import checklist_table
 from gapfill_gui.jobs.exports.fill_sequences import (
     alternatives_fasta,
     completed_fasta,
@@ -20,13 +22,13 @@ from gapfill_gui.jobs.exports.fill_sequences import (
 from gapfill_gui.jobs.exports.fill_settings import settings_sheet
 from gapfill_gui.jobs.exports.fills import candidates_table, comparison_table, corrections_table
 from gapfill_gui.jobs.exports.outputs import check_outputs, resumable_batching
-from gapfill_gui.jobs.fill.intact import with_lone_gap_weighed
 from gapfill_gui.jobs.fill.job import Correcting, fill_entries
 from gapfill_gui.jobs.fill.notes import review_notes
 from gapfill_gui.jobs.fill.options import FillOptions
 from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.jobs.fill.reading import GivenInput, RefusedScaffold, Role, read_input
 from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.weighing import holds_a_pair, partners
 from gapfill_gui.jobs.fill.words import finding_words
 from gapfill_gui.project.fill.document import FillDocument
 
@@ -71,6 +73,7 @@ class FillRun:
             options.alternatives: alternatives_fasta,
         }
         texts = {path: spell for path, spell in spellers.items() if path}
+        is_checked = gives_sequences or bool(texts or options.checklist)
         kept = []
         with ExitStack() as stack:
             scratches = {path: stack.enter_context(replacing(path)) for path in texts}
@@ -78,12 +81,12 @@ class FillRun:
                 path: stack.enter_context(scratch.open("w", encoding="utf-8"))
                 for path, scratch in scratches.items()
             }
-            for review in stack.enter_context(closing(self._fill(gives_sequences or bool(texts)))):
-                for note in review_notes(review, gives_sequences or bool(texts), best):
+            for review in stack.enter_context(closing(self._fill(is_checked))):
+                for note in review_notes(review, is_checked, best):
                     self._note(note)
                 for path, spell in texts.items():
                     streams[path].write(spell([review]))
-                if options.comparison or options.corrections:
+                if options.comparison or options.corrections or options.checklist:
                     kept.append(review)
                 yield review
         self._write_side_tables(kept)
@@ -143,16 +146,35 @@ class FillRun:
         if not (self._options.intact_mass or any(entry.intact for entry in document.entries)):
             self._note("There is no intact mass, so what was said about one is not used.")
             return document
-        if len(document.entries) > 1:
-            raise InputError(
-                "An intact mass belongs to one chain. Put its scaffold in a file alone, "
-                "or give each scaffold its mass in the window and fill the saved project."
-            )
-        (entry,) = document.entries
+        index = self._weighed_scaffold(document)
+        entry = document.entries[index]
         entry = replace(entry, intact=self._options.intact(entry.intact))
-        # A mass that leaves no room for the only gap leaves nothing to do.
-        with_lone_gap_weighed(entry, document.settings.chemistry)
-        return document.with_entry(0, entry)
+        document = document.with_entry(index, entry)
+        if holds_a_pair(entry) and entry.scaffold.name not in partners(document.entries):
+            raise InputError(
+                "That mass is of a heavy and a light chain. Give both scaffolds and, if there are "
+                "others, name the two as the intact scaffold and the intact partner."
+            )
+        return document
+
+    def _weighed_scaffold(self, document: FillDocument) -> int:
+        """The index of the entry that the options about an intact mass are for."""
+        options, names = self._options, [scaffold.name for scaffold in document.scaffolds]
+        for option in ("intact_scaffold", "intact_partner"):
+            if (name := getattr(options, option)) and name not in names:
+                raise OptionError(option, f"No scaffold is named {name}.")
+        if options.intact_scaffold:
+            return names.index(options.intact_scaffold)
+        weighed = [index for index, entry in enumerate(document.entries) if entry.intact]
+        if len(weighed) == 1 and not options.intact_mass:
+            return weighed[0]
+        is_of_both = len(names) == 2 and Molecule(options.intact_of or "chain").is_paired
+        if len(names) > 1 and not is_of_both:
+            raise InputError(
+                "An intact mass belongs to one chain, or to the two of a Fab or an IgG. "
+                "Say which with --intact-scaffold or --intact-of."
+            )
+        return 0
 
     def _fill(self, gives_sequences: bool) -> Generator[Review, None, None]:
         options, entries = self._options, self._document.entries
@@ -168,6 +190,9 @@ class FillRun:
     def _write_side_tables(self, reviews: Sequence[Review]) -> None:
         options = self._options
         separator = SEPARATORS.get(options.separator or "")
+        if options.checklist:
+            table = checklist_table(reviews, not options.accepted_only)
+            write_table(table, options.checklist, separator=separator)
         if options.corrections:
             write_table(corrections_table(reviews), options.corrections, separator=separator)
         if options.comparison:

@@ -9,6 +9,11 @@ from typing import Any
 def fill_from_1(stored: dict[str, Any]) -> None:
     """The content of fill.json."""
     del stored["linked_files"]
+    for intact in filter(None, (entry["intact"] for entry in stored["entries"])):
+        # It was alkylated as the digest was, its glycans were summed, and 0 was the default.
+        intact["cysteine"] = stored["inputs"]["settings"]["chemistry"]["cysteine"]
+        intact["glycans"] = ["/".join(intact["glycans"])] if intact["glycans"] else []
+        intact["disulfides"] = intact["disulfides"] or None
 
 
 def chain_from_1(stored: dict[str, Any]) -> None:

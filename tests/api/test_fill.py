@@ -34,7 +34,8 @@ def test_the_notes_name_each_doubt_and_nothing_is_printed(capsys):
     result = fill(f">a\n{BETA.replace('KGTFAT', '------')}\n>b\nAC[12DE", homologs=HOMOLOG_FILE)
     assert list(result.sequences) == ["a"]
     assert result.notes[0].startswith('Skipped "b"')
-    assert result.notes[1].startswith("a: gap 1 is written with a fill of probability")
+    assert result.notes[1].startswith("a: check gap 1 (uncertain fill)")
+    assert result.checklist[0]["check"] == "uncertain fill"
     assert result.records()[-1]["status"] == "failed"
     assert capsys.readouterr() == ("", "")
 
@@ -86,12 +87,12 @@ def test_keywords_change_a_projects_settings_and_add_to_its_files(project):
     assert [(row["rank"], row["accepted"]) for row in saved.records()] == [
         (1, ""), (2, ""), (None, "yes"),
     ]  # fmt: skip
-    assert "meets the intact mass" in saved.notes[0]
+    assert any("15,867.20: agrees" in note for note in saved.notes)
     reads = "\n".join(BETA[start : start + 14] for start in range(83, 90))
     first, *others = fill(project, ranks=3, peptides=reads).records()
     assert len(others) == 3 and first["support"] > 0 and first["reads"] > 0
-    assert "misses the intact mass (-2." in fill(project, disulfides=1).notes[0]
-    assert "heavier than the gap" in fill(project, cysteine="carbamidomethyl").notes[-1]
+    assert any("does not agree (-2." in note for note in fill(project, disulfides=1).notes)
+    assert "heavier than the gap" in fill(project, cysteine="carbamidomethyl").checklist[0]["note"]
 
 
 def test_a_projects_accepted_fill_is_compared_with_its_own_reference(project, tmp_path):

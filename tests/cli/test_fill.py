@@ -14,7 +14,7 @@ from gapfill_gui.cli.fill import add_arguments
 from gapfill_gui.cli.fill_options import options_from
 from gapfill_gui.cli.main import main
 from gapfill_gui.common.parallel import journal
-from gapfill_gui.filling.intact import IntactMass
+from gapfill_gui.filling.intact import Change, IntactMass, Molecule
 from gapfill_gui.jobs.fill import job
 from gapfill_gui.jobs.fill.command import fill_command, options_for
 from gapfill_gui.jobs.fill.fillers import FillSettings
@@ -24,6 +24,7 @@ from gapfill_gui.sequences.chemistry import Chemistry, MassScale
 from gapfill_gui.sequences.modifications import CARBOXYMETHYL, VARIABLE_MODIFICATIONS, Modification
 from gapfill_gui.sequences.residues import AVERAGE_WATER
 from tests.filling.globins import BETA, HOMOLOG_FILE, SCAFFOLD_FILE, mass_of
+from tests.filling.trastuzumab import HEAVY, LIGHT
 
 
 def parse(*words):
@@ -93,13 +94,28 @@ def test_corrections_are_applied_only_when_asked(fill, tmp_path):
     assert "WP36PW" in notes
 
 
-def test_an_intact_mass_gives_the_one_gap_its_mass(fill):
+def test_an_intact_mass_brings_the_fills_that_meet_it_into_the_table(fill):
     variant = BETA.replace("YPWTQRFF", "YPWTQRYF")
     mass = MassScale("average").weigh(variant) + AVERAGE_WATER
     rows, notes = fill(BETA.replace("YPWTQRFF", "X{?}"), "--intact-mass", f"{mass:.1f}")
-    assert rows[0]["sequence"] != "YPWTQRFF"
-    assert "YPWTQRYF" in [row["sequence"] for row in rows]
-    assert "meets the intact mass" in notes
+    needs = {row["sequence"]: row["intact_mass_needs"] for row in rows}
+    assert (needs["YPWTQRFF"], needs["YPWTQRYF"]) == ("1 oxidation", "as declared")
+    assert "does not agree (-15.99 Da)" in notes
+
+
+def test_the_table_places_each_gap_after_its_other_columns(fill):
+    (row,), _ = fill(LIGHT.replace("SQDVNT", "------"), "--ranks", 1)
+    assert list(row.values())[-5:-1] == ["26", "GDRVTITCRA", "AVAWYQQKPG", "CDR1"]
+
+
+def test_the_mass_of_a_fab_needs_both_chains_and_any_other_mass_needs_one(fill):
+    both = f">heavy\n{HEAVY}\n>light\n{LIGHT}\n"
+    notes = fill(both, "--intact-mass", 47_637.6, "--intact-of", "Fab")[1]
+    assert notes.count("agrees") == notes.count("PKSCDKTH; 5 disulfides") == 2
+    notes = fill(both, "--intact-mass", 23_443, "--intact-scaffold", "light")[1]
+    assert "light: check whole chain" in notes and "heavy: check" not in notes
+    assert "Say which" in fill(both, "--intact-mass", 23_443, status=1)[1]
+    assert "Give both" in fill(HEAVY, "--intact-mass", 148_000, "--intact-of", "igg", status=1)[1]
 
 
 def test_an_input_is_never_overwritten(fill, tmp_path):
@@ -112,7 +128,8 @@ def test_an_input_is_never_overwritten(fill, tmp_path):
     "flags",
     ["--tolerance 0", "--tolerance nan", "--tolerance 500", "--ranks 0", "--cysteine iodo",
      "--modification B:+1", "--reference a.fasta", "--comparison a.csv", "--tolerance 1 --ppm 5",
-     "--model m --method default", "--glycan G9", "--disulfides -1", "--accepted-only"],
+     "--model m --method default", "--glycan G9", "--disulfides -1", "--accepted-only",
+     "--intact-of dimer", "--intact-change rust", "--intact-mass 9000 --intact-scaffold b"],
 )  # fmt: skip
 def test_wrong_usage_exits_with_2_and_names_the_flag(fill, capsys, flags):
     with pytest.raises(SystemExit) as raised:
@@ -137,7 +154,10 @@ def test_wrong_usage_exits_with_2_and_names_the_flag(fill, capsys, flags):
                     parent_mass=9000,
                 )
             ),
-            IntactMass(23556.7, False, 0.1, 2, True, ("G0F", "G1F")),
+            IntactMass(
+                *(23556.7, False, 0.1, 0, True, ("G0F", "G0F/G1F"), CARBOXYMETHYL),
+                *((Change.OXIDATION,) * 2, Molecule.FAB, "light", "KSCDK"),
+            ),
         ),
     ],
 )
@@ -153,16 +173,11 @@ def test_every_flag_is_a_keyword_of_the_api():
     assert vars(parse("a.fasta")).keys() == {"scaffolds", *flags_of(FillOptions)}
 
 
-def test_an_intact_mass_that_leaves_no_room_is_refused(fill):
-    _, notes = fill(BETA.replace("YPWTQ", "-----"), "--intact-mass", 9000, status=1)
-    assert "The intact mass leaves -6," in notes
-
-
 def test_a_fill_that_is_in_doubt_is_named_when_a_sequence_is_written(fill, tmp_path):
     text = BETA.replace("KGTFAT", "------").replace("VHLT", "VHJT")
     assert not fill(text)[1]
     _, notes = fill(text, "--fasta", tmp_path / "out.fasta")
-    assert "gap 1 is written with a fill of probability" in notes and "J for I or L" in notes
+    assert "check gap 1 (uncertain fill)" in notes and "check J3 (J)" in notes
 
 
 def test_the_other_outputs_are_written_though_the_tables_reader_leaves(tmp_path):

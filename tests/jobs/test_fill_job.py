@@ -4,19 +4,20 @@ from dataclasses import replace
 import pytest
 
 from gapfill_gui.common.progress import UNWATCHED
-from gapfill_gui.filling.intact import IntactMass
+from gapfill_gui.filling.intact import Change, IntactMass, Molecule
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.exports.fills import candidates_table
-from gapfill_gui.jobs.fill.doubts import doubts
 from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
 from gapfill_gui.jobs.fill.inputs import FillInputs, HomologFile
-from gapfill_gui.jobs.fill.intact import mass_check
-from gapfill_gui.jobs.fill.job import fill_entry
+from gapfill_gui.jobs.fill.intact import applied
+from gapfill_gui.jobs.fill.intact_words import Verdict, mass_check
+from gapfill_gui.jobs.fill.job import fill_entries, fill_entry
 from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.notation import parse_scaffold
 from gapfill_gui.sequences.residues import WATER
 from tests.filling.globins import BETA, GLOBINS
+from tests.filling.trastuzumab import G0F_G0F, HEAVY, LIGHT
 
 INPUTS = FillInputs((HomologFile("globins", GLOBINS),))
 INTACT = IntactMass(MassScale().weigh(BETA) + WATER, average=False, tolerance=0.05)
@@ -40,53 +41,113 @@ def sequences(fills):
     return [fill and fill.sequence for fill in fills]
 
 
-def test_a_lone_gap_is_given_the_intact_mass_which_then_confirms_nothing(prepared):
+def heavier(shift, **changes):
+    return replace(INTACT, mass=INTACT.mass + shift, **changes)
+
+
+def test_a_mass_that_chose_a_fill_does_not_confirm_it(prepared):
     assert fill_entry(prepared, hiding("KGTFAT", intact=None)).completed().residues != BETA
-    review = fill_entry(prepared, hiding("KGTFAT"))
-    assert review.completed().residues == BETA
-    assert "chosen to meet it" in mass_check(review) and "agrees" not in mass_check(review)
+    for accepted in (None, {0: "KGTFAT"}):
+        review = fill_entry(prepared, hiding("KGTFAT", accepted=accepted))
+        assert review.completed().residues == BETA
+        assert mass_check(review).verdict is Verdict.CHOSEN
+        assert "agrees" not in str(mass_check(review))
 
 
-def test_accepting_a_lone_gaps_fill_leaves_its_figures(prepared):
-    before = fill_entry(prepared, hiding("KGTFAT"))
-    after = fill_entry(prepared, hiding("KGTFAT", accepted={0: "KGTFAT"}))
-    assert after.fills(best=False) == before.fills()
+def test_first_fills_that_meet_the_mass_unaided_agree_on_stated_assumptions(prepared):
+    check = mass_check(fill_entry(prepared, hiding("YPWTQ", "DPENF")))
+    assert check.verdict is Verdict.AGREES
+    assert "no disulfide; cysteines not alkylated" in check.detail
 
 
-def test_an_accepted_fill_stays_though_the_intact_mass_rules_it_out(prepared):
+@pytest.mark.parametrize(
+    ("shift", "named"),
+    [(15.995, "1 oxidation"), (-2.016, "1 disulfide"), (42.011, "acetyl"), (21.982, "sodium")],
+)
+def test_an_undeclared_change_is_explained_and_the_true_fill_stays_first(prepared, shift, named):
+    review = fill_entry(prepared, hiding("CVLAHHF", intact=heavier(shift, tolerance=1)))
+    check = mass_check(review)
+    assert sequences(review.fills()) == ["CVLAHHF"]
+    assert check.verdict is Verdict.EXPLAINED and named in check.detail.split(";")[0]
+
+
+def test_a_rival_fill_is_listed_beside_the_change_and_either_can_be_applied(prepared):
+    entry = hiding("CVLAHHF", intact=heavier(15.995))
+    review = fill_entry(prepared, entry)
+    rows = candidates_table([review]).records()[:2]
+    assert [(row["sequence"], row["intact_mass_needs"]) for row in rows] == [
+        ("CVLAHHF", "1 oxidation"),
+        ("CVLSHHF", "as declared"),
+    ]
+    oxidised, mutated = (
+        applied(entry, review.weighing, each, "") for each in review.weighing.explanations[:2]
+    )
+    assert (oxidised.intact.changes, oxidised.fills) == ((Change.OXIDATION,), (None,))
+    assert (mutated.intact, sequences(mutated.fills)) == (entry.intact, ["CVLSHHF"])
+    assert "1 oxidation" in mass_check(fill_entry(prepared, oxidised)).detail
+    assert mass_check(fill_entry(prepared, mutated)).verdict is Verdict.CHOSEN
+
+
+def test_a_mass_that_nothing_explains_leaves_the_fills_as_they_were(prepared):
+    without = fill_entry(prepared, hiding("CVLAHHF", intact=None)).fills()[0]
+    review = fill_entry(prepared, hiding("CVLAHHF", intact=IntactMass(900)))
+    assert mass_check(review).verdict is Verdict.DISAGREES
+    assert review.fills()[0].probability == pytest.approx(without.probability, abs=0.01)
+
+
+def test_accepting_a_fill_leaves_its_figures(prepared):
+    before = fill_entry(prepared, hiding("YPWTQ", "KGTFAT"))
+    after = fill_entry(prepared, hiding("YPWTQ", "KGTFAT", accepted={1: "KGTFAT"}))
+    assert after.fills()[1].probability == pytest.approx(before.fills()[1].probability, abs=1e-3)
+
+
+def test_an_accepted_fill_stays_though_the_intact_mass_speaks_against_it(prepared):
     review = fill_entry(prepared, hiding("KGTFAT", accepted={0: "KGTFAQ"}))
     assert sequences(review.fills()) == ["KGTFAQ"]
-    assert "does not agree" in mass_check(review)
-    assert "heavier than the gap" in next(doubts(review)).words
+    assert mass_check(review).verdict is Verdict.DISAGREES
 
 
-def test_open_gaps_take_the_best_combination_and_the_table_keeps_its_order(prepared):
+def test_open_gaps_are_weighed_together_and_their_probabilities_still_add_up(prepared):
     review = fill_entry(prepared, hiding("YPWTQ", "KGTFAT"))
-    assert sequences(review.fills()) == ["YPWTQ", "KGTFAT"] != sequences(review.first_fills())
-    assert "chosen to meet it" in mass_check(review)
-    without = fill_entry(prepared, hiding("YPWTQ", "KGTFAT", intact=None))
-    assert candidates_table([review]).records() == candidates_table([without]).records()
+    assert sequences(review.fills()) == ["YPWTQ", "KGTFAT"] != sequences(review.weighing.unaided)
+    for found in review.gaps:
+        assert sum(f.probability for f in found.candidates) + found.remainder == pytest.approx(1)
+        assert all(min(f.residue_probabilities) >= f.probability - 1e-9 for f in found.candidates)
 
 
-def test_first_fills_that_meet_the_mass_by_themselves_agree(prepared):
-    assert ": agrees" in mass_check(fill_entry(prepared, hiding("YPWTQ", "DPENF")))
+def test_a_fill_of_a_length_that_no_homolog_has_is_sought_by_its_mass(prepared):
+    entry = ScaffoldEntry.of(parse_scaffold(BETA.replace("PDAV", "X{?}"), "beta"))
+    review = fill_entry(prepared, replace(entry, intact=heavier(MassScale().weigh("EGSADKT"))))
+    assert any(len(each.chosen[0].fill.sequence) > 8 for each in review.weighing.explanations)
+    assert review.fills()[0].probability < 0.5
 
 
-def test_combinations_hold_the_accepted_fills(prepared):
-    entry = hiding("YPWTQ", "KGTFAT", accepted={0: "YPWTK"})
-    review = fill_entry(prepared, entry)
-    assert {each.fills[0].sequence for each in review.combinations} == {"YPWTK"}
-    earlier = fill_entry(prepared, hiding("YPWTQ", "KGTFAT"))
-    meanwhile = earlier.with_entry(entry).combinations
-    assert all(each.fills[0].sequence == "YPWTK" for each in meanwhile)
-    assert len(meanwhile) < len(earlier.combinations)
+@pytest.mark.parametrize(
+    ("state", "fault"),
+    [
+        ({"disulfides": 2}, "at most 1 of the disulfides"),
+        ({"molecule": Molecule.IGG}, "two chains"),
+        ({"molecule": Molecule.FD, "ends_with": "KSCDKT"}, "does not hold"),
+    ],
+)
+def test_a_state_that_the_chain_cannot_have_is_named(prepared, state, fault):
+    check = mass_check(fill_entry(prepared, hiding("YPWTQ", intact=heavier(0, **state))))
+    assert check.verdict is Verdict.UNUSABLE and fault in check.detail
 
 
-def test_a_mass_that_leaves_no_room_is_the_gaps_reason(prepared):
-    (row,) = candidates_table(
-        [fill_entry(prepared, hiding("KGTFAT", intact=IntactMass(900)))]
-    ).records()
-    assert row["status"] == "no fill" and "The intact mass leaves" in row["note"]
+def test_a_whole_iggs_mass_bears_on_both_chains():
+    heavy, light = (
+        ScaffoldEntry.of(parse_scaffold(chain.replace(hidden, "X" * len(hidden)), name))
+        for name, chain, hidden in (("heavy", HEAVY, "EPKSC"), ("light", LIGHT, "LLIYS"))
+    )
+    intact = IntactMass(G0F_G0F, molecule=Molecule.IGG)
+    entries = [light, replace(heavy, intact=intact)]
+    reviews = list(fill_entries(InputCache().prepare(FillInputs(), UNWATCHED), entries))
+    first, second = (review.weighing.explanations for review in reviews)
+    assert first == second
+    assert (first[0].form.glycans, first[0].form.lysine_loss) == (("G0F/G0F",), True)
+    assert reviews[0].weighing.partner == reviews[1].completed()
+    assert reviews[0].cdrs == ("CDR2",) and reviews[1].cdrs == ("",)
 
 
 def test_what_was_filled_does_not_travel_to_a_worker(prepared):

@@ -3,7 +3,6 @@ from dataclasses import replace
 from gapfill_gui.filling.results import Candidate, GapResult, ResidueSource, ScaffoldResult
 from gapfill_gui.jobs.exports.fills import candidates_table
 from gapfill_gui.jobs.fill.cells import ResidueConfidence, residue_confidences
-from gapfill_gui.jobs.fill.doubts import DoubtKind, doubts
 from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -41,10 +40,6 @@ def test_an_accepted_fill_shows_todays_figures_and_never_its_old_ones():
     result = ScaffoldResult(SCAFFOLD, (GapResult((today,)), GapResult()))
     review = Review(entry, Chemistry(), result)
     assert review.shown[0].candidate == today
-    assert [(each.kind, each.gap, each.accepted) for each in doubts(review)] == [
-        (DoubtKind.UNCERTAIN, 0, True),
-        (DoubtKind.NO_FILL, 1, False),
-    ]
 
 
 def test_an_accepted_fill_that_no_longer_fits_is_a_guess():
@@ -58,7 +53,7 @@ def test_a_typed_fill_is_exported_without_a_rank():
     typed = replace(CG, sequence="GC", probability=0.01)
     result = ScaffoldResult(SCAFFOLD, (GapResult((CG,)), GapResult()))
     entry = accept(ScaffoldEntry.of(SCAFFOLD), {0: Accepted(typed)})
-    rows = candidates_table([Review(entry, Chemistry(), result, ((0, typed),))]).rows
-    assert [(*row[1:4], row[-1]) for row in rows] == [
+    rows = candidates_table([Review(entry, Chemistry(), result, ((0, typed),))]).records()
+    assert [(r["gap"], r["rank"], r["sequence"], r["accepted"]) for r in rows] == [
         (1, 1, "CG", ""), (1, None, "GC", "yes"), (2, 1, None, ""),
     ]  # fmt: skip

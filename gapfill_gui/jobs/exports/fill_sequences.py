@@ -13,8 +13,8 @@ from gapfill_gui.sequences.types import Gap, Scaffold
 
 
 def plain_sequence(scaffold: Scaffold) -> str:
-    """Plain residues, with any open gap in scaffold notation so that it cannot pass unnoticed."""
-    return write_scaffold(replace(scaffold, modifications=(), unordered=()))
+    """Plain residues, with open gaps and unknown orders in notation, so that neither passes."""
+    return write_scaffold(replace(scaffold, modifications=()))
 
 
 def completed_fasta(reviews: Iterable[Review], best: bool = True) -> str:
@@ -53,6 +53,6 @@ def _alternatives(review: Review) -> Iterator[FastaEntry]:
                 variants[name] = [*fills[:index], fill, *fills[index + 1 :]]
     for name, variant in variants.items():
         whole = complete(scaffold, variant)
-        # Search engines take X for an unknown residue, and no gap notation.
+        # Search engines take X for an unknown residue, and no other notation.
         unknown = tuple(Gap(gap.position, (gap.length or 1,) * 2) for gap in whole.gaps)
-        yield FastaEntry(name, plain_sequence(replace(whole, gaps=unknown)))
+        yield FastaEntry(name, plain_sequence(replace(whole, gaps=unknown, unordered=())))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gapfill_gui.common.tables import Cell
-from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.inputs import FillInputs, ScaffoldFile
+from gapfill_gui.jobs.fill.intact_words import declared_words
 from gapfill_gui.jobs.fill.words import (
     METHOD_NAMES,
     cysteine_words,
@@ -35,19 +35,5 @@ def settings_sheet(
     }
     for entry in entries:
         if entry.intact:
-            sheet[f"Intact mass of {entry.scaffold.name}"] = _intact_words(entry.intact)
+            sheet[f"Intact mass of {entry.scaffold.name}"] = declared_words(entry.intact)
     return {name: value or "none" for name, value in sheet.items()}
-
-
-def _intact_words(intact: IntactMass) -> str:
-    """
-    >>> _intact_words(IntactMass(50594.5, disulfides=4, glycans=("G0F",)))
-    '50,594.5 ± 1 Da; average; disulfides: 4; G0F'
-    """
-    parts = [f"{intact.mass:,.10g} ± {intact.tolerance:g} Da"]
-    parts.append("average" if intact.average else "monoisotopic")
-    if intact.disulfides:
-        parts.append(f"disulfides: {intact.disulfides}")
-    if intact.lysine_loss:
-        parts.append("C-terminal lysine lost")
-    return "; ".join([*parts, *intact.glycans])

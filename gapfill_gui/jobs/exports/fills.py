@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.comparing import mass_groups
 from gapfill_gui.filling.results import Candidate
+from gapfill_gui.jobs.fill.intact_words import needed_by
 from gapfill_gui.jobs.fill.reading import RefusedScaffold
 from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import slip_words
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.sequences.types import Gap
 
@@ -35,6 +37,15 @@ _COLUMNS = (
     Column("note", "Note"),
 )
 _ACCEPTED = Column("accepted", "Accepted")
+_LATER_COLUMNS = (
+    Column("position", "Position"),
+    Column("left_flank", "Left flank"),
+    Column("right_flank", "Right flank"),
+    Column("cdr", "CDR"),
+    Column("intact_mass_needs", "To meet the intact mass"),
+)
+# Set by hand: enough known residues to find a gap again in another program.
+_FLANK = 10
 _CORRECTION_COLUMNS = (
     Column("scaffold"),
     Column("first_residue"),
@@ -55,7 +66,7 @@ def candidates_table(
 
     A gap with no fill, and a scaffold that was `refused`, keep one row with the reason.
     """
-    columns = (*_COLUMNS, _ACCEPTED) if marks_accepted else _COLUMNS
+    columns = (*_COLUMNS, *([_ACCEPTED] if marks_accepted else []), *_LATER_COLUMNS)
     rows = _candidate_rows(reviews, refused)
     return Table(columns, ([row.get(column.name) for column in columns] for row in rows))
 
@@ -112,13 +123,19 @@ def _gap_rows(review: Review, index: int) -> Iterator[_Row]:
     gap, found, shown = review.scaffold.gaps[index], review.gaps[index], review.shown[index]
     accepted = shown.candidate if shown and shown.accepted else None
     fills = review.candidates(index) if accepted else found.candidates
+    left, right = review.scaffold.flanks(index)
+    notes = [found.note, *(hint.message for hint in found.hints)]
     shared: _Row = {
         "scaffold": review.scaffold.name,
         "gap": index + 1,
         "something_else": found.remainder,
         "gap_given_as": write_gap(gap),
         "accepted": "",
-        "note": " ".join(filter(None, [found.note, *(hint.message for hint in found.hints)])),
+        "position": review.layout.slots[index].start + 1,
+        "left_flank": left[-_FLANK:],
+        "right_flank": right[:_FLANK],
+        "cdr": review.cdrs[index] if review.cdrs else "",
+        "note": " ".join(filter(None, notes)),
     }
     if not fills:
         yield shared | {"rank": 1, "status": "no fill"}
@@ -130,6 +147,8 @@ def _gap_rows(review: Review, index: int) -> Iterator[_Row]:
             "mass_group": group,
             "status": "guess" if found.guess else "ok",
             "accepted": "yes" if fill == accepted else "",
+            "note": " ".join(filter(None, [slip_words(fill), *notes])),
+            "intact_mass_needs": needed_by(review, index, fill),
         }
 
 

@@ -9,7 +9,7 @@ from gapfill_gui.common.errors import GapFillError, InputError
 from gapfill_gui.common.files import file_signature
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shell import flag_name, quote_command
-from gapfill_gui.filling.intact import IntactMass
+from gapfill_gui.filling.intact import IntactMass, Molecule
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.fillers import FillSettings
 from gapfill_gui.jobs.fill.inputs import FillInputs, InputFile, ScaffoldFile
@@ -41,12 +41,15 @@ def repeating_command(
     """
     if any(any(entry.fills) for entry in entries):
         raise NeedsProjectError("No flag can hold accepted fills.")
-    if len(entries) > 1 and any(entry.intact for entry in entries):
-        raise NeedsProjectError("Flags can give an intact mass only to a single scaffold.")
+    weighed = [entry for entry in entries if entry.intact]
+    if len(weighed) > 1:
+        raise NeedsProjectError("Flags can give only one intact mass.")
     scaffolds = tuple(entry.scaffold for entry in entries)
     path = next((file.path for file in scaffold_files if file.scaffolds == scaffolds), "")
     _check_on_disk(Role.SCAFFOLDS, [ScaffoldFile(path, scaffolds)], None, progress)
-    options = options_for(inputs, entries[0].intact)
+    options = options_for(inputs, weighed[0].intact if weighed else None)
+    if weighed and len(entries) > 1:
+        options.intact_scaffold = weighed[0].scaffold.name
     if options.settings(FillSettings()).chemistry != inputs.settings.chemistry:
         raise NeedsProjectError("No flag can give these modifications.")
     _check_on_disk(Role.HOMOLOGS, inputs.homologs, None, progress)
@@ -87,9 +90,14 @@ def options_for(inputs: FillInputs, intact: IntactMass | None) -> FillOptions:
         intact_mass=intact.mass,
         intact_monoisotopic=not intact.average,
         intact_tolerance=intact.tolerance,
-        disulfides=intact.disulfides or None,
+        disulfides=intact.disulfides,
         lysine_loss=intact.lysine_loss,
         glycan=intact.glycans,
+        intact_cysteine=write_cysteine(intact.cysteine) if intact.cysteine else None,
+        intact_change=intact.changes,
+        intact_of=None if intact.molecule is Molecule.CHAIN else intact.molecule,
+        intact_partner=intact.partner or None,
+        intact_end=intact.ends_with or None,
     )
 
 

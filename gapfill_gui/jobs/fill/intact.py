@@ -1,144 +1,223 @@
-"""All that a chain's intact mass does to its fills, and what is said about it.
+"""Holding a chain's fills against an intact mass, which reweighs them and forces none."""
 
-A scaffold's only gap is given the mass that is left for it. Then the open gaps take the likeliest
-combination of fills that meets the mass, if there is one.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.filling.intact import Combination, chain_mass, open_gap_mass, rank_combinations
-from gapfill_gui.filling.results import ScaffoldResult
-from gapfill_gui.jobs.fill.entry import ScaffoldEntry, edit_gap
+from gapfill_gui.filling.comparing import same_fill
+from gapfill_gui.filling.completion import complete
+from gapfill_gui.filling.intact import IntactMass, check_state
+from gapfill_gui.filling.intact_forms import nearest_declared
+from gapfill_gui.filling.intact_posterior import FilledChain, Fills, IntactPosterior
+from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
+from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
 from gapfill_gui.jobs.fill.prepared import PreparedInputs
 from gapfill_gui.jobs.fill.review import Review
-from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.types import Scaffold
+from gapfill_gui.jobs.fill.weighing import ChosenFill, Explanation, Weighing, holds_a_pair
+from gapfill_gui.sequences.gap_text import check_gap
+from gapfill_gui.sequences.types import GapMass, Scaffold
 
-# Set by hand: more fills a gap than are listed, as an intact mass can single out an unlikely one.
-_FILLS_COMBINED = 100
-_COMBINATIONS_NOTED = 5
-
-
-def with_lone_gap_weighed(entry: ScaffoldEntry, chemistry: Chemistry) -> Scaffold:
-    """The scaffold to fill: if it has one gap, of unknown mass, that gets what is left for it.
-
-    Raises `InputError` if no gap can weigh that. An accepted fill makes no difference, so that
-    accepting one does not change its figures.
-    """
-    scaffold = entry.scaffold
-    if not entry.intact or len(scaffold.gaps) != 1 or scaffold.gaps[0].mass:
-        return scaffold
-    mass = open_gap_mass(scaffold, [None], chemistry, entry.intact)
-    return replace(scaffold, gaps=(replace(scaffold.gaps[0], mass=mass),))
+# Set by hand: more fills a gap than are listed, as an intact mass can single out an unlikely one;
+# how many more are sought by their mass; and how many explanations are kept.
+_FILLS_WEIGHED, _FILLS_SOUGHT, _EXPLANATIONS = 100, 10, 12
+# Physical: the ratio of average to monoisotopic mass in proteins of usual composition.
+_AVERAGE_RATIO = 1.00063
+# Set by hand: how far a peptide strays from that ratio.
+_RATIO_SPREAD = 0.0002
 
 
-def meeting_intact_mass(
-    prepared: PreparedInputs, entry: ScaffoldEntry, result: ScaffoldResult, progress: Progress
-) -> tuple[Combination, ...]:
-    """The likeliest fills of the open gaps that meet the mass beside the accepted ones."""
-    settings = prepared.settings
-    if not entry.intact or all(entry.fills) or not settings.filler_type.gives_probabilities:
-        return ()
-    wide = prepared.fill(result.scaffold, max(settings.ranks, _FILLS_COMBINED), progress)
-    return tuple(rank_combinations(wide, entry.fills, settings.chemistry, entry.intact))
+def with_intact_mass(
+    prepared: PreparedInputs, review: Review, partner: Review | None, progress: Progress
+) -> Review:
+    """The review reweighed by its entry's intact mass or, failing that, by its partner's."""
+    owner = review if review.entry.intact or not partner else partner
+    if not (intact := owner.entry.intact):
+        return review
+    # In the same order for both chains, so that they reach the same answer.
+    reviews = [owner]
+    if partner and intact.molecule.is_paired:
+        reviews.append(partner if owner is review else review)
+    mine = 0 if owner is review else 1
+    try:
+        _check(reviews, intact)
+    except InputError as fault:
+        return replace(review, weighing=Weighing(intact, owner.scaffold.name, str(fault)))
+    chains = _with_more_fills(prepared, reviews, intact, progress)
+    for place, each in enumerate(reviews[1:], 1):
+        if each.entry.intact and not holds_a_pair(each.entry):
+            chains[place] = _reweighed_alone(chains[place], each)
+    posterior = IntactPosterior(chains, intact, review.chemistry.cysteine)
+    # An accepted fill keeps the figures that it had while no fill was accepted.
+    unbound = posterior
+    if any(review.entry.fills):
+        free = [chain.reopened() for chain in chains]
+        unbound = IntactPosterior(free, intact, review.chemistry.cysteine)
+    gaps = [
+        (unbound if accepted else posterior).gap_result(mine, index)
+        for index, accepted in enumerate(review.entry.fills)
+    ]
+    weighing = _weighing(posterior, chains, mine, gaps, intact)
+    return _shortened(review, gaps, weighing, prepared.settings.ranks)
 
 
-def last_open_gap(entry: ScaffoldEntry) -> int | None:
-    """The one gap of several that is still open, if the intact mass could give it its mass."""
-    open_gaps = [index for index, fill in enumerate(entry.fills) if not fill]
-    if not entry.intact or len(open_gaps) != 1 or len(entry.fills) == 1:
-        return None
-    return None if entry.scaffold.gaps[open_gaps[0]].mass else open_gaps[0]
+def applied(
+    entry: ScaffoldEntry, weighing: Weighing, each: Explanation, basis: str
+) -> ScaffoldEntry:
+    """Any entry with its part of an explanation: the form declared, and the fills accepted."""
+    name = entry.scaffold.name
+    fills = {c.gap: Accepted(c.fill, basis=basis) for c in each.chosen if c.scaffold == name}
+    entry = accept(entry, fills) if fills else entry
+    return replace(entry, intact=each.form) if name == weighing.owner else entry
 
 
-def weigh_open_gap(entry: ScaffoldEntry, index: int, chemistry: Chemistry) -> ScaffoldEntry:
-    """Write into the `last_open_gap` the mass that the accepted fills leave for it."""
-    assert entry.intact
-    mass = open_gap_mass(entry.scaffold, entry.fills, chemistry, entry.intact)
-    return edit_gap(entry, index, replace(entry.scaffold.gaps[index], mass=mass))
+def _check(reviews: Sequence[Review], intact: IntactMass) -> None:
+    if intact.molecule.is_paired and len(reviews) < 2:
+        raise InputError("It is of two chains. Add the other one, or name it as the partner.")
+    for review in reviews:
+        if not all(review.fills()):
+            raise InputError(f"A gap of {review.scaffold.name} has no fill yet.")
+    check_state([review.completed() for review in reviews], intact)
 
 
-def intact_error(review: Review) -> float | None:
-    """The filled chain's mass less the measured one, in Da, if both are known."""
-    intact = review.entry.intact
-    mass = chain_mass(review.scaffold, review.fills(), review.chemistry, intact)
-    return mass - intact.mass if intact and mass is not None else None
+def _with_more_fills(
+    prepared: PreparedInputs, reviews: Sequence[Review], intact: IntactMass, progress: Progress
+) -> list[FilledChain]:
+    """Each chain with many fills a gap, among them the accepted ones."""
+    settings, chains = prepared.settings, []
+    for review in reviews:
+        assert review.result
+        result = review.result
+        if settings.filler_type.gives_probabilities:
+            result = prepared.fill(review.scaffold, max(settings.ranks, _FILLS_WEIGHED), progress)
+            more = [*review.rated, *_sought(prepared, review, reviews, intact, progress)]
+            result = _including(result, more)
+        chains.append(FilledChain(result, review.fills(best=False)))
+    return chains
 
 
-def meets_intact_mass(review: Review) -> bool:
-    intact, error = review.entry.intact, intact_error(review)
-    return intact is not None and error is not None and abs(error) <= intact.tolerance
-
-
-def mass_check(review: Review) -> str:
-    """The filled chain's mass beside the measured one. Fills that it chose do not confirm it."""
-    intact = review.entry.intact
-    mass = chain_mass(review.scaffold, review.fills(), review.chemistry, intact)
-    if mass is None:
-        return f"Measured {intact.mass:,.2f} Da; a gap has no fill yet" if intact else ""
-    is_average = intact.average if intact else review.chemistry.average
-    words = f"Chain mass {mass:,.2f} Da ({'average' if is_average else 'monoisotopic'})"
-    if not intact:
-        return words
-    if not meets_intact_mass(review):
-        verdict = "does not agree"
-    elif _is_weighed(review) or review.fills() != review.first_fills():
-        verdict = "the fills were chosen to meet it"
-    elif _passes_over_a_first_fill(review):
-        # It may have been accepted for its mass.
-        verdict = "met, though not by the likeliest fills"
-    else:
-        verdict = "agrees"
-    return f"{words}, measured {intact.mass:,.2f}: {verdict} ({mass - intact.mass:+z,.2f} Da)"
-
-
-def effect_on_gap(review: Review, index: int) -> str:
-    """What the intact mass did to one gap, if anything."""
-    mass, shown = review.scaffold.gaps[index].mass, review.fills()[index]
-    words = []
-    if mass and _is_weighed(review):
-        words.append(f"The intact mass leaves {mass.value} ± {mass.uncertainty} Da for the gap.")
-    if shown and shown != review.first_fills()[index]:
-        words.append(f"{shown.sequence} is in the best combination that meets the intact mass.")
-    return " ".join(words)
-
-
-def intact_notes(review: Review) -> Iterator[str]:
-    """The check of the first fills, and the combinations that were ranked."""
-    intact = review.entry.intact
-    if not intact:
+def _sought(
+    prepared: PreparedInputs,
+    review: Review,
+    reviews: Sequence[Review],
+    intact: IntactMass,
+    progress: Progress,
+) -> Iterator[tuple[int, Candidate]]:
+    """Fills that weigh what is left for the only gap in question, rated without that mass."""
+    scaffold = review.scaffold
+    unweighed = [index for index, gap in enumerate(scaffold.gaps) if not gap.mass]
+    still_open = [index for index in unweighed if not review.entry.fills[index]] or unweighed
+    if len(still_open) != 1:
         return
-    if _is_weighed(review) and (left := review.scaffold.gaps[0].mass):
-        yield (
-            f"the intact mass leaves {left.value} ± {left.uncertainty} Da for the gap, "
-            "and so is no check on its fill."
-        )
-    mass = chain_mass(review.scaffold, review.first_fills(), review.chemistry, intact)
-    if mass is not None:
-        error = mass - intact.mass
-        which = "accepted or first" if any(review.entry.fills) else "first"
-        verdict = "meets" if abs(error) <= intact.tolerance else "misses"
-        yield (
-            f"with the {which} fills the chain weighs {mass:.2f} Da, "
-            f"and {verdict} the intact mass ({error:+.2f} Da)."
-        )
-    for rank, each in enumerate(review.combinations[:_COMBINATIONS_NOTED], 1):
-        fills = " + ".join(fill.sequence for fill in each.fills)
-        yield (
-            f"combination {rank} that meets it: {fills}, "
-            f"probability {each.probability:.3g}, {each.error:+.2f} Da."
-        )
+    (index,) = still_open
+    first = review.fills()[index]
+    assert first
+    _, weighed = nearest_declared([each.completed() for each in reviews], intact)
+    copies = intact.molecule.copies
+    left = intact.scale.weigh(first.sequence) + (intact.mass - weighed) / copies
+    uncertainty = intact.window / copies
+    if intact.average != review.chemistry.average:
+        left *= 1 / _AVERAGE_RATIO if intact.average else _AVERAGE_RATIO
+        uncertainty += _RATIO_SPREAD * abs(left)
+    gaps = list(scaffold.gaps)
+    try:
+        gaps[index] = check_gap(replace(gaps[index], mass=GapMass(left, 2, uncertainty)))
+    except InputError:
+        return
+    found = prepared.fill(replace(scaffold, gaps=tuple(gaps)), _FILLS_SOUGHT, progress)
+    if sequences := [fill.sequence for fill in found.gaps[index].candidates]:
+        yield from ((index, fill) for fill in prepared.rate_each(scaffold, index, sequences))
 
 
-def _passes_over_a_first_fill(review: Review) -> bool:
-    """Whether a gap of unknown mass holds another fill than the one that ranks first."""
-    return any(
-        not gap.mass and fill not in found.candidates[:1]
-        for gap, found, fill in zip(review.scaffold.gaps, review.gaps, review.fills(), strict=True)
+def _including(result: ScaffoldResult, more: Sequence[tuple[int, Candidate]]) -> ScaffoldResult:
+    gaps = list(result.gaps)
+    for index, fill in more:
+        if not any(same_fill(fill, each) for each in gaps[index].candidates):
+            gaps[index] = replace(gaps[index], candidates=(*gaps[index].candidates, fill))
+    return replace(result, gaps=tuple(gaps))
+
+
+def _reweighed_alone(chain: FilledChain, review: Review) -> FilledChain:
+    """The other chain of a pair, given the mass that was measured of it alone."""
+    assert review.entry.intact
+    posterior = IntactPosterior([chain], review.entry.intact, review.chemistry.cysteine)
+    gaps = tuple(posterior.gap_result(0, index) for index in range(len(chain.accepted)))
+    return replace(chain, result=replace(chain.result, gaps=gaps))
+
+
+def _weighing(
+    posterior: IntactPosterior,
+    chains: Sequence[FilledChain],
+    mine: int,
+    gaps: Sequence[GapResult],
+    intact: IntactMass,
+) -> Weighing:
+    scaffolds = [chain.result.scaffold for chain in chains]
+
+    def chosen(fills: Fills) -> Iterator[ChosenFill]:
+        for scaffold, chain, own in zip(scaffolds, chains, fills, strict=True):
+            for index, (first, fill) in enumerate(zip(chain.firsts, own, strict=True)):
+                if not same_fill(first, fill):
+                    yield ChosenFill(scaffold.name, index, fill)
+
+    best = tuple(
+        next((each for each in found.candidates if same_fill(each, fill)), fill)
+        for found, fill in zip(gaps, posterior.best[mine], strict=True)
+    )
+    partner: Scaffold | None = None
+    partner_aided = False
+    if len(chains) > 1:
+        other = 1 - mine
+        partner = complete(scaffolds[other], posterior.best[other])
+        unaided = chains[other].reopened().firsts
+        partner_aided = is_aided(intact, scaffolds[other], posterior.best[other], unaided)
+    return Weighing(
+        intact,
+        scaffolds[0].name,
+        unaided=chains[mine].reopened().firsts,
+        best=best,
+        explanations=tuple(
+            Explanation(each.form, tuple(chosen(each.fills)), each.probability, each.error)
+            for each in posterior.readings(_EXPLANATIONS)
+        ),
+        partner=partner,
+        partner_aided=partner_aided,
     )
 
 
-def _is_weighed(review: Review) -> bool:
-    return review.scaffold.gaps != review.entry.scaffold.gaps
+def is_aided(
+    intact: IntactMass,
+    scaffold: Scaffold,
+    fills: Sequence[Candidate | None],
+    unaided: Sequence[Candidate],
+) -> bool:
+    """Whether the intact mass may have had a part in choosing these fills.
+
+    It may if one weighs otherwise than the gap's first, even if the user accepted it herself. It
+    has if a gap's own mass was worked out from it, as in projects of format 1.
+    """
+    if any(gap.mass and gap.mass.uncertainty for gap in scaffold.gaps):
+        return True
+    pairs = zip(fills, unaided, strict=True)
+    return not all(fill and intact.weighs_alike(fill, first) for fill, first in pairs)
+
+
+def _shortened(review: Review, gaps: Sequence[GapResult], weighing: Weighing, ranks: int) -> Review:
+    """The review with each gap's first fills, and today's figures for accepted ones past them."""
+    assert review.result
+    rated = tuple(
+        (index, fill)
+        for index, (found, accepted) in enumerate(zip(gaps, review.entry.fills, strict=True))
+        for fill in found.candidates[ranks:]
+        if same_fill(fill, accepted)
+    )
+
+    def shortened(found: GapResult) -> GapResult:
+        if found.remainder is None:
+            return found
+        listed = found.candidates[:ranks]
+        remainder = max(1 - sum(fill.probability or 0 for fill in listed), 0.0)
+        return replace(found, candidates=listed, remainder=remainder)
+
+    result = replace(review.result, gaps=tuple(map(shortened, gaps)))
+    return replace(review, result=result, rated=(*rated, *review.rated), weighing=weighing)

@@ -11,11 +11,13 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.parallel.batches import AUTOMATIC, Batching, run_batch
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.comparing import same_fill
-from gapfill_gui.filling.results import Candidate, Correction, GapResult, ScaffoldResult
+from gapfill_gui.filling.results import Candidate, Correction, ScaffoldResult
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry, apply_corrections
-from gapfill_gui.jobs.fill.intact import meeting_intact_mass, with_lone_gap_weighed
+from gapfill_gui.jobs.fill.intact import with_intact_mass
+from gapfill_gui.jobs.fill.numbering import cdrs_of_gaps
 from gapfill_gui.jobs.fill.prepared import PreparedInputs
 from gapfill_gui.jobs.fill.review import ListedCorrection, Review
+from gapfill_gui.jobs.fill.weighing import partners
 
 
 class Correcting(Enum):
@@ -31,30 +33,25 @@ def fill_entry(
     entry: ScaffoldEntry,
     progress: Progress = UNWATCHED,
     correcting: Correcting = Correcting.SKIP,
+    partner: ScaffoldEntry | None = None,
 ) -> Review:
-    """Rank the fills of each gap, and hold them against the accepted fills and the intact mass."""
+    """Rank the fills of each gap, and hold them against the accepted fills and the intact mass.
+
+    `partner` is the other chain, where that mass is of two.
+    """
     from gapfill_gui.antibodies.annotation import annotate
 
-    prepared = prepared.for_scaffolds([entry.scaffold], progress)
-    result = _rank_fills(prepared, entry, progress)
-    audit = None if correcting is Correcting.SKIP else prepared.audit(result, progress)
-    tried: list[ListedCorrection] = []
-    if correcting is Correcting.APPLY and audit and audit.corrections:
-        entry, tried = _correct(entry, audit.corrections)
-        result = _rank_fills(prepared, entry, progress)
-        audit = prepared.audit(result, progress)
-    review = Review(
-        entry,
-        prepared.settings.chemistry,
-        result,
-        rated=tuple(_rate_unlisted(prepared, entry, result, progress)),
-        combinations=meeting_intact_mass(prepared, entry, result, progress),
-        corrections=tuple(tried),
-        cysteine=prepared.cysteine,
-    )
+    scaffolds = [each.scaffold for each in (entry, partner) if each]
+    prepared = prepared.for_scaffolds(scaffolds, progress)
+    review = _rank_fills(prepared, entry, progress, correcting)
+    other = _rank_fills(prepared, partner, progress, correcting) if partner else None
+    review = with_intact_mass(prepared, review, other, progress)
     if antibody := annotate(review.completed()):
-        review = replace(review, genes=antibody.summary)
-    return review.with_audit(audit) if audit else review
+        cdrs = cdrs_of_gaps(review.layout, review.fills())
+        review = replace(review, genes=antibody.summary, cdrs=cdrs)
+    if correcting is Correcting.SKIP or not review.result:
+        return review
+    return review.with_audit(prepared.audit(review.result, progress))
 
 
 def fill_entries(
@@ -63,24 +60,39 @@ def fill_entries(
     progress: Progress = UNWATCHED,
     correcting: Correcting = Correcting.SKIP,
     batching: Batching = AUTOMATIC,
+    among: Sequence[ScaffoldEntry] = (),
 ) -> Generator[Review, None, None]:
     """`fill_entry` for each entry in order, on more processes if it will take long.
 
-    The entries are of one sample, unless `prepared` knows of a wider one.
+    The entries are of one sample, unless `prepared` knows of a wider one. The other chain of a
+    Fab or an IgG is sought `among` those entries, or else among these.
     """
+    paired = partners(among or entries)
+    items = [(entry, paired.get(entry.scaffold.name)) for entry in entries]
     prepared = prepared.for_scaffolds([entry.scaffold for entry in entries], progress)
     work = partial(_fill_on_one_thread, prepared, correcting)
-    return run_batch(work, entries, batching, progress, message="Filling", result_type=Review)
+    return run_batch(work, items, batching, progress, message="Filling", result_type=Review)
 
 
 def _rank_fills(
-    prepared: PreparedInputs, entry: ScaffoldEntry, progress: Progress
-) -> ScaffoldResult:
-    try:
-        scaffold = with_lone_gap_weighed(entry, prepared.settings.chemistry)
-    except InputError as no_room:
-        return ScaffoldResult(entry.scaffold, (GapResult(note=str(no_room)),))
-    return prepared.fill(scaffold, prepared.settings.ranks, progress)
+    prepared: PreparedInputs, entry: ScaffoldEntry, progress: Progress, correcting: Correcting
+) -> Review:
+    """The entry's fills without its intact mass, after any corrections that are to be made."""
+    settings = prepared.settings
+    result = prepared.fill(entry.scaffold, settings.ranks, progress)
+    tried: list[ListedCorrection] = []
+    if correcting is Correcting.APPLY and (found := prepared.audit(result, progress).corrections):
+        entry, tried = _correct(entry, found)
+        result = prepared.fill(entry.scaffold, settings.ranks, progress)
+    rated = tuple(_rate_unlisted(prepared, entry, result, progress))
+    return Review(
+        entry,
+        settings.chemistry,
+        result,
+        rated,
+        corrections=tuple(tried),
+        cysteine=prepared.cysteine,
+    )
 
 
 def _correct(
@@ -110,11 +122,14 @@ def _rate_unlisted(
 
 
 def _fill_on_one_thread(
-    prepared: PreparedInputs, correcting: Correcting, entry: ScaffoldEntry
+    prepared: PreparedInputs,
+    correcting: Correcting,
+    item: tuple[ScaffoldEntry, ScaffoldEntry | None],
 ) -> Review:
+    entry, partner = item
     # The matrices are small: more threads would only spin.
     with _thread_pools().limit(limits=1, user_api="blas"):
-        return fill_entry(prepared, entry, correcting=correcting)
+        return fill_entry(prepared, entry, correcting=correcting, partner=partner)
 
 
 @cache

@@ -27,6 +27,17 @@ class Numbering:
     numbers: Sequence[str] = ()
 
 
+def cdrs_of_gaps(layout: ChainCells, fills: Sequence[Candidate | None]) -> tuple[str, ...]:
+    """For each gap of a filled chain, the names of the CDRs that it reaches into."""
+    regions = number_antibody(layout.scaffold, fills).regions
+    return tuple(
+        ", ".join(
+            each.name for each in regions if each.start < slot.stop and slot.start < each.stop
+        )
+        for slot in layout.slots
+    )
+
+
 def number_antibody(scaffold: Scaffold, fills: Sequence[Candidate | None]) -> Numbering:
     """The numbering of a filled chain, which is empty if the chain is no antibody."""
     from gapfill_gui.antibodies.annotation import annotate

@@ -16,7 +16,7 @@ from typing import Any
 
 from gapfill_gui.common.errors import InputError, OptionError
 from gapfill_gui.common.table_files import SEPARATORS
-from gapfill_gui.filling.intact import GLYCANS, MAX_DISULFIDES, IntactMass
+from gapfill_gui.filling.intact import GLYCANS, MAX_DISULFIDES, Change, IntactMass, Molecule
 from gapfill_gui.jobs.fill.fillers import (
     DEFAULT_METHOD,
     ENSEMBLE_METHOD,
@@ -27,9 +27,13 @@ from gapfill_gui.jobs.fill.fillers import (
 from gapfill_gui.jobs.fill.reading import GivenInput, Role
 from gapfill_gui.jobs.fill.setting_text import (
     DETECT,
+    parse_change,
     parse_choice,
+    parse_cysteine,
+    parse_ending,
     parse_glycans,
     parse_intact_mass,
+    parse_intact_tolerance,
     parse_positive,
     parse_variable,
     parse_whole,
@@ -39,7 +43,7 @@ from gapfill_gui.sequences.chemistry import TOLERANCE_PRESETS, Chemistry
 from gapfill_gui.sequences.modifications import CYSTEINE_CHEMISTRIES, VARIABLE_MODIFICATIONS
 
 _METHOD, _CHEMISTRY, EVIDENCE = "method", "chemistry", "evidence"
-_INTACT, _OUTPUTS = "intact mass, of a single scaffold", "more outputs"
+_INTACT, _OUTPUTS = "intact mass", "more outputs"
 
 
 @dataclass(frozen=True)
@@ -203,17 +207,40 @@ class FillOptions(SettingOptions):
         EVIDENCE, "for a table of reads from an unknown tool", "NAME"
     )
 
-    intact_mass: float | None = _option(
-        _INTACT, "the chain's neutral average mass", "DA", parse_intact_mass
+    intact_mass: float | None = _option(_INTACT, "a neutral average mass", "DA", parse_intact_mass)
+    intact_of: str | None = _option(
+        _INTACT,
+        f"what was weighed: {', '.join(Molecule)} (default: chain)",
+        "MOLECULE",
+        lambda text: parse_choice(text.lower(), list(Molecule)),
+    )
+    intact_scaffold: str | None = _option(_INTACT, "which chain, if there are several", "NAME")
+    intact_partner: str | None = _option(_INTACT, "the other chain, if there are over two", "NAME")
+    intact_end: str | None = _option(
+        _INTACT, "the last residues of an Fd, if known", "RESIDUES", parse_ending
     )
     intact_monoisotopic: bool = _switch(_INTACT, "that mass is monoisotopic")
-    intact_tolerance: float | None = _option(_INTACT, "(default: 1)", "DA", parse_positive)
+    intact_tolerance: float | None = _option(
+        _INTACT, "(default: 1, or 30 ppm if that is more)", "DA", parse_intact_tolerance
+    )
+    intact_cysteine: str | None = _option(
+        _INTACT, "what that sample's free cysteines carry (default: unmodified)", "CHEMISTRY"
+    )
     disulfides: int | None = _option(
-        _INTACT, "in the chain", "N", partial(parse_whole, least=0, most=MAX_DISULFIDES)
+        _INTACT,
+        "(default: none in a chain or an Fd, all in a Fab or an IgG)",
+        "N",
+        partial(parse_whole, least=0, most=MAX_DISULFIDES),
     )
     lysine_loss: bool = _switch(_INTACT, "the C-terminal lysine was lost")
-    glycan: Sequence[str] = _repeated(_INTACT, f"{', '.join(GLYCANS)}; may be repeated", "NAME")
+    glycan: Sequence[str] = _repeated(
+        _INTACT, f"{', '.join(GLYCANS)}; repeat for alternatives, or join two as G0F/G1F", "NAME"
+    )
+    intact_change: Sequence[str] = _repeated(
+        _INTACT, f"what else it had: {', '.join(Change)}; may be repeated", "NAME", parse_change
+    )
 
+    checklist: Path | None = _option(_OUTPUTS, "all that is not measured", "OUT.csv", _path)
     fasta: Path | None = _option(_OUTPUTS, "each scaffold with its best fills", "OUT.fasta", _path)
     proforma: Path | None = _option(_OUTPUTS, "the same, with modifications", "OUT.txt", _path)
     accepted_only: bool = _switch(_OUTPUTS, "in those two, fill only a project's accepted gaps")
@@ -236,6 +263,8 @@ class FillOptions(SettingOptions):
         super().__post_init__()
         with _blaming("glycan"):
             self.glycan = parse_glycans(" ".join(self.glycan))
+        with _blaming("intact_cysteine"):
+            parse_cysteine(self.intact_cysteine or "unmodified")
         if self.reference and not self.comparison:
             raise OptionError("reference", "Name a file for the comparison too.")
 
@@ -243,7 +272,7 @@ class FillOptions(SettingOptions):
     def side_outputs(self) -> list[Path]:
         """The files to write beside the candidates table."""
         paths = self.fasta, self.proforma, self.alternatives, self.corrections, self.comparison
-        return [path for path in paths if path]
+        return [path for path in (*paths, self.checklist) if path]
 
     @property
     def describes_intact(self) -> bool:
@@ -264,6 +293,11 @@ class FillOptions(SettingOptions):
             base.disulfides if self.disulfides is None else self.disulfides,
             base.lysine_loss or self.lysine_loss,
             tuple(self.glycan) or base.glycans,
+            parse_cysteine(self.intact_cysteine) if self.intact_cysteine else base.cysteine,
+            tuple(sorted(map(Change, self.intact_change))) or base.changes,
+            Molecule(self.intact_of or base.molecule),
+            self.intact_partner or base.partner,
+            self.intact_end or base.ends_with,
         )
 
     def inputs(self) -> Iterator[GivenInput]:

@@ -93,6 +93,16 @@ class PreparedInputs:
         """A fill of the user's own, with figures that compare with those of `fill`."""
         return self._filler(self.settings.ranks).rate(scaffold, gap_index, sequence)
 
+    def rate_each(
+        self, scaffold: Scaffold, gap_index: int, fills: Sequence[str]
+    ) -> list[Candidate]:
+        """Several fills in one pass. Only the default method can."""
+        from gapfill_gui.filling.mosaic.filler import MosaicFiller
+
+        filler = self._filler(self.settings.ranks)
+        assert isinstance(filler, MosaicFiller)
+        return filler.rate_each(scaffold, gap_index, fills)
+
     def audit(self, result: ScaffoldResult, progress: Progress) -> Audit:
         """What homologs and reads say of the known residues of a filled scaffold."""
         return audit_known_residues(result, self.settings, self.homologs, self.reads, progress)

@@ -7,7 +7,6 @@ from functools import cached_property
 from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.flags import Audit, Flag
-from gapfill_gui.filling.intact import Combination
 from gapfill_gui.filling.results import (
     Candidate,
     Correction,
@@ -17,6 +16,7 @@ from gapfill_gui.filling.results import (
 )
 from gapfill_gui.jobs.fill.cells import ChainCells, ShownFill
 from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
+from gapfill_gui.jobs.fill.weighing import Weighing
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
 
@@ -35,8 +35,9 @@ class ListedCorrection:
 class Review:
     """An entry beside its results. The window also makes one with no `result`, while it waits.
 
-    `rated` has the accepted fills that are not among the results, by gap index. `combinations`
-    meet the intact mass, best first. `genes` names an antibody's nearest germline genes.
+    `rated` has the accepted fills that are not among the results, by gap index. `weighing` is what
+    an intact mass made of them. `genes` names an antibody's nearest germline genes, and `cdrs`
+    the CDRs that each of its gaps reaches into.
     `audit` is of the known residues as they now stand: None until they have been checked.
     `corrections` lists those that were made, and then the audit's. `chemistry` has the cysteine
     treatment that was used, and `cysteine` says why, if it was detected.
@@ -46,11 +47,12 @@ class Review:
     chemistry: Chemistry
     result: ScaffoldResult | None = None
     rated: tuple[tuple[int, Candidate], ...] = ()
-    combinations: tuple[Combination, ...] = ()
+    weighing: Weighing | None = None
     corrections: tuple[ListedCorrection, ...] = ()
     genes: str = ""
     audit: Audit | None = None
     cysteine: CysteineFinding | None = None
+    cdrs: tuple[str, ...] = ()
 
     @property
     def audited(self) -> bool:
@@ -62,8 +64,7 @@ class Review:
 
     @property
     def scaffold(self) -> Scaffold:
-        """As it was filled: an intact mass may have given a gap a mass that the entry lacks."""
-        return self.result.scaffold if self.result else self.entry.scaffold
+        return self.entry.scaffold
 
     @cached_property
     def gaps(self) -> tuple[GapResult, ...]:
@@ -84,13 +85,6 @@ class Review:
     def fills(self, best: bool = True) -> list[Candidate | None]:
         """The accepted fills and, with `best`, the best of each other gap."""
         return [each.candidate if each and (best or each.accepted) else None for each in self.shown]
-
-    def first_fills(self) -> list[Candidate | None]:
-        """The accepted fills and the first of each other gap, whether or not they meet a mass."""
-        return [
-            accepted or next(iter(found.candidates), None)
-            for accepted, found in zip(self.fills(best=False), self.gaps, strict=True)
-        ]
 
     def completed(self, best: bool = True) -> Scaffold:
         return complete(self.scaffold, self.fills(best))
@@ -114,14 +108,7 @@ class Review:
 
     def with_entry(self, entry: ScaffoldEntry) -> "Review":
         """These results beside other decisions about the same scaffold and intact mass."""
-
-        def is_possible(combination: Combination) -> bool:
-            pairs = zip(entry.fills, combination.fills, strict=True)
-            return all(same_fill(accepted, fill) for accepted, fill in pairs if accepted)
-
-        return replace(
-            self, entry=entry, combinations=tuple(filter(is_possible, self.combinations))
-        )
+        return replace(self, entry=entry)
 
     def with_audit(self, audit: Audit) -> "Review":
         """These results with their known residues checked."""
@@ -132,9 +119,8 @@ class Review:
 
     def _best(self, index: int) -> ShownFill | None:
         found = self.gaps[index]
-        if self.combinations:
-            fill = self.combinations[0].fills[index]
-            return ShownFill(_find(fill, found.candidates) or fill, False, found.guess)
+        if self.weighing and self.weighing.best:
+            return ShownFill(self.weighing.best[index], False, found.guess)
         return ShownFill(found.candidates[0], False, found.guess) if found.candidates else None
 
     def _accepted(self, index: int, accepted: Accepted) -> ShownFill:

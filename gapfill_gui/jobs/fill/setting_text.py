@@ -1,11 +1,12 @@
 """Reading a setting as it is typed, in a form or after a flag. Each raises `InputError`."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.filling.intact import GLYCANS
+from gapfill_gui.filling.intact import GLYCAN_JOIN, GLYCANS, Change
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.gap_text import read_mass
 from gapfill_gui.sequences.modifications import (
@@ -18,6 +19,8 @@ from gapfill_gui.sequences.residues import ALPHABET
 DETECT = "detect"
 # Set by hand: a custom modification must leave a glycine some mass, and may be a large glycan.
 _LEAST_SHIFT_DA, _MOST_SHIFT_DA = -50, 5000
+# Set by hand: past this, an intact mass is met by almost any fill.
+_WIDEST_INTACT_TOLERANCE_DA = 100
 
 
 def _number(text: str) -> float:
@@ -59,16 +62,35 @@ def parse_intact_mass(text: str) -> float:
     return mass.value
 
 
+def parse_intact_tolerance(text: str) -> float:
+    if (value := parse_positive(text)) > _WIDEST_INTACT_TOLERANCE_DA:
+        raise InputError(f"A tolerance is at most {_WIDEST_INTACT_TOLERANCE_DA} Da.")
+    return value
+
+
 def parse_glycans(text: str) -> tuple[str, ...]:
-    """
-    >>> parse_glycans("g0f, Man5")
-    ('G0F', 'Man5')
+    """Alternative glycoforms. The glycans of one are joined by a slash or a plus.
+
+    >>> parse_glycans("g0f, Man5 G0F + g1f")
+    ('G0F', 'Man5', 'G0F/G1F')
     """
     known = {name.lower(): name for name in GLYCANS}
-    words = text.lower().replace(",", " ").replace("+", " ").split()
-    if unknown := [word for word in words if word not in known]:
-        raise InputError(f"{unknown[0]} is not one of the glycans {', '.join(GLYCANS)}.")
-    return tuple(known[word] for word in words)
+    words = re.sub(r"\s*[+/]\s*", "/", text.lower()).replace(",", " ").split()
+    forms = [word.split("/") for word in words if word != "or"]
+    if unknown := [name for form in forms for name in form if name not in known]:
+        raise InputError(f"{unknown[0]!r} is not one of the glycans {', '.join(GLYCANS)}.")
+    return tuple(dict.fromkeys(GLYCAN_JOIN.join(known[name] for name in form) for form in forms))
+
+
+def parse_change(text: str) -> Change:
+    return Change(parse_choice(text.lower(), list(Change)))
+
+
+def parse_ending(text: str) -> str:
+    """The last residues of a cut chain."""
+    if (residues := "".join(text.upper().split())).strip(f"{ALPHABET}J"):
+        raise InputError("Type the last residues in one-letter code, such as KSCDKT.")
+    return residues
 
 
 def _custom(mass: str, residues: str, n_terminal: bool = False) -> Modification:

@@ -80,6 +80,11 @@ def support_words(fill: Candidate) -> str:
     return f"Supported by {counts}." if counts else "No homolog or read holds it whole."
 
 
+def slip_words(fill: Candidate) -> str:
+    """How the gap's mass must be off for a fill to fit it; empty if it need not be."""
+    return f"It fits only if the gap's mass is {fill.mass_slip}." if fill.mass_slip else ""
+
+
 def evidence_words(inputs: FillInputs) -> str:
     return _listed(
         (sum(len(file.records) for file in inputs.homologs), "homolog", "homologs"),

@@ -16,6 +16,7 @@ from gapfill_gui.jobs.fill.job import Correcting, fill_entries, fill_entry
 from gapfill_gui.jobs.fill.numbering import number_antibody
 from gapfill_gui.jobs.fill.prepared import InputCache, PreparedInputs
 from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.weighing import partners
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui.fill.lookup import Lookup, Reply
 from gapfill_gui.ui.fill.sequence.tracks import Tracks
@@ -36,6 +37,15 @@ def _as_asked(entry: ScaffoldEntry) -> ScaffoldEntry:
 def _in_sample(step: Callable[..., Answer]) -> Callable[..., Answer]:
     """A step on prepared inputs, as one that is told the sample's chemistry next."""
     return lambda prepared, sample, *rest: step(prepared.for_sample(sample), *rest)
+
+
+def _fill_pair(
+    prepared: PreparedInputs,
+    entry: ScaffoldEntry,
+    partner: ScaffoldEntry | None,
+    progress: Progress,
+) -> Review:
+    return fill_entry(prepared, entry, progress, partner=partner)
 
 
 class Answers:
@@ -61,7 +71,7 @@ class Answers:
         self._samples = lookup(
             "Working out the chemistry", step(PreparedInputs.infer_chemistry, reports=True)
         )
-        self._reviews = lookup("Filling", step(_in_sample(fill_entry), reports=True), keep=64)
+        self._reviews = lookup("Filling", step(_in_sample(_fill_pair), reports=True), keep=64)
         self._audits = lookup(
             "Checking the known residues",
             step(_in_sample(PreparedInputs.audit), reports=True),
@@ -95,7 +105,7 @@ class Answers:
 
     def filled(self, inputs: FillInputs, entry: ScaffoldEntry) -> Reply[Review]:
         """The job's answer for an entry as it now stands."""
-        return self._ask(self._reviews, inputs, _as_asked(entry))
+        return self._ask(self._reviews, inputs, _as_asked(entry), self._partner(entry))
 
     def rated(
         self, inputs: FillInputs, scaffold: Scaffold, gap: int, typed: str
@@ -150,6 +160,7 @@ class Answers:
             for review in self._answered(inputs)
             if (reply := self._audits.known(inputs, sample, review.result)) and reply.answer
         ]
+        among = [_as_asked(entry) for entry in self._entries()]
 
         def job(progress: Progress) -> list[Review]:
             known = {review.entry: review for review in answered}
@@ -159,7 +170,7 @@ class Answers:
                 prepared = prepared.for_sample(
                     sample or prepared.infer_chemistry(scaffolds, progress)
                 )
-                reviews = fill_entries(prepared, missing, progress, Correcting.LIST)
+                reviews = fill_entries(prepared, missing, progress, Correcting.LIST, among=among)
                 known.update(zip(missing, reviews, strict=True))
             return [known[key].with_entry(entry) for key, entry in zip(asked, entries, strict=True)]
 
@@ -192,7 +203,16 @@ class Answers:
 
     def _answered(self, inputs: FillInputs) -> list[Review]:
         asked = inputs, self.sample(inputs).answer
-        return [review for question, review in self._reviews.answered() if question[:2] == asked]
+        return [
+            review
+            for (*basis, entry, partner), review in self._reviews.answered()
+            if tuple(basis) == asked and partner == self._partner(entry)
+        ]
+
+    def _partner(self, entry: ScaffoldEntry) -> ScaffoldEntry | None:
+        """The other chain, if an intact mass of the two bears on this one."""
+        partner = partners(self._entries()).get(entry.scaffold.name)
+        return _as_asked(partner) if partner else None
 
     def _before_accepting(self, inputs: FillInputs, entry: ScaffoldEntry) -> Review | None:
         """The latest answer for this scaffold and intact mass, whatever was accepted then."""

@@ -23,18 +23,18 @@ from gapfill_gui.ui.workspace import Menu, make_action
 
 
 class Commands:
-    def __init__(self, session: Session, type_gap: Slot, copy: Slot) -> None:
+    def __init__(self, session: Session, type_gap: Slot, copy: Slot, show_checklist: Slot) -> None:
         """`type_gap` hands the focus to the selection's length or mass."""
         self._session = session
         self.edits, self.opening, self.exports = (
             Edits(session),
             Opening(session),
-            FillExports(session),
+            FillExports(session, show_checklist),
         )
         self._conditions: dict[QAction, Callable[[], object]] = {}
         self._add_file_actions()
         self._add_edit_actions(type_gap, copy)
-        self._add_export_actions()
+        self._add_export_actions(show_checklist)
 
     def refresh(self) -> None:
         has_entry = self._session.entry is not None
@@ -119,12 +119,20 @@ class Commands:
         )
         self._add(Menu.TOOLS, "Copy as co&mmand", self.exports.copy_command)
 
-    def _add_export_actions(self) -> None:
+    def _add_export_actions(self, show_checklist: Slot) -> None:
         export, exports = partial(self._add, Menu.EXPORT), self.exports
+        self.check = self._add(
+            Menu.VIEW,
+            "&Check before ordering",
+            show_checklist,
+            "Ctrl+K",
+            "List all in this sequence that is not measured",
+        )
         export("Ranked &fills as CSV or Excel…", exports.candidates, "Ctrl+E")
         export("Completed &sequences as FASTA…", exports.fasta, "Ctrl+Shift+E")
         export("Completed sequences as &ProForma…", exports.proforma)
         export("&Alternative fills as FASTA, for a search…", exports.alternatives)
+        export("&Checklist as CSV or Excel…", exports.checklist)
         export("PDF &report of this scaffold…", partial(exports.report, False), "Ctrl+P")
         export("PDF report of a&ll scaffolds…", partial(exports.report, True), when=self._is_batch)
 

@@ -6,12 +6,14 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
+from gapfill_gui.jobs.fill.checklist import Check, CheckKind
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.sequence.card import SequenceCard
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.sidebar import Sidebar
 from gapfill_gui.ui.fill.tabs.chain_pages import CorrectionsPage, NotesPage, ReferencePage
+from gapfill_gui.ui.fill.tabs.checklist_page import ChecklistPage
 from gapfill_gui.ui.fill.tabs.evidence_pages import HomologsPage, ReadsPage, ScoresPage, SpectraPage
 from gapfill_gui.ui.fill.tabs.fills_page import FillsPage
 from gapfill_gui.ui.fill.tabs.intact_page import IntactPage
@@ -44,7 +46,8 @@ class Editor(QWidget):
         self._evidence_card = cards[1]
         lower = splitter("fill results", Qt.Orientation.Horizontal, {cards[0]: 61, cards[1]: 39})
         yield
-        self.sequence = SequenceCard(session, edits, [commands.accept_best, commands.classify])
+        steps = [commands.accept_best, commands.check, commands.classify]
+        self.sequence = SequenceCard(session, edits, steps)
         self.sequence.view.addActions(commands.of_sequence)
         main = splitter("fill sequence", Qt.Orientation.Vertical, {self.sequence: 50, lower: 50})
         yield
@@ -58,11 +61,13 @@ class Editor(QWidget):
         self.fills = _tab(self.tabs, "Fills", FillsPage(session, edits))
         yield
         self.corrections = _tab(self.tabs, "Corrections", CorrectionsPage(session, edits))
-        self.intact = _tab(self.tabs, "Intact mass", IntactPage(session, edits))
+        self.intact = _tab(self.tabs, "Intact mass", IntactPage(session))
         yield
         reference = ReferencePage(session, opening.ask_reference, opening.paste_reference)
         self.reference = _tab(self.tabs, "Reference", reference)
         self.notes = _tab(self.tabs, "Notes", NotesPage(session))
+        checklist = ChecklistPage(session, commands.exports, self._look_into)
+        self.checklist = _tab(self.tabs, "Checklist", checklist)
         self.scores = _tab(self.evidence, "Scores", ScoresPage(session))
         self.homologs = _tab(self.evidence, "Homologs", HomologsPage(session))
         self.reads = _tab(self.evidence, "Reads", ReadsPage(session))
@@ -70,7 +75,7 @@ class Editor(QWidget):
         for tabs in (self.tabs, self.evidence):
             tabs.currentChanged.connect(lambda: session.changed.emit())
         yield
-        QWidget.setTabOrder(self.notes.text, self.evidence.tabBar())
+        QWidget.setTabOrder(self.checklist.export_button, self.evidence.tabBar())
         # A file dropped on a field is for the window to open, not for the field to spell out.
         for field in (*self.findChildren(QLineEdit), self.notes.text, self.notes.text.viewport()):
             field.setAcceptDrops(False)
@@ -85,9 +90,27 @@ class Editor(QWidget):
         suspects = review.corrections
         self.tabs.setTabText(0, "Fills" if gap is None else f"Fills of gap {gap + 1}")
         self.tabs.setTabText(1, f"Corrections ({len(suspects)})" if suspects else "Corrections")
+        checks = self.checklist.checks(review)
+        title = f"Checklist ({len(checks)})" if checks else "Checklist"
+        self.tabs.setTabText(self.tabs.indexOf(self.checklist), title)
         about_gap = self.tabs.currentWidget() is self.fills and gap is not None
         self._evidence_card.setVisible(about_gap)
         for tabs in (self.tabs, self.evidence) if about_gap else (self.tabs,):
             page = tabs.currentWidget()
             assert isinstance(page, TabPage)
             page.refresh(review)
+
+    def show_checklist(self) -> None:
+        self.tabs.setCurrentWidget(self.checklist)
+        self.checklist.table.setFocus()
+
+    def _look_into(self, check: Check) -> None:
+        """Turn to where a line of the checklist can be settled. Its place is selected already."""
+        if check.about_mass:
+            self.tabs.setCurrentWidget(self.intact)
+        elif check.gap is not None:
+            self.tabs.setCurrentWidget(self.fills)
+        elif check.kind is CheckKind.MISREAD:
+            self.tabs.setCurrentWidget(self.corrections)
+        else:
+            self.sequence.view.setFocus()

@@ -78,14 +78,11 @@ class Edits:
         if entry and index is not None:
             self._session.edit_entry("reopen a gap", accept(entry, {index: None}))
 
-    def accept_together(self, fills: Sequence[Candidate | None]) -> None:
+    def accept_best(self) -> None:
         """Gaps that have an accepted fill keep it."""
         if review := self._session.review:
-            self._session.edit_entry("accept fills", review.accepting_open(fills, self._basis()))
-
-    def accept_best(self) -> None:
-        if review := self._session.review:
-            self.accept_together(review.fills())
+            accepted = review.accepting_open(review.fills(), self._basis())
+            self._session.edit_entry("accept fills", accepted)
 
     def accept_best_everywhere(self) -> None:
         session, asked = self._session, self._session.document

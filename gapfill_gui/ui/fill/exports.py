@@ -11,6 +11,7 @@ from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.formats.kinds import PROJECT_SUFFIX
+from gapfill_gui.jobs.exports.checklist import checklist_table
 from gapfill_gui.jobs.exports.fill_sequences import (
     alternatives_fasta,
     completed_fasta,
@@ -18,34 +19,30 @@ from gapfill_gui.jobs.exports.fill_sequences import (
 )
 from gapfill_gui.jobs.exports.fill_settings import settings_sheet
 from gapfill_gui.jobs.exports.fills import candidates_table
+from gapfill_gui.jobs.fill.checklist import checklist, tally_words
 from gapfill_gui.jobs.fill.command import NeedsProjectError, fill_command, repeating_command
-from gapfill_gui.jobs.fill.doubts import DOUBTFUL_BELOW, doubts
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.project.fill.document import FillDocument
-from gapfill_gui.ui.fill.session import Session
+from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
+from gapfill_gui.ui.widgets.controls import Slot
 from gapfill_gui.ui.widgets.text import counted
 
 USE_BEST, LEAVE_OPEN, GO_ON = "Use the best fills", "Leave them open", "Go on"
+SHOW_CHECKLIST = "Show the checklist"
 SAVE_A_COPY = "Save a copy…"
 _OFFER_OF_A_COPY = (
     "The command can fill a copy of the project, which holds all this work. "
     "Choose where to make a new folder for it."
 )
 _MOST_NAMED = 6
-_UNCERTAIN = f"a guess or under {DOUBTFUL_BELOW:.0%} probable"
 
 
 # Writes chains with their accepted fills and, if told so, the best fills of their other gaps.
 Speller = Callable[[Sequence[Review], bool], str]
-
-
-def _named(places: Sequence[str]) -> str:
-    named, more = ", ".join(places[:_MOST_NAMED]), len(places) - _MOST_NAMED
-    return f"{named} and {more:,} more" if more > 0 else named
 
 
 def _command_for_copy(document: FillDocument, parent: Path, _: Progress) -> str:
@@ -67,7 +64,8 @@ def _write_text(text: Callable[[], str], path: Path) -> None:
 
 
 class FillExports:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, show_checklist: Slot) -> None:
+        self._show_checklist = show_checklist
         self._session, self._workspace = session, session.workspace
 
     def candidates(self) -> None:
@@ -84,6 +82,19 @@ class FillExports:
 
     def fasta(self) -> None:
         self._sequences("FASTA", ".fasta", completed_fasta)
+
+    def checked_fasta(self) -> None:
+        """From the open scaffold's checklist, which the user need not be shown again."""
+        self._sequences("FASTA", ".fasta", completed_fasta, seen=self._session.entry)
+
+    def checklist(self) -> None:
+        document = self._session.document
+
+        def export(reviews: list[Review]) -> None:
+            name = _file_name(document.entries, "checklist")
+            self._workspace.export_table(checklist_table(reviews), name)
+
+        self._session.answers.review_all(document.inputs, document.entries, export)
 
     def proforma(self) -> None:
         self._sequences("ProForma", ".txt", completed_proforma)
@@ -156,7 +167,9 @@ class FillExports:
 
         workspace.run(FillTopic.COMMAND, "Checking the files", by_flags, finish)
 
-    def _sequences(self, kind: str, suffix: str, spell: Speller) -> None:
+    def _sequences(
+        self, kind: str, suffix: str, spell: Speller, seen: ScaffoldEntry | None = None
+    ) -> None:
         document = self._session.document
 
         def export(reviews: list[Review], best: bool) -> None:
@@ -167,48 +180,43 @@ class FillExports:
                 partial(_write_text, partial(spell, reviews, best)),
             )
 
-        self._complete(document.entries, export)
+        self._complete(document.entries, export, seen)
 
     def _complete(
-        self, entries: Sequence[ScaffoldEntry], then: Callable[[list[Review], bool], None]
+        self,
+        entries: Sequence[ScaffoldEntry],
+        then: Callable[[list[Review], bool], None],
+        seen: ScaffoldEntry | None = None,
     ) -> None:
         def ask(reviews: list[Review]) -> None:
-            if answer := self._warn(reviews):
-                then(reviews, answer == USE_BEST)
+            if answer := self._ask([review for review in reviews if review.entry != seen]):
+                then(reviews, answer != LEAVE_OPEN)
 
         self._session.answers.review_all(self._session.document.inputs, entries, ask)
 
-    def _warn(self, reviews: Sequence[Review]) -> str | None:
-        """Ask before a gap or a guess goes out as if it were sequence."""
-        open_gaps, best, accepted, unsettled = [], [], [], []
-        for review in reviews:
-            name = review.scaffold.name
-            gap = f"{name} gap" if len(reviews) > 1 else "gap"
-            open_gaps += [f"{gap} {n}" for n, fill in enumerate(review.entry.fills, 1) if not fill]
-            for doubt in doubts(review):
-                if doubt.gap is None:
-                    unsettled.append(name)
-                elif doubt.accepted:
-                    accepted.append(f"{gap} {doubt.gap + 1}")
-                else:
-                    best.append(f"{gap} {doubt.gap + 1}")
-        counts = {"open gap": len(open_gaps), "uncertain fill": len(accepted)}
-        faults = [counted(count, noun) for noun, count in counts.items() if count]
-        summary = " and ".join([*faults, "unsettled residues"] if unsettled else faults)
-        if not summary:
+    def _ask(self, reviews: Sequence[Review]) -> str | None:
+        """Offer the checklist before a sequence goes out with an open gap or a grave line."""
+        lists = {review.scaffold.name: checklist(review) for review in reviews}
+        grave = [name for name, checks in lists.items() if any(c.kind.is_grave for c in checks)]
+        open_gaps = sum(not fill for review in reviews for fill in review.entry.fills)
+        if not grave and not open_gaps:
             return GO_ON
-        details = {
-            "No fill is accepted for": open_gaps,
-            f"The best fill is missing, {_UNCERTAIN} for": best,
-            f"The accepted fill is {_UNCERTAIN} for": accepted,
-            "Residues are in unknown order, or written J for I or L, in": unsettled,
-        }
-        return dialogs.ask_choice(
-            self._workspace,
-            f"The sequence is not finished: {summary}.",
-            "\n".join(f"{words} {_named(gaps)}." for words, gaps in details.items() if gaps),
-            [LEAVE_OPEN, USE_BEST] if open_gaps else [GO_ON],
-        )
+        names = list(dict.fromkeys([*grave, *lists]))
+        lines = [f"{name}: {tally_words(lists[name])}" for name in names[:_MOST_NAMED]]
+        if len(names) > _MOST_NAMED:
+            lines.append(f"And {counted(len(names) - _MOST_NAMED, 'more scaffold')}.")
+        question = "The sequence is not finished."
+        if open_gaps:
+            question = f"No fill is accepted for {counted(open_gaps, 'gap')}."
+        choices = [SHOW_CHECKLIST, *([LEAVE_OPEN, USE_BEST] if open_gaps else [GO_ON])]
+        answer = dialogs.ask_choice(self._workspace, question, "\n".join(lines), choices)
+        if answer != SHOW_CHECKLIST:
+            return answer
+        held = [scaffold.name for scaffold in self._session.document.scaffolds]
+        if names[0] in held:
+            self._session.select(Selection(held.index(names[0])))
+        self._show_checklist()
+        return None
 
 
 def _file_name(entries: Sequence[ScaffoldEntry], what: str) -> str:

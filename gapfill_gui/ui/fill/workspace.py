@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from gapfill_gui.common.files import file_signature
 from gapfill_gui.formats.kinds import Kind
-from gapfill_gui.jobs.fill.intact import mass_check
+from gapfill_gui.jobs.fill.intact_words import mass_summary
 from gapfill_gui.jobs.fill.reading import GivenInput
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.roles import ROLE_OF_KIND
@@ -32,7 +32,7 @@ class FillWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.session = Session(self)
-        self.commands = Commands(self.session, self._type_gap, self.copy)
+        self.commands = Commands(self.session, self._type_gap, self.copy, self._show_checklist)
         # Built with the first scaffold, so that the empty window opens sooner.
         self.editor: Editor | None = None
         self._building = self._build_editor()
@@ -122,6 +122,10 @@ class FillWorkspace(Workspace):
         if self.editor:
             self.editor.sequence.bar.begin()
 
+    def _show_checklist(self) -> None:
+        if self.editor:
+            self.editor.show_checklist()
+
     def _build_editor(self) -> Iterator[None]:
         from gapfill_gui.ui.fill.editor import Editor
 
@@ -162,7 +166,7 @@ class FillWorkspace(Workspace):
             self._pages.setCurrentWidget(self.editor)
             self.editor.sequence.view.setFocus()
         if review is not self._reviewed:
-            self._reviewed, words = review, mass_check(review)
-            if all(review.fills()) and not all(review.entry.fills):
+            self._reviewed, words = review, mass_summary(review)
+            if words and all(review.fills()) and not all(review.entry.fills):
                 words += ", with the best fills of open gaps"
             self.set_status(words)

@@ -3,7 +3,7 @@ import csv
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
-from gapfill_gui.jobs.fill.doubts import doubts
+from gapfill_gui.jobs.fill.checklist import checklist
 from gapfill_gui.sequences.notation import write_scaffold
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
@@ -152,7 +152,7 @@ def test_ones_own_fill_is_scored_and_a_misfit_is_named(example):
     assert example.column("probability")[-1] < example.column("probability")[-2]
     example.click(fills.accept_button)
     assert example.accepted[0] == "TAWWWK"
-    assert next(doubts(example.session.review)).accepted
+    assert checklist(example.session.review)[0].kind.is_grave
 
 
 def test_a_scaffold_is_renamed_and_retyped(example):

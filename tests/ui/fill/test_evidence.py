@@ -2,11 +2,9 @@ from itertools import accumulate
 
 import pytest
 
-from gapfill_gui.jobs.fill.doubts import doubts
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.notation import write_scaffold
-from gapfill_gui.sequences.residues import AVERAGE_WATER, MONOISOTOPIC_MASS, PROTON, WATER
-from gapfill_gui.ui.fill.topics import FillTopic
+from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS, PROTON, WATER
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -111,7 +109,7 @@ def test_an_accepted_fill_is_flagged_once_the_chemistry_rules_it_out(example):
     assert example.accepted[3] == "CVLAHHF"
     example.choose(example.editor.sidebar.settings.cysteine, "Carbamidomethyl")
     assert "heavier than the gap" in example.editor.fills.messages.text()
-    assert (3, True) in [(each.gap, each.accepted) for each in doubts(example.session.review)]
+    assert example.session.review.shown[3].fault
 
 
 def test_a_suspect_stretch_is_corrected_or_reopened_by_a_click(user, drop):
@@ -129,23 +127,6 @@ def test_a_suspect_stretch_is_corrected_or_reopened_by_a_click(user, drop):
     user.show(user.editor.corrections)
     user.click(user.editor.corrections.accept_all)
     assert "DPENF" in user.scaffold.residues
-
-
-def test_an_intact_mass_ranks_combinations_and_weighs_the_last_gap(example):
-    page = example.editor.intact
-    example.show(page)
-    example.enter(page.mass, f"{MassScale('average').weigh(BETA) + AVERAGE_WATER:,.1f}")
-    assert all(abs(error) <= 1 for error in example.column("error_da", page.table))
-    # Homologs alone rank the true third fill low.
-    example.click_row(page.table, example.column("gap_3", page.table).index("KGTFAT"))
-    example.click(page.accept_button)
-    assert all(example.accepted) and "met, though not by the likeliest" in example.workspace.status
-    example.click_cell(83)
-    example.menu("Reopen the gap")
-    example.click(page.verdict.banners[FillTopic.INTACT].buttons["Give gap 3 its mass"])
-    assert example.scaffold.gaps[2].mass.value == pytest.approx(
-        MassScale().weigh("KGTFAT"), abs=0.5
-    )
 
 
 def test_fills_are_compared_with_a_reference(example, answers, tmp_path):

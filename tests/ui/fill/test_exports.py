@@ -17,7 +17,7 @@ def test_open_gaps_are_asked_about_before_a_sequence_goes_out(example, answers, 
     path = tmp_path / "out.fasta"
     answers.choices.append(None)
     example.menu("as FASTA…")
-    assert "4 open gaps" in answers.asked[-1] and not path.exists()
+    assert "accepted for 4 gaps" in answers.asked[-1] and not path.exists()
     for choice, expected in ((LEAVE_OPEN, "FFESX[+832.36]AVMG"), (USE_BEST, "FFESFGDLSTPDAVMG")):
         answers.choices.append(choice)
         answers.paths.append(path)
@@ -30,7 +30,7 @@ def test_a_guess_is_asked_about_and_a_sure_fill_is_not(user, drop, answers):
     user.menu("Accept best fills")
     answers.choices.append(GO_ON)
     user.menu("Copy the completed")
-    assert "1 uncertain fill" in answers.asked[-1]
+    assert "not finished" in answers.asked[-1]
     user.menu("Reopen the gap")
     user.workspace.open_example()
     user.settle()
@@ -104,6 +104,7 @@ def test_the_report_holds_fills_warnings_notes_and_settings(example, drop, answe
         "Accepted FGDLSTPD",
         "No fill is accepted for gap 1, gap 3, gap 4",
         "Chain mass",
+        "Check before ordering Uncertain fill gap",
         "globins.fasta (45)",
     ):
         assert words in text

@@ -1,6 +1,7 @@
 """The window, the command line and the API give one answer."""
 
 import csv
+import io
 import shlex
 import shutil
 
@@ -13,6 +14,7 @@ from gapfill_gui.cli.main import main
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.residues import AVERAGE_WATER
 from gapfill_gui.ui.fill.exports import LEAVE_OPEN, SAVE_A_COPY, USE_BEST
+from gapfill_gui.ui.fill.session import Selection
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
 AVERAGE_MASS = f"{MassScale('average').weigh(BETA) + AVERAGE_WATER:.1f}"
@@ -21,6 +23,7 @@ EXPORTS = {
     "output": ("CSV or Excel", "fills.csv"),
     "fasta": ("sequences as FASTA", "completed.fasta"),
     "proforma": ("ProForma", "completed.txt"),
+    "checklist": ("Checklist as CSV", "checklist.csv"),
     "alternatives": ("Alternative fills", "alternatives.fasta"),
 }
 
@@ -55,13 +58,16 @@ def copied_command(user):
 
 
 def without_accepted_column(exports):
-    rows = (row.rpartition(",")[0] for row in exports["output"].splitlines())
-    return exports | {"output": "".join(f"{row}\n" for row in rows)}
+    rows = list(csv.reader(exports["output"].splitlines()))
+    place = rows[0].index("accepted")
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(row[:place] + row[place + 1 :] for row in rows)
+    return exports | {"output": text.getvalue()}
 
 
 def set_intact_mass(user, mass):
     user.show(user.editor.intact)
-    user.enter(user.editor.intact.mass, mass)
+    user.enter(user.editor.intact.form.mass, mass)
 
 
 @pytest.fixture
@@ -99,15 +105,15 @@ def test_a_project_gives_the_same_files_by_window_command_and_api(rich, answers,
     # Each part of the document has left its mark.
     accepted = [(row["sequence"], row["reads"] != "0") for row in rows if row["accepted"]]
     assert accepted == [("TALWGK", True), ("GFDLSTPD", False)]
-    firsts = [row["sequence"] for row in rows if row["rank"] == "1"]
-    assert firsts[2] not in result.sequences["HBB_HUMAN"]
+    assert any(row["intact_mass_needs"] for row in rows if row["scaffold"] == "second")
     assert "GFDLSTPD" in result.sequences["HBB_HUMAN"]
-    assert rows[-1]["gap_given_as"].endswith(" Da")
+    assert len(result.checklist) == len(window["checklist"].splitlines()) - 1
 
     left_open = by_window(rich, answers, tmp_path / "open", LEAVE_OPEN)
-    assert (
-        by_command(["fill", project, "--accepted-only"], tmp_path / "only") == left_open != window
-    )
+    only = by_command(["fill", project, "--accepted-only"], tmp_path / "only")
+    # The window's checklist is always that of the fills shown.
+    assert "No fill is accepted" in only["checklist"]
+    assert only | {"checklist": window["checklist"]} == left_open != window
 
 
 def test_work_that_flags_cannot_hold_is_repeated_from_a_copy(rich, answers, tmp_path):
@@ -118,9 +124,7 @@ def test_work_that_flags_cannot_hold_is_repeated_from_a_copy(rich, answers, tmp_
     assert by_command(words, tmp_path / "command") == by_window(rich, answers, tmp_path / "window")
 
 
-def test_a_lone_gap_gets_the_intact_mass_in_the_window_and_its_command(
-    user, drop, answers, tmp_path
-):
+def test_an_intact_mass_reweighs_a_gap_in_the_window_and_its_command(user, drop, answers, tmp_path):
     scaffold = tmp_path / "beta chain.fasta"
     scaffold.write_text(f">beta\n{BETA.replace('KGTFAT', '------')}\n")
     drop(user.workspace, scaffold, HOMOLOG_FILE)
@@ -128,11 +132,11 @@ def test_a_lone_gap_gets_the_intact_mass_in_the_window_and_its_command(
     user.settle()
     assert user.column("sequence")[0] == "KGTFAQ"
     set_intact_mass(user, "15857.25")
-    user.choose(user.editor.intact.scale, "Monoisotopic")
-    user.enter(user.editor.intact.tolerance, "0.05")
+    user.choose(user.editor.intact.form.scale, "Monoisotopic")
+    user.enter(user.editor.intact.form.tolerance, "0.05")
     user.show(user.editor.fills)
     assert user.column("sequence")[0] == "KGTFAT"
-    assert "intact mass leaves 605.3" in user.editor.fills.messages.text()
+    assert "chose KGTFAT over KGTFAQ" in user.editor.fills.messages.text()
 
     words = copied_command(user)
     assert "--intact-mass=15857.25" in words
@@ -156,7 +160,7 @@ def test_a_lone_gap_gets_the_intact_mass_in_the_window_and_its_command(
         ("edit", "No file holds the scaffolds"),
         ("paste", "No file holds the reads"),
         ("rewrite", "No file holds the homologs"),
-        ("weigh", "only to a single scaffold"),
+        ("weigh", "only one intact mass"),
     ],
 )
 def test_a_command_that_would_differ_is_not_copied(user, drop, answers, tmp_path, change, reason):
@@ -172,6 +176,9 @@ def test_a_command_that_would_differ_is_not_copied(user, drop, answers, tmp_path
     elif change == "rewrite":
         (tmp_path / HOMOLOG_FILE.name).write_text(f">beta\n{BETA}\n")
     else:
+        set_intact_mass(user, AVERAGE_MASS)
+        assert "--intact-scaffold=YPW" in copied_command(user)
+        user.session.select(Selection(1))
         set_intact_mass(user, AVERAGE_MASS)
     QGuiApplication.clipboard().setText("")
     answers.choices.append(None)

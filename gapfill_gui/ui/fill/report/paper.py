@@ -70,11 +70,12 @@ class Paper:
         self.text(words, font=font)
         self.space(3)
 
-    def pair(self, name: str, value: str) -> None:
-        look, indent = self.look, self.look.size * 14
+    def pair(self, name: str, value: str, color: QColor | None = None, ems: int = 14) -> None:
+        """A name in `color`, with its value in a column that many ems from the margin."""
+        look, indent = self.look, self.look.size * ems
         self.keep(look.line)
         top = self._top
-        self.text(name, look.colors.muted)
+        self.text(name, color or look.colors.muted)
         self._top = top
         self.text(value, indent=indent)
 

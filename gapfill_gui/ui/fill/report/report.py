@@ -14,13 +14,13 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.results import Candidate, Correction
 from gapfill_gui.jobs.exports.fill_settings import settings_sheet
 from gapfill_gui.jobs.fill.cells import GUESS_BELOW, ResidueConfidence, Slot
-from gapfill_gui.jobs.fill.doubts import DOUBTFUL_BELOW, doubts
+from gapfill_gui.jobs.fill.checklist import checklist, folded, tally_words
 from gapfill_gui.jobs.fill.evidence_views import read_depths
-from gapfill_gui.jobs.fill.intact import effect_on_gap, mass_check
+from gapfill_gui.jobs.fill.intact_words import effect_on_gap, mass_summary
 from gapfill_gui.jobs.fill.numbering import number_antibody
 from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.jobs.fill.review import Review
-from gapfill_gui.jobs.fill.words import LONG_FILL, percent, spell_fill, support_words
+from gapfill_gui.jobs.fill.words import LONG_FILL, finding_words, percent, spell_fill, support_words
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.ui import theme
@@ -35,7 +35,6 @@ from gapfill_gui.ui.widgets.text import counted
 
 _DOTS_AN_INCH, _TEXT_PIXELS, _MARGIN_MM = 120, 14, 16
 _FILLS_CHARTED = 5
-_DOUBTFUL = f"the fill is missing, under {DOUBTFUL_BELOW:.0%} probable, or holds a guessed residue"
 _HOW_TO_READ = (
     "Measured residues are shown by reads or spectra of the sample. Inferred ones come from "
     "homologs or from mass; so does every choice between I and L. A guess has no evidence, or a "
@@ -97,13 +96,11 @@ def _overview(paper: Paper, reviews: Sequence[Review]) -> None:
             f"{len(review.layout):,}",
             str(len(review.shown)),
             str(sum(map(bool, review.entry.fills))),
-            str(sum(doubt.gap is not None for doubt in doubts(review))),
+            str(len(checklist(review))),
         ]
         for review in reviews
     ]
-    paper.table(
-        [5, 1.4, 1, 1.4, 2], ["Scaffold", "Residues", "Gaps", "Accepted", "Uncertain"], rows
-    )
+    paper.table([5, 1.4, 1, 1.4, 2], ["Scaffold", "Residues", "Gaps", "Accepted", "To check"], rows)
 
 
 def _settings(paper: Paper, document: FillDocument) -> None:
@@ -122,7 +119,8 @@ def _scaffold(paper: Paper, review: Review, tracks: Tracks) -> None:
     paper.text(tracks.numbering.summary, look.colors.muted)
     paper.space(6)
     _summary(paper, review)
-    paper.space(12)
+    _checklist(paper, review)
+    paper.heading("Sequence", follows=4 * look.line)
     rows = Rows(bool(tracks.depth), any(tracks.numbering.numbers))
     drawing = SequencePainter(review.layout, tracks, rows, look, paper.width)
     for row in range(drawing.row_count):
@@ -153,17 +151,22 @@ def _summary(paper: Paper, review: Review) -> None:
     if entry.corrected:
         known += f" ({len(entry.corrected):,} of them corrected)"
     paper.text(f"{counted(len(review.layout), 'residue')}: {', '.join([known, *filled])}.")
-    if check := mass_check(review):
-        unchecked = "" if entry.intact else " No intact mass was given to check it."
-        paper.text(f"{check}.{unchecked}")
+    if review.cysteine and "C" in review.layout.letters:
+        paper.text(f"Cysteines of the digest: {finding_words(review.cysteine)}")
+    if not review.weighing and (mass := mass_summary(review)):
+        paper.text(f"{mass}. No intact mass was given to check it.")
     if open_gaps := [f"gap {number}" for number, fill in enumerate(entry.fills, 1) if not fill]:
         paper.text(f"No fill is accepted for {', '.join(open_gaps)}.", colors.warning)
-    found = list(doubts(review))
-    if guesses := [f"gap {doubt.gap + 1}" for doubt in found if doubt.gap is not None]:
-        paper.text(f"Check {', '.join(guesses)}: {_DOUBTFUL}.", colors.error)
-    for doubt in found:
-        if doubt.gap is None:
-            paper.text(f"The scaffold {doubt.words}", colors.error)
+
+
+def _checklist(paper: Paper, review: Review) -> None:
+    checks, colors = checklist(review), paper.look.colors
+    paper.heading("Check before ordering")
+    if not checks:
+        paper.text(tally_words(checks))
+    for kind, places, words in folded(checks):
+        title = kind[0].upper() + kind[1:]
+        paper.pair(title, f"{places}: {words}", colors.error if kind.is_grave else None, 9)
 
 
 def _facts(fill: Candidate) -> str:

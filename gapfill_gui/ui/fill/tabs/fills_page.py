@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.results import Candidate, GapResult, check_fill
-from gapfill_gui.jobs.fill.intact import effect_on_gap
+from gapfill_gui.jobs.fill.intact_words import effect_on_gap
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import SOMETHING_ELSE, percent
 from gapfill_gui.ui.fill.edits import Edits
