@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from math import prod
 from typing import Any
 
@@ -34,7 +34,9 @@ _EXPECTED, _COMMON, _OCCASIONAL, _RARE = 2.0, 0.5, 0.2, 0.03
 # The odds of a state that goes against what the user said, as a share of its usual odds.
 _CONTRADICTING = 0.1
 # Each change that is not expected, after the first, lowers a form's odds by this much more.
-_COINCIDENCE = 0.3
+_COINCIDENCE = 0.2
+# The odds that a monoisotopic mass was given as an average one, or the reverse.
+_OTHER_SCALE = 0.1
 _LEAST_ODDS = 1e-3
 _GLYCAN_ODDS = {
     "G0F": _EXPECTED, "G1F": _EXPECTED, "G2F": _COMMON, "G0": _COMMON, "Man5": _COMMON,
@@ -101,12 +103,14 @@ class Forms:
     ) -> None:
         self._tables: list[tuple[str, _Table]] = []
         errors, odds = [], []
-        for ending, ending_odds in _endings(chains, intact).items():
-            mass, sites = weigh_sequences(chains, replace(intact, ends_with=ending))
-            table = _table(sites, intact, digest_cysteine)
+        scales = (intact, 1.0), (replace(intact, average=not intact.average), _OTHER_SCALE)
+        endings = _endings(chains, intact).items()
+        for (scaled, scale_odds), (ending, ending_odds) in product(scales, endings):
+            mass, sites = weigh_sequences(chains, replace(scaled, ends_with=ending))
+            table = _table(sites, scaled, digest_cysteine)
             self._tables.append((ending, table))
             errors.append(mass + table.shifts - intact.mass)
-            odds.append(ending_odds * table.odds)
+            odds.append(scale_odds * ending_odds * table.odds)
         self._starts = np.cumsum([0, *map(len, errors)])
         self._order = np.argsort(np.concatenate(errors), kind="stable")
         self.errors: Doubles = np.concatenate(errors)[self._order]

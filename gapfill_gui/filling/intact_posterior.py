@@ -24,7 +24,7 @@ from gapfill_gui.sequences.types import Gap, Scaffold
 _KEPT_COMBINATIONS = 3000
 # The chance that a known residue is wrong or a change is not among the forms, and the half-width
 # of the Cauchy distribution of the error that follows, in Da.
-_UNEXPLAINED, _UNEXPLAINED_SPREAD_DA = 0.1, 60.0
+_UNEXPLAINED, _UNEXPLAINED_SPREAD_DA = 0.25, 60.0
 # How far an unlisted fill is from the first one's mass: for each residue that is likely to be
 # wrong, and more if its length is free.
 _SUBSTITUTION_DA, _FREE_LENGTH_DA = 45.0, 300.0
@@ -32,8 +32,10 @@ _SUBSTITUTION_DA, _FREE_LENGTH_DA = 45.0, 300.0
 _CLUSTER_DA = 1 / 6
 # Fills whose masses round alike to this many decimals are one choice to an intact mass.
 _SAME_MASS_DECIMALS = 2
-# How many forms may count as one reading.
-_TWINS = 3
+# Below this probability, a combination that meets the mass is one of too many to be shown for it.
+_COMBINED_FROM = 0.05
+# How many pairs of a combination and a form are gathered into readings.
+_ROWS_READ = 300
 
 # A fill for each gap of each chain.
 Fills = tuple[tuple[Candidate, ...], ...]
@@ -60,7 +62,11 @@ class FilledChain:
 
 @dataclass(frozen=True)
 class Reading:
-    """Fills and a form that together meet the mass, and how far they are from it, in Da."""
+    """Fills and a form that together meet the mass, and how far they are from it, in Da.
+
+    `probability` includes the fills that weigh the same to within the tolerance, and the forms that
+    differ by 1 Da.
+    """
 
     fills: Fills
     form: IntactMass
@@ -99,7 +105,8 @@ class _Options:
             self.chances /= self.listed
         wrong = sum(1 - chance for chance in fills[0].residue_probabilities)
         spread = _SUBSTITUTION_DA * max(wrong, 1) ** 0.5 + (0 if gap.length else _FREE_LENGTH_DA)
-        is_settled = self.is_weighed or self.listed == 1
+        self.is_held = len(fills) == 1 and self.listed == 1
+        is_settled = self.is_weighed or self.is_held
         self.unlisted_spread = 0 if is_settled else intact.molecule.copies * spread
 
 
@@ -190,47 +197,62 @@ class IntactPosterior:
 
     @cached_property
     def best(self) -> Fills:
-        """The likeliest fills, whatever the form."""
-        return self._fills(int(np.argmax(self._chances * self._best_shares * self._likelihoods)))
+        """The likeliest combination or, if even that is improbable, each gap's likeliest fill."""
+        weights = self._chances * self._likelihoods / self._total
+        row = int(np.argmax(weights * self._best_shares))
+        if weights[row] >= _COMBINED_FROM:
+            return self._fills(row)
+        return tuple(
+            tuple(max(chances, key=chances.__getitem__) for chances in map(self._given_mass, chain))
+            for chain in self._options
+        )
 
     def readings(self, count: int) -> list[Reading]:
-        """The likeliest ways to meet the mass.
-
-        Of fills that weigh the same, each has the best. Forms that differ by 1 Da count as one.
-        """
-        exact = np.prod([gap.listed for gap in self._gaps if gap.is_weighed])
-        weights = exact * self._chances * self._best_shares * self._met / self._total
+        """The likeliest ways to meet the mass, each with those that it cannot be told from."""
+        weights = self._chances * self._met / self._total
         found = []
-        for row in np.argsort(-weights * self._fitting, kind="stable")[:count].tolist():
+        for row in np.argsort(-weights * self._fitting, kind="stable")[:_ROWS_READ].tolist():
             forms, offset = self._forms[row], self._offsets[row]
             for index in range(*self._meeting(forms, offset)):
-                error = forms.errors[index] + offset
-                found.append((weights[row] * forms.priors[index], error, row, index))
+                error = float(forms.errors[index] + offset)
+                found.append((float(weights[row] * forms.priors[index]), error, row, index))
         found.sort(key=lambda each: (-each[0], abs(each[1])))
-        readings: dict[object, Reading] = {}
-        for weight, error, row, index in found[: _TWINS * count]:
-            reading = Reading(self._fills(row), self._forms[row].form(index), 0, float(error))
-            key = row, without_slight_changes(reading.form)
-            first = readings.setdefault(key, reading)
-            readings[key] = replace(first, probability=first.probability + float(weight))
-        return sorted(readings.values(), key=lambda each: -each.probability)[:count]
+        # By form: the mass of each gap's fill in a reading, and that reading.
+        kept: dict[IntactMass, list[tuple[Doubles, Reading]]] = defaultdict(list)
+        for weight, error, row, index in found[:_ROWS_READ]:
+            form = self._forms[row].form(index)
+            masses = np.array(
+                [g.masses[p] for g, p in zip(self._gaps, self._picks[row], strict=True)]
+            )
+            alike = kept[without_slight_changes(form)]
+            for place, (others, reading) in enumerate(alike):
+                if (np.abs(masses - others) <= self._intact.window).all():
+                    alike[place] = (
+                        others,
+                        replace(reading, probability=reading.probability + weight),
+                    )
+                    break
+            else:
+                alike.append((masses, Reading(self._fills(row), form, weight, error)))
+        readings = (reading for alike in kept.values() for _, reading in alike)
+        return sorted(readings, key=lambda each: -each.probability)[:count]
 
     def gap_result(self, chain: int, index: int) -> GapResult:
         """A gap's fills, with the probabilities that they have given the mass."""
         found, gap = self._chains[chain].result.gaps[index], self._options[chain][index]
-        if len(gap.best) == 1 and gap.listed == 1:
-            return found
+        return found if gap.is_held else _reweighted(found, self._given_mass(gap))
+
+    def _given_mass(self, gap: _Options) -> dict[Candidate, float]:
         picks, size = self._picks[:, self._gaps.index(gap)], len(gap.chances)
         in_beam = np.bincount(picks, self._chances, size)
         weights = np.bincount(picks, self._chances * self._likelihoods, size)
         weights += (gap.chances - in_beam).clip(0) * self._unlisted_likelihood
         ratios = weights / self._total / gap.chances
-        chances = {
+        return {
             fill: float(_chance(fill) * ratio)
             for members, ratio in zip(gap.members, ratios, strict=True)
             for fill in members
         }
-        return _reweighted(found, chances)
 
 
 def _options(chain: FilledChain, intact: IntactMass) -> Iterator[_Options]:

@@ -114,7 +114,7 @@ def test_a_change_is_offered_only_where_the_sequence_allows_it():
         forms = Forms(chains(text), IntactMass(900), None)
         every = [forms.form(index) for index in range(len(forms.errors))]
         changes = {change for form in every for change in form.changes}
-        return changes, {replace(form, changes=()) for form in every}
+        return changes, {replace(form, changes=(), average=True) for form in every}
 
     changes, states = offered("ALGSAAR")
     assert changes.isdisjoint([Change.PYROGLUTAMATE, Change.MET_LOSS, Change.OXIDATION])

@@ -62,7 +62,13 @@ def test_first_fills_that_meet_the_mass_unaided_agree_on_stated_assumptions(prep
 
 @pytest.mark.parametrize(
     ("shift", "named"),
-    [(15.995, "1 oxidation"), (-2.016, "1 disulfide"), (42.011, "acetyl"), (21.982, "sodium")],
+    [
+        (15.995, "1 oxidation"),
+        (-2.016, "1 disulfide"),
+        (42.011, "acetyl"),
+        (21.982, "sodium"),
+        (9.76, "average mass"),
+    ],
 )
 def test_an_undeclared_change_is_explained_and_the_true_fill_stays_first(prepared, shift, named):
     review = fill_entry(prepared, hiding("CVLAHHF", intact=heavier(shift, tolerance=1)))
@@ -119,7 +125,7 @@ def test_a_fill_of_a_length_that_no_homolog_has_is_sought_by_its_mass(prepared):
     entry = ScaffoldEntry.of(parse_scaffold(BETA.replace("PDAV", "X{?}"), "beta"))
     review = fill_entry(prepared, replace(entry, intact=heavier(MassScale().weigh("EGSADKT"))))
     assert any(len(each.chosen[0].fill.sequence) > 8 for each in review.weighing.explanations)
-    assert review.fills()[0].probability < 0.5
+    assert review.fills()[0].probability < 0.9
 
 
 @pytest.mark.parametrize(

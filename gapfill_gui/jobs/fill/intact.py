@@ -18,9 +18,11 @@ from gapfill_gui.jobs.fill.weighing import ChosenFill, Explanation, Weighing, ho
 from gapfill_gui.sequences.gap_text import check_gap
 from gapfill_gui.sequences.types import GapMass, Scaffold
 
-# Set by hand: more fills a gap than are listed, as an intact mass can single out an unlikely one;
-# how many more are sought by their mass; and how many explanations are kept.
-_FILLS_WEIGHED, _FILLS_SOUGHT, _EXPLANATIONS = 100, 10, 12
+# Set by hand: more fills a gap than are listed, as an intact mass can single out an unlikely one,
+# and how many more are sought by their mass.
+_FILLS_WEIGHED, _FILLS_SOUGHT = 100, 10
+# Set by hand: past the first few, an explanation is listed only from this probability.
+_LEAST_EXPLANATIONS, _MOST_EXPLANATIONS, _EXPLAINS_FROM = 3, 12, 0.001
 # Physical: the ratio of average to monoisotopic mass in proteins of usual composition.
 _AVERAGE_RATIO = 1.00063
 # Set by hand: how far a peptide strays from that ratio.
@@ -178,7 +180,8 @@ def _weighing(
         best=best,
         explanations=tuple(
             Explanation(each.form, tuple(chosen(each.fills)), each.probability, each.error)
-            for each in posterior.readings(_EXPLANATIONS)
+            for rank, each in enumerate(posterior.readings(_MOST_EXPLANATIONS))
+            if rank < _LEAST_EXPLANATIONS or each.probability >= _EXPLAINS_FROM
         ),
         partner=partner,
         partner_aided=partner_aided,

@@ -84,13 +84,17 @@ def mass_check(review: Review) -> MassCheck | None:
     error = f"{mass - intact.mass:+z,.2f} Da"
     likely = [each for each in weighing.explanations if each.probability >= _NAMED_FROM]
     if abs(mass - intact.mass) > intact.window:
-        detail = "No ordinary explanation is likely. Check the known residues and the mass."
-        if likely:
-            detail = f"Likeliest explanations: {_listed(review, likely)}."
-        verdict = Verdict.EXPLAINED if likely else Verdict.DISAGREES
-        return MassCheck(verdict, f"{masses}: does not agree ({error})", detail)
+        summary = f"{masses}: does not agree ({error})"
+        if not likely:
+            detail = "No one explanation is likely. A fill or a known residue may be wrong."
+            return MassCheck(Verdict.DISAGREES, summary, detail)
+        detail = f"Likeliest explanations: {_listed(review, likely)}."
+        return MassCheck(Verdict.EXPLAINED, summary, detail)
     _, sites = weigh_sequences(chains, form)
-    detail = f"That assumes: {'; '.join(_assumptions(form, sites))}."
+    detail = (
+        f"That assumes: {'; '.join(_assumptions(form, sites))}. "
+        f"Any fills that weigh the same to {intact.window:g} Da would do as well."
+    )
     if rivals := [each for each in likely if not _is_shown(review, weighing, each)]:
         detail += f" It is also met by: {_listed(review, rivals)}."
     if weighing.partner_aided or is_aided(
@@ -98,7 +102,10 @@ def mass_check(review: Review) -> MassCheck | None:
     ):
         summary = f"{masses}: met by fills chosen with it, so no check on them ({error})"
         return MassCheck(Verdict.CHOSEN, summary, detail)
-    return MassCheck(Verdict.AGREES, f"{masses}: agrees ({error})", detail)
+    # What was declared may have been taken from the explanations, and so is never left unsaid.
+    assumed = undeclared_words(form, IntactMass(intact.mass, intact.average))
+    verdict = f"agrees, assuming {assumed}" if assumed else "agrees"
+    return MassCheck(Verdict.AGREES, f"{masses}: {verdict} ({error})", detail)
 
 
 def mass_summary(review: Review) -> str:
@@ -120,6 +127,8 @@ def undeclared_words(form: IntactMass, declared: IntactMass) -> str:
     '2 disulfides, 1 oxidation'
     """
     parts = []
+    if form.average != declared.average:
+        parts.append(f"its {form.scale.kind} mass measured")
     if form.ends_with != declared.ends_with:
         parts.append(f"cut after {form.ends_with}")
     if form.disulfides != declared.disulfides:
@@ -223,7 +232,6 @@ def _listed(review: Review, explanations: list[Explanation]) -> str:
 
 
 def _assumptions(form: IntactMass, sites: Sites) -> Iterator[str]:
-    yield f"a tolerance of {form.window:g} Da, within which fills cannot be told apart"
     if form.ends_with and form.molecule.is_cut:
         yield f"cut after {form.ends_with}"
     if sites.cysteines > 1:
@@ -235,7 +243,7 @@ def _assumptions(form: IntactMass, sites: Sites) -> Iterator[str]:
     if sites.terminal_lysines:
         yield _lysine(form)
     yield from _changes(Counter(form.changes))
-    yield "nothing else undeclared"
+    yield "no other change"
 
 
 def _disulfides(count: int) -> str:

@@ -20,7 +20,8 @@ def test_a_difference_is_explained_and_one_click_applies_the_explanation(user, d
     assert user.column("fills", page.table)[:2] == ["CVLAHHF in gap 1", "CVLSHHF in gap 1"]
     user.click(page.apply_button)
     assert user.session.entry.intact.changes == (Change.OXIDATION,) and user.accepted == [None]
-    assert page.form.carried.currentText() == "1 oxidation" and "agrees" in user.workspace.status
+    assert page.form.carried.currentText() == "1 oxidation"
+    assert "agrees, assuming 1 oxidation" in user.workspace.status
     user.press("Ctrl+Z")
     user.click_row(page.table, 1)
     user.click(page.apply_button)

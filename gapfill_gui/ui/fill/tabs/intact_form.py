@@ -57,7 +57,7 @@ class IntactForm(QWidget):
         )
         self.disulfides.setSpecialValueText("Usual S–S")
         self.disulfides.setSuffix(" S–S")
-        self.cysteine = choice([], lambda _: store(), "What this sample's free cysteines carry")
+        self.cysteine = choice([], lambda _: store(), "What this sample's other cysteines carry")
         self.glycans = LineField(store, "Glycoforms", "Such as G0F, G1F")
         self.glycans.setToolTip(
             tooltip(f"Alternatives, or G0F/G1F for two on one molecule: {', '.join(GLYCANS)}")
@@ -110,7 +110,7 @@ class IntactForm(QWidget):
         set_quietly(self.disulfides, _USUAL if shown.disulfides is None else shown.disulfides)
         self._cysteines = list(dict.fromkeys([*CYSTEINE_CHEMISTRIES.values(), shown.cysteine]))
         self.cysteine.clear()
-        self.cysteine.addItems([each.name if each else "Not alkylated" for each in self._cysteines])
+        self.cysteine.addItems([each.name if each else "Free" for each in self._cysteines])
         self.cysteine.setCurrentIndex(self._cysteines.index(shown.cysteine))
         self.glycans.setText(", ".join(shown.glycans))
         self.lysine_loss.setChecked(shown.lysine_loss)

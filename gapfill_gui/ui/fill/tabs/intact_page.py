@@ -15,11 +15,11 @@ from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.messages import Level, MessageArea
 from gapfill_gui.ui.widgets.table_view import TableView
-from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
+from gapfill_gui.ui.widgets.text import label
 
 _COLUMNS = (
-    Column("probability", "Probability", ".1%", "Given the intact mass and the accepted fills"),
-    Column("error_da", "Error (Da)", "+z.2f", "The molecule's mass less the measured one"),
+    Column("probability", "Probability", ".1%", "Of these fills, or any that weigh the same"),
+    Column("error_da", "Error", "+z.2f", "The molecule's mass less the measured one, in Da"),
     Column("carries", "If it had", tooltip="What was not declared"),
     Column("fills", "With the fills"),
 )
@@ -45,13 +45,14 @@ class IntactPage(TabPage):
         self.verdict = MessageArea()
         self.table = TableView("explanations of the intact mass")
         self.table.show_bars("probability")
+        self.table.widest = {"carries": 280, "fills": 100}
         self.apply_button = button(
             "Apply",
             self._apply,
             primary=True,
             tip="Declare what it had, and accept any fill that is not a gap's first",
         )
-        self.assumed = ElidedLabel(role="muted")
+        self.assumed = label(role="muted", wrap=True)
         footer = row(self.assumed, self.apply_button)
         footer.setStretchFactor(self.assumed, 1)
         self.ranking = TabPage(session, column(self.table, footer, spacing=6))
@@ -90,8 +91,7 @@ class IntactPage(TabPage):
         if not weighing.explanations:
             self.ranking.say(check.detail)
             return
-        self.assumed.setText(check.detail if is_met else "Each row is a way to meet the mass.")
-        self.assumed.setToolTip(tooltip(check.detail))
+        self.assumed.setText(check.detail if is_met else "Ways to meet the mass, likeliest first.")
         self.table.set_table(_explanations_table(review, weighing))
         self.table.fit_columns()
         self.table.select_row(0)
