@@ -54,10 +54,11 @@ class ClassifyDocument:
         marks = {SourceFile(str(settings.model)): settings.model_signature}
         marks = marks if settings.own_model else {}
         structures = [chain for chain in self.chains if chain.first.from_structure]
-        marks |= {chain.first.source: "" for chain in structures if chain.first.edited}
-        # An orphan's signature counts only if no other chain comes from its file.
-        structures.sort(key=lambda chain: not chain.orphaned)
-        marks |= {chain.first.source: chain.first.signature for chain in structures}
+        edited = {chain.first.source.path for chain in structures if chain.first.edited}
+        # An archive's members stay in order: a compressed tar is slow to read in any other.
+        for chain in sorted(structures, key=lambda chain: chain.first.source.path not in edited):
+            if not (chain.orphaned and chain.first.source in marks):
+                marks[chain.first.source] = chain.first.signature
         unread = (item for item in self.waiting if isinstance(item, SourceFile))
         return marks | {source: "" for source in unread if source not in marks}
 

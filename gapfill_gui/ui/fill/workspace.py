@@ -100,7 +100,7 @@ class FillWorkspace(Workspace):
 
     def loss_on_closing(self) -> str:
         if self.is_busy_with([FillTopic.REVIEW]):
-            return "An export is still waiting for its fills."
+            return "Fills that you asked to export or accept are still being worked out."
         return super().loss_on_closing()
 
     def copy(self) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from gapfill_gui.common.files import file_signature
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.kinds import Kind
@@ -39,7 +40,7 @@ def _read(paths: Sequence[Path], progress: Progress) -> list[Parsed[Record]]:
 
 
 class Materials(QObject):
-    """`trained` is the ensemble in view, and `trained_path` its file if it has one."""
+    """The scaffolds and homologs to work on. `trained` is the ensemble in view."""
 
     changed = Signal()
 
@@ -52,7 +53,8 @@ class Materials(QObject):
         self.uses_own = False
         self.paths: set[Path] = set()
         self.trained: TrainedModel | None = None
-        self.trained_path: Path | None = None
+        self._trained_path: Path | None = None
+        self._trained_signature = ""
         self._example_scaffolds: tuple[Scaffold, ...] = ()
 
     @property
@@ -73,8 +75,14 @@ class Materials(QObject):
         self.changed.emit()
 
     def set_trained(self, model: "TrainedModel | None", path: Path | None = None) -> None:
-        self.trained, self.trained_path = model, path
+        self.trained, self._trained_path = model, path
+        self._trained_signature = file_signature(path) if path else ""
         self.changed.emit()
+
+    def trained_file(self) -> Path | None:
+        """Where the ensemble in view is saved, unless that file has changed or gone since."""
+        path = self._trained_path
+        return path if path and file_signature(path) == self._trained_signature != "" else None
 
     def take(
         self, name: str, homologs: Iterable[Record], example: tuple[Scaffold, ...] = ()

@@ -119,7 +119,7 @@ class TrainingPage(HomologPage):
 
     def has_unsaved_work(self) -> bool:
         if self.materials.trained:
-            return self.materials.trained_path is None
+            return self.materials.trained_file() is None
         return super().has_unsaved_work()
 
     def open_example(self) -> None:
@@ -191,8 +191,7 @@ class TrainingPage(HomologPage):
 
     def use(self) -> None:
         """A project names its model by its file, so the model is saved first."""
-        path = self.materials.trained_path
-        if path and path.is_file():
+        if path := self.materials.trained_file():
             self.workspace.shell.fill_with(path)
         else:
             self.save(then=self.workspace.shell.fill_with)

@@ -91,6 +91,14 @@ def test_closing_asks_until_a_trained_model_is_saved(window, loaded, answers, se
     assert window.close()
 
 
+def test_a_model_whose_file_was_replaced_is_saved_again_before_use(loaded, answers, tmp_path):
+    (tmp_path / "small.gapfill-model").write_text("another model")
+    assert loaded.loss_on_closing()
+    answers.paths.append(None)
+    loaded.training.use_button.click()
+    assert answers.asked == ["Save the model"]
+
+
 def test_a_dropped_model_does_not_replace_an_unsaved_one_unasked(loaded, answers, drop, tmp_path):
     loaded.materials.set_trained(small_model())
     answers.choices.append(None)

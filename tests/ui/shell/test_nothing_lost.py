@@ -82,7 +82,7 @@ def domains_in(document):
 
 
 TYPED = {
-    "intact mass": (lambda e: e.intact.mass, "2034.5", lambda d: d.entries[0].intact.mass),
+    "intact mass": (lambda e: e.intact.form.mass, "2034.5", lambda d: d.entries[0].intact.mass),
     "tolerance": (
         lambda e: e.sidebar.settings.tolerance,
         "0.5",
@@ -109,13 +109,13 @@ def test_typed_boundaries_are_saved(classify, type_into, save, path):
 
 def test_closing_asks_about_a_value_that_was_only_typed(window, editor, type_into, save, answers):
     save()
-    type_into(editor.intact.mass, "2034.5")
+    type_into(editor.intact.form.mass, "2034.5")
     answers.choices.append(None)
     assert not window.close()
 
 
 def test_a_save_that_leaves_out_a_refused_value_says_so(window, editor, type_into, save):
-    type_into(editor.intact.mass, "about 2 kDa?")
+    type_into(editor.intact.form.mass, "about 2 kDa?")
     save()
     assert "not saved" in window.current.messages.text()
     assert window.header.project.text() == "day · Edited"
