@@ -24,12 +24,12 @@ _LEAST_BASE_FRACTION = 0.9
 _THREE_LETTER_CODES = {
     code.upper(): letter for code, letter in protein_letters_3to1_extended.items()
 } | {"UNK": "X", "MSE": "M", "TER": "*"}
-_CODE = "|".join(_THREE_LETTER_CODES)
+CODE = "|".join(_THREE_LETTER_CODES)
 # Upper-case codes run together need a longer run: ALASERMET could be nine residues.
 THREE_LETTER = re.compile(
     rf"(?:H-|H2N-|NH2-|Ac-)?[\s\d]*+"
-    rf"(?:(?i:(?:(?:{_CODE})(?:{BRACKETED})?[-\s,.]+){{2}}(?:{_CODE})(?![A-Z]))"
-    rf"|(?:(?:{_CODE.title()})(?:{BRACKETED})?){{3}}|(?i:(?:{_CODE}){{5}}))"
+    rf"(?:(?i:(?:(?:{CODE})(?:{BRACKETED})?[-\s,.]+){{2}}(?:{CODE})(?![A-Z]))"
+    rf"|(?:(?:{CODE.title()})(?:{BRACKETED})?){{3}}|(?i:(?:{CODE}){{5}}))"
 )
 # A peptide chemist's ends. H-...-OH and N-...-C count only in pairs: alone they are residues.
 _FREE_ENDS = re.compile(
@@ -138,7 +138,7 @@ def one_letter(text: str) -> str:
     bond = f"[{HYPHENS}]"
     return re.sub(
         rf"(?P<kept>\A\s*\[[A-Za-z]+\]-|-\[Amidated\]|{BRACKETS_OR_MASS.pattern})(?:{bond}(?!{bond}))?"
-        rf"|(?P<code>(?i:{_CODE})|[Xx?])(?:(?:{bond}|[,.])(?!{bond}|\.|\[Amidated))?"
+        rf"|(?P<code>(?i:{CODE})|[Xx?])(?:(?:{bond}|[,.])(?!{bond}|\.|\[Amidated))?"
         r"|(?P<word>[A-Za-z]+)|\d+",
         convert,
         text,

@@ -79,6 +79,10 @@ def test_every_spelling_gives_the_same_peptide(text):
         ("Ac-AEpSK-NH2", "AESK", ["Acetyl", "Phospho", "Amidated"]),
         ("H-SAMPLEK-OH", "SAMPLEK", []),
         ("SAMPXaaEK", "SAMPXEK", []),
+        ("(SAM)[+15.995]PLEK+2", "SAMPLEK", ["Oxidation"]),
+        ("<13C>PE(?SA)K", "PEXK", []),
+        ("SAm+15.995K", "SAMK", ["Oxidation"]),
+        ("[S, A, M[Oxidation@M], K]", "SAMK", ["Oxidation"]),
         ("AlaValTyr", "AVY", []),
         ("ALA VAL TYR", "AVY", []),
     ],
@@ -94,7 +98,18 @@ def test_unnamed_residues_and_unknown_modifications_keep_the_read():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "12.5", "F10:3434", "run_1.raw", "SAMPLEK is good", "Stop", "A" * 201]
+    "text",
+    [
+        "",
+        "12.5",
+        "F10:3434",
+        "run_1.raw",
+        "SAMPLEK is good",
+        "Stop",
+        "His-SAMPLEK",
+        "Ala-Nle-Lys",
+        "A" * 201,
+    ],
 )
 def test_what_is_no_peptide(text):
     assert parse_peptide(text) is None
@@ -193,6 +208,7 @@ def test_a_workbook(tmp_path):
     [
         "SAMPLEK\nWLDER",
         "samplek, wlder",
+        "Ser-Ala-Met-Pro-Leu-Glu-Lys, Trp-Leu-Asp-Glu-Arg",
         "Peptide\nSAMPLEK\n\nWLDER\n",
         "1. SAMPLEK\n2) WLDER",
         '• "SAMPLEK";\n• "WLDER"',

@@ -28,7 +28,8 @@ WORDS = {
     "His-": "His-{}", "-FLAG": "{}-FLAG", "-flag": "{}-flag", "GST-": "GST-{}", "Stop": "{}Stop",
     "STOP": "{}STOP", "stop": "{} stop", "N-term": "N-term {}", "C-terminus": "{} C-terminus",
     "-Halo": "{}-Halo", "IGG": "IGG {}", "GLOBIN": "GLOBIN\n{}", "purified": "{} purified",
-    "-AviTag": "{}-AviTag", "Biotin-": "Biotin-{}",
+    "-AviTag": "{}-AviTag", "Biotin-": "Biotin-{}", "HUMAN": "{} HUMAN", "fMet-": "fMet-{}",
+    "HUMAN BETA GLOBIN": "HUMAN BETA GLOBIN\n{}", "(146 aa)": "{} (146 aa)", "H": "H {}",
 }  # fmt: skip
 
 
@@ -42,11 +43,21 @@ def test_a_word_is_asked_about_and_can_be_left_out(word, layout):
         assert parse(text, answers={word: 0}).items == parse(f">beta\n{sequence}").items
 
 
+def test_a_hyphen_is_no_gap_where_gaps_are_written_otherwise():
+    assert asked(f"{GAPPED}-ALFA").subject == "-ALFA"
+    assert read(f"{GAPPED.replace('X', '-')}-ALFA")[0][1] == f"{GAPPED}XALFA"
+
+
+def test_a_placeholder_among_sequences_is_none():
+    parsed = parse_records(f"Name,Sequence\na,{BETA}\nb,TBD\nc,not sequenced\nd,GIVEQ")
+    assert [name for name, _ in parsed.refused] == ["b", "c"] and len(parsed.items) == 2
+
+
 def test_a_word_may_be_residues_after_all():
     assert read(f">beta\n{GAPPED}-FLAG", {"-FLAG": 1}) == [("beta", f"{GAPPED}XFLAG")]
 
 
-@pytest.mark.parametrize("word", ["gap", "Aib", "unknown"])
+@pytest.mark.parametrize("word", ["gap", "Aib", "unknown", "Sec", "Xn"])
 def test_a_word_amid_capitals_is_asked_about(word):
     assert asked(f"{BETA[:40]}{word}{BETA[40:]}").subject == word
 
@@ -133,6 +144,7 @@ def test_a_repeat_count_is_no_asparagine():
     [
         "expressed with MGSSHHHHHHSSG and then purified on a nickel column",
         "PURIFICATION WAS DONE ON A NICKEL COLUMN AND THEN BY SIZE",
+        "SACCHAROMYCES CEREVISIAE LABORATORY REFERENCE ISOLATE",
     ],
 )
 def test_a_column_of_remarks_is_no_protein(remark):

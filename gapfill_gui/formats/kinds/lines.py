@@ -28,7 +28,7 @@ from gapfill_gui.formats.tables import (
     outside_cells,
     table_rows,
 )
-from gapfill_gui.sequences.pasted import HYPHENS, LONG_DASHES, THREE_LETTER, is_nucleotide
+from gapfill_gui.sequences.pasted import FLANKED, HYPHENS, LONG_DASHES, THREE_LETTER, is_nucleotide
 
 _SAMPLE_ROWS = 60
 _SAMPLE_SEQUENCES = 40
@@ -60,7 +60,7 @@ _MASS_GAP = re.compile(
 )
 _BLOCKS = re.compile(r"[\s\d]*+(?:[-A-Za-z]{10}\s++)*[-A-Za-z]*+[\s\d]*+")
 _SENTENCE = re.compile(r"\b(?:the|and|of|for|with|is|to) [a-z]")
-_GAP_MARKS = re.compile(rf"[{HYPHENS}{LONG_DASHES}…?]+|\.\.+|[Xx]{{2,}}")
+_GAP_MARKS = re.compile(rf"[{HYPHENS}{LONG_DASHES}…?]+|\.\.+|[Xx]{{2,}}|Xaa")
 
 
 def by_lines(head: str, name: str, is_whole: bool) -> Identity:
@@ -127,7 +127,9 @@ def _identify_sequences(entries: Iterable[TextEntry], name: str, is_whole: bool)
         and not all(_MASS_GAP.search(body) or _GAP_MARKS.search(body) for body in bodies)
     ):
         return as_reads("a FASTA file of reads")
-    marked = [body for body in bodies if not body.isalpha() or "XX" in body.upper()]
+    marked = [
+        body for body in bodies if not body.isalpha() or "XX" in body.upper() or "Xaa" in body
+    ]
     if any(_MASS_GAP.search(body) for body in marked):
         return _SCAFFOLDS
     gapped = sum(bool(_GAP_MARKS.search(body)) and not THREE_LETTER.match(body) for body in marked)
@@ -153,6 +155,8 @@ def _is_list_of_reads(lines: list[str]) -> bool:
     widths = [len(read) for read in unmodified if re.fullmatch(r"[-.A-Z]{4,}", read)]
     if len(widths) < max(2, 0.6 * len(lines)) or median(widths) >= _LONGEST_READ:
         return False
+    if all(map(FLANKED.fullmatch, lines)) and not any("X" in line for line in lines):
+        return True
     if len(lines) < _FEW_LINES and any(_MASS_GAP.search(line) or "--" in line for line in lines):
         return False
     # Three-letter codes are wrapped at any count, and often numbered or left on a hyphen.

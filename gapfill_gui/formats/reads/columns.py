@@ -152,8 +152,8 @@ class ReadColumns:
         found, unscaled = [], []
         for column in score_columns(self._keys, sample):
             is_novor_score = self.tool == tools.NOVOR and not column.of_each_residue
-            scale = ScoreScale.PERCENT if is_novor_score else column.scale
-            if scale := scale or scale_of(column, self._filled(rows())):
+            scale = ScoreScale.PERCENT if is_novor_score else scale_of(column, self._filled(rows()))
+            if scale:
                 found.append(replace(column, scale=scale))
                 if not column.of_each_residue:
                     break

@@ -59,12 +59,16 @@ def _line_reads(line: str) -> list[Read | None]:
     line = _LIST_MARKER.sub("", line.strip())
     if line.startswith(("#", ">")):
         return []
+    peptides = re.split(r"[,;] ?", line)
+    if all(map(is_spelled_apart, peptides)):
+        return [_read(peptide) for peptide in peptides]
     if is_spelled_apart(line):
         return [_read(line)]
     words = [word for word in _LIST_SEPARATOR.split(line) if word]
     reads = [_read(word) for word in words]
     # Prose, such as a title, is made of letters too.
     is_prose = any(word.istitle() and word.isalpha() and len(word) > 1 for word in words)
+    is_prose |= any(map(str.islower, words)) and any(map(str.isupper, words))
     return [None] if is_prose or not all(reads) else reads
 
 

@@ -5,7 +5,7 @@ A scale belongs to a column, never to a row: a score of 1.0 is 1% among scores t
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -17,15 +17,15 @@ class ScoreScale(Enum):
 
     FRACTION = auto()
     PERCENT = auto()
+    PERCENT_OR_FRACTION = auto()  # A spreadsheet or a converter may have divided it by 100.
     LOG = auto()  # The natural logarithm.
     SUMMED_LOG = auto()  # That of the whole read: the sum over its residues.
 
 
-# By `heading_key`; the first that a row fills counts. None leaves the scale to the column's
-# values: a spreadsheet or a converter writes a percentage as a fraction.
+# By `heading_key`; the first that a row fills counts. None leaves the scale to the column's values.
 _OF_EACH_RESIDUE = {
-    "localconfidence": None,
-    "aascore": None,
+    "localconfidence": ScoreScale.PERCENT_OR_FRACTION,
+    "aascore": ScoreScale.PERCENT_OR_FRACTION,
     "aac": ScoreScale.PERCENT,
     "optmsrun1aascores": ScoreScale.FRACTION,
     "optglobalaascores": ScoreScale.FRACTION,
@@ -36,9 +36,9 @@ _OF_EACH_RESIDUE = {
     "predictedpositionscore": ScoreScale.LOG,
 }
 _OF_THE_READ = {
-    "alc": None,
-    "denovoscore": None,
-    "deepnovoscore": None,
+    "alc": ScoreScale.PERCENT_OR_FRACTION,
+    "denovoscore": ScoreScale.PERCENT_OR_FRACTION,
+    "deepnovoscore": ScoreScale.PERCENT_OR_FRACTION,
     "dncombinedscore": ScoreScale.PERCENT,
     "powernovoscore": ScoreScale.FRACTION,
     "logprobs": ScoreScale.SUMMED_LOG,
@@ -89,7 +89,7 @@ def score_columns(keys: list[str], sample: Sequence[tuple[Row, int]]) -> list[Sc
     under a heading that no tool is known to write.
     """
 
-    def named(scales: dict[str, ScoreScale | None], of_each_residue: bool) -> list[ScoreColumn]:
+    def named(scales: Mapping[str, ScoreScale | None], of_each_residue: bool) -> list[ScoreColumn]:
         found = (key for key in scales if key in keys)
         return [ScoreColumn(keys.index(key), scales[key], of_each_residue) for key in found]
 
@@ -113,12 +113,13 @@ def score_columns(keys: list[str], sample: Sequence[tuple[Row, int]]) -> list[Sc
 
 def scale_of(column: ScoreColumn, rows: Iterable[Row]) -> ScoreScale | None:
     """The scale that all of a column's values fit, or None if they are no probabilities."""
+    if column.scale not in (None, ScoreScale.PERCENT_OR_FRACTION):
+        return column.scale
     least, most = math.inf, -math.inf
     for row in rows:
         if values := numbers(cell_of(row, column.index)):
             least, most = min(least, *values), max(most, *values)
-            # Lists are slow to read, and no tool scores residues past 100.
-            if column.of_each_residue and most > 1:
+            if column.scale and most > 1:
                 break
     if least < 0:
         return ScoreScale.LOG if most <= 0 and column.of_each_residue else None

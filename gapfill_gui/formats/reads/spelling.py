@@ -24,20 +24,28 @@ _SHIFT = r"[+-](?:\d+\.?\d*|\.\d+)"
 # Comet marks a terminus with n or c; the last choice catches what belongs in no peptide.
 _TOKEN = re.compile(
     rf"([A-Z]+)|((?:(?<![A-Za-z])n|c(?=\[[^\]]*\]$))?(?:{BRACKETED}))|({_SHIFT}|mod|ox)|(-)"
-    r"|(?<!\s)([a-z])|([^\s,_*#@.])"
+    r"|(?<!\s)([a-z](?![(\[+]))|([a-z](?=[(\[+]))|([^\s,_*#@$.])"
 )
-# A charge, as ProForma and psm_utils append it, or the further candidates of a PEAKS feature.
-_SUFFIX = re.compile(r"(?:/\+?\d+|\|Z=\d+|;(?![^(\[]*[)\]])\s*[A-Z(\[].*)$")
-# A list as Python prints it, and one token of it.
-_TOKEN_LIST = re.compile(r"""\[\s*['"].*['"]\s*\]""", re.DOTALL)
-_LISTED_TOKEN = re.compile(r"""['"]([^'"]*)['"]""")
+# ProForma's rules and unplaced modifications before a peptide. After it: a charge, as any tool
+# appends it, or the further candidates of a PEAKS feature.
+_AROUND = re.compile(
+    rf"^(?:<.*?[^-]>|(?:{BRACKETED})\?)+"
+    r"|(?:/\+?\d+|\|Z=\d+|\+[1-6]|\++|(?<=[A-Z)\]])\.\d|;(?![^(\[]*[)\]])\s*[A-Z(\[].*)$"
+)
+# A list as Python or NumPy prints it, with or without quotation marks.
+_TOKEN_LIST = re.compile(r"""\[\s*(?:['"].*['"]|[A-Z], .*)\s*\]""", re.DOTALL)
+# A stretch that ProForma gives a modification, and residues whose order or identity is open.
+_STRETCH = re.compile(r"\(([A-Z]+)\)(?=\[)")
+_OPEN_RESIDUES = re.compile(r"\(\?[A-Z]+\)|\[[A-Z]{2,}\]|.[A-Z]+(?:\|[A-Z]+)+.")
+# The site that pFind and MetaMorpheus write with a modification's name.
+_SITE = re.compile(r"@.*|^[\w ]+:(?=.* on \w$)| on \w$")
 # Residues with spaces or commas between them.
 _SINGLE_LETTERS = re.compile(
     rf"[A-Z](?:(?:mod|{BRACKETED})?(?:, ?| )[A-Z]){{3,}}(?:mod|{BRACKETED})?"
 )
 # A modification's abbreviation before its residue, as in pS and oxM. After an M, ox is that M's.
 _PREFIXED = re.compile(rf"{BRACKETED}|(p)([STY])|(?<!M)(ox)(M)|(ac)(K)|(cam)(C)")
-_CAPITALISED_WORD = re.compile(r"[A-Z][a-z]{3,}")
+_CAPITALISED_WORD = re.compile(r"[A-Z][a-z]{3,}|(?:[A-Z][a-z]{2}){1,2}")
 _READ_LIKE = re.compile(r"[A-Z]{4}")
 _UNSIGNED = re.compile(r"\d+(?:\.(\d+))?")
 
@@ -74,11 +82,11 @@ def is_spelled_apart(text: str) -> bool:
 def _bare(text: str) -> str:
     """A peptide's residues and modifications, without what is written around and between them."""
     if _TOKEN_LIST.fullmatch(text):
-        text = "".join(_LISTED_TOKEN.findall(text))
-    text = _SUFFIX.sub("", text.replace("−", "-"))
+        text = re.sub(r"""['"]""", "", text[1:-1])
+    text = _STRETCH.sub(r"\1", _AROUND.sub("", text.replace("−", "-")))
     if "-" in text or "Xaa" in text or FLANKED.fullmatch(text) or THREE_LETTER.match(text):
         text = plain_letters(text, [])
-    return _PREFIXED.sub(_after_its_residue, text)
+    return text if text.isupper() else _PREFIXED.sub(_after_its_residue, text)
 
 
 def _after_its_residue(match: re.Match[str]) -> str:
@@ -94,9 +102,11 @@ def _parse_decorated(text: str) -> Peptide | None:
     residues, placed = "", []
     leading: list[str] = []
     hyphen = False
-    for letters, bracketed, bare, dash, lower, stray in _TOKEN.findall(text):
-        if stray:
+    for letters, bracketed, bare, dash, lower, marked, stray in _TOKEN.findall(text):
+        # A hyphen ties on a terminal group. Between residues it marks a gap, or ties on a word.
+        if stray or (hyphen and residues and (letters or lower)):
             return None
+        letters = letters or marked.upper()
         if lower and lower.upper() in _IMPLIED:
             letters, bare = lower.upper(), "mod"
         residues += letters or lower.upper()
@@ -104,6 +114,8 @@ def _parse_decorated(text: str) -> Peptide | None:
         spelling = bracketed[1 + is_terminal : -1].rpartition("term|")[2] or bare
         if spelling and not is_terminal and _is_open_block(spelling, residues[-1:]):
             placed.append(PlacedModification(len(residues), _read(f"+{spelling}", "X", "")))
+            residues += "X"
+        elif spelling and _is_open_residues(bracketed):
             residues += "X"
         elif spelling and not residues:
             leading.append(spelling)
@@ -130,6 +142,14 @@ def _is_open_block(spelling: str, residue: str) -> bool:
     )
 
 
+def _is_open_residues(bracketed: str) -> bool:
+    """Whether brackets hold residues, as in (?SA) and MaxNovo's [SA], and no modification.
+
+    Dropped, they would leave the residues on their two sides as neighbours.
+    """
+    return bool(_OPEN_RESIDUES.fullmatch(bracketed)) and not read_modification(bracketed[1:-1], "")
+
+
 def _unsigned(spelling: str, residue: str) -> Modification | None:
     number = _UNSIGNED.fullmatch(spelling)
     return number and unsigned_modification(
@@ -146,7 +166,7 @@ def _read(spelling: str, residue: str, terminus: str, first: bool = False) -> Mo
     # Novor writes a deamidated N as N(N).
     if spelling in ("mod", residue):
         spelling = _IMPLIED.get(residue, spelling)
-    signed = f"+{spelling}" if _UNSIGNED.fullmatch(spelling) else spelling
+    signed = f"+{spelling}" if _UNSIGNED.fullmatch(spelling) else _SITE.sub("", spelling)
     return (
         _unsigned(spelling, residue)
         or read_modification(signed, residue, terminus or ("N" if first else ""))

@@ -198,7 +198,7 @@ def _label(line: _Line) -> str:
 def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[TextEntry]:
     """Lines with nothing between them: one wrapped sequence, or one sequence each."""
     # A short first line may be a name, which `without_words` asks about.
-    rest = lines[1:] if re.fullmatch(r"\s*[A-Za-z]{2,9}\s*", lines[0].text) else lines
+    rest = lines[1:] if re.fullmatch(r"\s*[A-Za-z]{1,9}\s*", lines[0].text) else lines
     if len(rest) < 2 or _is_numbered(lines):
         return [_entry("", lines)]
     if _is_wrapped(rest) or (block_count > 1 and not _alike(lines[:1], lines[1:2])):

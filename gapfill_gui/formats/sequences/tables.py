@@ -13,8 +13,8 @@ from gapfill_gui.sequences.pasted import without_brackets
 
 # Set by hand: a column whose median cell is shorter holds names or reads.
 _SHORTEST_PROTEIN = 40
-# Residues are spaced in blocks, or by region. Words are shorter, and uneven.
-_BLOCK, _TYPICAL_REGION = 5, 8
+# Set by hand: no word is as long as this, and no sequence is as short as that.
+_LONGEST_WORD, _SHORTEST_SEQUENCE = 20, 5
 _SAMPLE_ROWS = 200
 
 _SEQUENCE_CELL = re.compile(
@@ -42,10 +42,19 @@ def _is_sequence(cell: str) -> bool:
     """Whether a cell holds residues, and not a remark that may quote some."""
     if not _SEQUENCE_CELL.fullmatch(cell):
         return False
-    words = without_brackets(cell).split()[:-1]
-    if sum(word.islower() and len(word) % _BLOCK > 0 for word in words) > 1:
-        return False
-    return len(words) < 3 or median(map(len, words)) >= _TYPICAL_REGION
+    *words, last = without_brackets(cell).split() or [""]
+    if len(set(map(len, words))) < 2:  # One run, or blocks of one width.
+        return True
+    is_prose = sum(word.islower() and word.isalpha() for word in words) > 1
+    has_gaps = re.search(r"XX|--|\d", cell)
+    return not is_prose and (bool(has_gaps) or max(map(len, [*words, last])) > _LONGEST_WORD)
+
+
+def _placeholder_fault(cell: str) -> str:
+    """Why a cell among sequences is none, if it holds something like "TBD" or "not sequenced"."""
+    letters = "".join(cell.split())
+    is_word = len(letters) < (_SHORTEST_SEQUENCE if letters.isupper() else _LONGEST_WORD)
+    return f'"{cell}" is a word, not a sequence.' if is_word and letters.isalpha() else ""
 
 
 def table_entries(rows: Sequence[Row], notes: list[str]) -> Iterator[TextEntry]:
@@ -66,4 +75,7 @@ def table_entries(rows: Sequence[Row], notes: list[str]) -> Iterator[TextEntry]:
         name = next((cells[n] for n in naming if cells.get(n, "").strip()), "")
         for column in columns:
             suffix = headings.get(column, str(column + 1)) if len(columns) > 1 else ""
-            yield TextEntry("_".join(f"{name} {suffix}".split()), cells.get(column, ""), line)
+            cell = cells.get(column, "")
+            yield TextEntry(
+                "_".join(f"{name} {suffix}".split()), cell, line, _placeholder_fault(cell)
+            )
