@@ -28,6 +28,7 @@ from gapfill_gui.jobs.fill.options import FillOptions
 from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.jobs.fill.reading import GivenInput, RefusedScaffold, Role, read_input
 from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.unused import UnusedEvidence
 from gapfill_gui.jobs.fill.weighing import holds_a_pair, partners
 from gapfill_gui.jobs.fill.words import finding_words
 from gapfill_gui.project.fill.document import FillDocument
@@ -74,7 +75,7 @@ class FillRun:
         }
         texts = {path: spell for path, spell in spellers.items() if path}
         is_checked = gives_sequences or bool(texts or options.checklist)
-        kept = []
+        kept, unused = [], UnusedEvidence(self._document.inputs)
         with ExitStack() as stack:
             scratches = {path: stack.enter_context(replacing(path)) for path in texts}
             streams = {
@@ -88,7 +89,10 @@ class FillRun:
                     streams[path].write(spell([review]))
                 if options.comparison or options.corrections or options.checklist:
                     kept.append(review)
+                unused.look_at(review.gaps)
                 yield review
+        for note in unused.notes:
+            self._note(note)
         self._write_side_tables(kept)
 
     def table(self, reviews: Iterable[Review]) -> Table:

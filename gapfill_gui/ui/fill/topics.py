@@ -13,6 +13,7 @@ class FillTopic(Topic):
     OPEN_NOTES = auto()
     TYPED_FILL = auto()
     GAP_NOTE = auto()
+    UNUSED = auto()
     REVIEW = auto()
     BUILD = auto()
     WAITING = auto()

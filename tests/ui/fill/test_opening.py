@@ -105,3 +105,10 @@ def test_classify_asks_too(user, drop, tmp_path):
     drop(classify, path)
     answer(user, "2 sequences")
     assert [len(chain.first.sequence) for chain in classify.document().chains] == [76, 70]
+
+
+def test_reads_that_reach_no_gap_are_named_as_unused(example, drop):
+    drop(example.workspace, "TITLEVEPSDTIENVK\nEGIPPDQQR")
+    assert "No read runs" in example.editor.fills.messages.text()
+    drop(example.workspace, "TPEEKSAVTALWGKVNVDEVGGEALGR\nLLVVYPWTQR")
+    assert "No read runs" not in example.editor.fills.messages.text()

@@ -10,6 +10,7 @@ from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.results import Candidate, GapResult, check_fill
 from gapfill_gui.jobs.fill.intact_words import effect_on_gap
 from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.unused import UnusedEvidence
 from gapfill_gui.jobs.fill.words import SOMETHING_ELSE, percent
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.session import Selection, Session
@@ -75,14 +76,18 @@ class FillsPage(TabPage):
         self.accept_button.setText("Reopen" if same_fill(fill, accepted) else "Accept")
         self.remainder.setText(_remainder_words(found))
         fault = misfit(gap, fill, review.chemistry) if fill else ""
-        self._explain(found, session.typed_fill().failure or fault, effect_on_gap(review, index))
+        self._explain(
+            review, found, session.typed_fill().failure or fault, effect_on_gap(review, index)
+        )
         self.show_content()
 
-    def _explain(self, found: GapResult, fault: str, intact_effect: str) -> None:
+    def _explain(self, review: Review, found: GapResult, fault: str, intact_effect: str) -> None:
         inputs = self.session.document.inputs
-        if self._said == (found, fault, intact_effect):
+        unused = UnusedEvidence(inputs)
+        unused.look_at(review.gaps)
+        if self._said == (found, fault, intact_effect, unused.notes):
             return
-        self._said = found, fault, intact_effect
+        self._said = found, fault, intact_effect, unused.notes
         self.messages.clear()
         if fault:
             self.messages.error(fault, FillTopic.TYPED_FILL)
@@ -91,6 +96,9 @@ class FillsPage(TabPage):
         for hint in found.hints[:_MOST_HINTS]:
             action = {"Use this": partial(self._edits.take_hint, hint)}
             self.messages.warning(hint.message, (FillTopic.HINT, hint.message), action)
+        if unused.notes:
+            words = " ".join([f"{review.scaffold.name}:", *unused.notes])
+            self.messages.warning(words, FillTopic.UNUSED)
         if found.note and not found.hints:
             words = found.note
             if found.guess and not inputs.homologs:
