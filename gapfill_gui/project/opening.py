@@ -28,8 +28,8 @@ def link_notes(project: Project, paths: Collection[str]) -> list[str]:
     copied = [own for path, own in changed.items() if path in paths and path not in missing]
     lost = [path for path in project.missing if path in paths]
     notes = {
-        "{} changed since it was read. The project's own copy is used.": copied,
-        "{} changed since it was read, and the project has no copy.": [
+        "{} has changed since it was read. The project's own copy is used.": copied,
+        "{} has changed since it was read, and the project has no copy.": [
             path for path in lost if path in changed
         ],
         "{} cannot be found as saved.": [path for path in lost if path not in changed],

@@ -64,8 +64,9 @@ class Classifiers:
         """Raises at once if the model cannot be used."""
         path = settings.model
         model = (read_bytes(path), path.name) if path else None
+        if path and settings.model_signature:
+            check_unchanged(path.name, settings.model_signature, file_signature(path))
         if model:
-            check_unchanged(model[1], settings.model_signature, file_signature(str(path)))
             _parsed(*model)
         return cls(settings.whole, settings.language_model, model)
 

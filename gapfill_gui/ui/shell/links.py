@@ -29,7 +29,9 @@ def report_links(window: "MainWindow") -> None:
         actions["Use the changed files"] = partial(take_up_changed, window, changed, add)
     if project.missing:
         actions["Look in a folder…"] = partial(_look_for_missing, window)
-    window.current.messages.warning(" ".join(notes), ShellTopic.MISSING_FILES, actions)
+    for workspace in window.workspaces.values():
+        if workspace is window.current or workspace.document():
+            workspace.messages.warning(" ".join(notes), ShellTopic.MISSING_FILES, actions)
 
 
 def take_up_changed(window: "MainWindow", given: Sequence[Path], then: Slot) -> None:

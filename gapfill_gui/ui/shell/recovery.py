@@ -40,7 +40,7 @@ class RecoveryOffers(MessageArea):
         self.clear()
         for copy in copies[:_MOST_SHOWN]:
             project = self._held[copy]
-            work = f"changes to {project.stem}" if project else "work"
+            work = f"changes to “{project.stem}”" if project else "work"
             when = datetime.fromtimestamp(copy.written_at)
             self.warning(
                 f"GapFill did not close properly. It kept your unsaved {work} "
