@@ -24,14 +24,13 @@ from gapfill_gui.evaluation.simulated_gaps import (
     Span,
     choose_spans,
 )
-from gapfill_gui.filling.results import Candidate, Filler
+from gapfill_gui.filling.results import SURE, Candidate, Filler
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Scaffold
 
 Key = TypeVar("Key", bound=Hashable)
 
-# Set by hand: the probability from which an answer is sure, and the calibration table's rows.
-SURE = 0.9
+# Set by hand: the calibration table's rows.
 _BINS = 5
 # The normal distribution's 97.5th percentile.
 _Z_95 = 1.96

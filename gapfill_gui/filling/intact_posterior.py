@@ -16,7 +16,7 @@ from gapfill_gui.common.probabilities import Doubles, normal_density
 from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.intact import IntactMass, hinge
 from gapfill_gui.filling.intact_forms import Forms, without_slight_changes
-from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
+from gapfill_gui.filling.results import SURE, Candidate, GapResult, ScaffoldResult
 from gapfill_gui.sequences.modifications import Modification
 from gapfill_gui.sequences.types import Gap, Scaffold
 
@@ -32,6 +32,8 @@ _SUBSTITUTION_DA, _FREE_LENGTH_DA = 45.0, 300.0
 _CLUSTER_DA = 1 / 6
 # Fills whose masses round alike to this many decimals are one choice to an intact mass.
 _SAME_MASS_DECIMALS = 2
+# The most that an intact mass can make of a fill that was not sure without it.
+MOST_BY_MASS = 0.89
 # Below this probability, a combination that meets the mass is one of too many to be shown for it.
 _COMBINED_FROM = 0.05
 # How many pairs of a combination and a form are gathered into readings.
@@ -248,11 +250,12 @@ class IntactPosterior:
         weights = np.bincount(picks, self._chances * self._likelihoods, size)
         weights += (gap.chances - in_beam).clip(0) * self._unlisted_likelihood
         ratios = weights / self._total / gap.chances
-        return {
+        chances = {
             fill: float(_chance(fill) * ratio)
             for members, ratio in zip(gap.members, ratios, strict=True)
             for fill in members
         }
+        return _short_of_sure(chances)
 
 
 def _options(chain: FilledChain, intact: IntactMass) -> Iterator[_Options]:
@@ -267,6 +270,20 @@ def _options(chain: FilledChain, intact: IntactMass) -> Iterator[_Options]:
         is_held = accepted or first.probability is None or is_past_cut
         fills = [replace(first, probability=1.0)] if is_held else found.candidates
         yield _Options(scaffold, gap, fills, intact)
+
+
+def _short_of_sure(chances: dict[Candidate, float]) -> dict[Candidate, float]:
+    """Fills' new probabilities, drawn back towards their old ones if the mass made one sure.
+
+    Some wrong fills weigh exactly what an undeclared change adds, as S for A does an oxidation,
+    so being sure takes other evidence.
+    """
+    first = max(chances, key=chances.__getitem__)
+    before, after = _chance(first), chances[first]
+    if before >= SURE or after <= max(before, MOST_BY_MASS):
+        return chances
+    trust = max(MOST_BY_MASS - before, 0) / (after - before)
+    return {fill: trust * new + (1 - trust) * _chance(fill) for fill, new in chances.items()}
 
 
 def _reweighted(found: GapResult, chances: dict[Candidate, float]) -> GapResult:

@@ -107,6 +107,8 @@ class GapResult:
     right: str = ""
 
 
+# Set by hand: from this probability a fill counts as sure, and as one to order a gene from.
+SURE = 0.9
 # Set by hand: the least probability at which a correction is shown.
 SUGGESTED_FROM = 0.6
 

@@ -13,11 +13,17 @@ from gapfill_gui.formats.structures.files import read_structure
 from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.structures.types import Chain
-from tests.benchmarks import cath_samples, score_corrections, score_reads, score_spectra
+from tests.benchmarks import (
+    cath_samples,
+    score_corrections,
+    score_intact,
+    score_reads,
+    score_spectra,
+)
 from tests.benchmarks.cath_samples import Labelled
 from tests.benchmarks.score_architecture import TASKS
 from tests.benchmarks.score_gaps import fill_figures
-from tests.benchmarks.scoring import no_nearer_than
+from tests.benchmarks.scoring import NEAR_COPY, no_nearer_than
 from tests.filling.evidence.samples import read_set, spectrum_of
 from tests.filling.globins import GLOBINS
 
@@ -44,6 +50,13 @@ def fills(product):
         for kind in GapKind:
             trials += try_filler("", filler, kind, cut_gaps(globin, kind, rng))
     return fill_figures(trials)
+
+
+def intact_mass(product):
+    """A gap of each fifth globin, with a mass that hides each ordinary change in turn."""
+    targets = [(g, no_nearer_than(NEAR_COPY, g.residues, GLOBINS)) for g in GLOBINS[::5]]
+    found = score_intact.outcomes(targets, average=True, tolerance=1)
+    return score_intact.intact_figures(score_intact.ordinary(found))
 
 
 def _with_a_swap(peptide, rng):

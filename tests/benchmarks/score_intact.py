@@ -18,9 +18,8 @@ from pyteomics.mass import Composition
 
 from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.evaluation.simulated_gaps import GapKind, choose_spans, hide
-from gapfill_gui.evaluation.trials import SURE
 from gapfill_gui.filling.intact import IntactMass
-from gapfill_gui.filling.results import Candidate
+from gapfill_gui.filling.results import SURE, Candidate
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.inputs import FillInputs, HomologFile
 from gapfill_gui.jobs.fill.intact_words import Verdict, mass_check

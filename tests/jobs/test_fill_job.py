@@ -54,6 +54,13 @@ def test_a_mass_that_chose_a_fill_does_not_confirm_it(prepared):
         assert "agrees" not in str(mass_check(review))
 
 
+def test_a_mass_makes_no_fill_sure_that_was_not(prepared):
+    without = fill_entry(prepared, hiding("TALWGK", intact=None)).fills()[0]
+    weighed = fill_entry(prepared, hiding("TALWGK")).fills()[0]
+    assert weighed.sequence == without.sequence
+    assert without.probability < weighed.probability == pytest.approx(0.89)
+
+
 def test_first_fills_that_meet_the_mass_unaided_agree_on_stated_assumptions(prepared):
     check = mass_check(fill_entry(prepared, hiding("YPWTQ", "DPENF")))
     assert check.verdict is Verdict.AGREES

@@ -7,15 +7,13 @@ from enum import StrEnum
 from itertools import groupby
 
 from gapfill_gui.filling.flags import FlagKind
-from gapfill_gui.filling.results import ResidueSource
+from gapfill_gui.filling.results import SURE, ResidueSource
 from gapfill_gui.jobs.fill.audit import places, stretch_label
 from gapfill_gui.jobs.fill.cells import ResidueConfidence, ShownFill, Slot
 from gapfill_gui.jobs.fill.intact_words import Verdict, mass_check
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent, slip_words, spell_fill
 
-# Set by hand: a fill less probable than this is not one to order a gene from.
-DOUBTFUL_BELOW = 0.9
 # Set by hand: D or N is in doubt where fills with the other have this probability together.
 _RIVALLED_FROM = 0.02
 # Set by hand: a chain with this many L and no I was written by a tool that cannot tell them apart.
@@ -134,7 +132,7 @@ def _of_fill(review: Review, slot: Slot, shown: ShownFill) -> Iterator[Check]:
         yield _at_gap(CheckKind.GUESS, slot, why)
     elif fill.probability is None:
         yield _at_gap(CheckKind.UNCERTAIN, slot, f"{spelled} has a score, and no probability.")
-    elif fill.probability < DOUBTFUL_BELOW:
+    elif fill.probability < SURE:
         words = f"{spelled} has a probability of {percent(fill.probability)}."
         if rival := next((each for each in found.candidates if each != fill), None):
             words += f" {spell_fill(rival)} has {percent(rival.probability)}."

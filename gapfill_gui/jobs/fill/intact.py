@@ -9,7 +9,7 @@ from gapfill_gui.filling.comparing import same_fill
 from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.intact import IntactMass, check_state
 from gapfill_gui.filling.intact_forms import nearest_declared
-from gapfill_gui.filling.intact_posterior import FilledChain, Fills, IntactPosterior
+from gapfill_gui.filling.intact_posterior import MOST_BY_MASS, FilledChain, Fills, IntactPosterior
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
 from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
 from gapfill_gui.jobs.fill.prepared import PreparedInputs
@@ -173,16 +173,18 @@ def _weighing(
         partner = complete(scaffolds[other], posterior.best[other])
         unaided = chains[other].reopened().firsts
         partner_aided = is_aided(intact, scaffolds[other], posterior.best[other], unaided)
+    explanations = []
+    for rank, each in enumerate(posterior.readings(_MOST_EXPLANATIONS)):
+        if rank < _LEAST_EXPLANATIONS or each.probability >= _EXPLAINS_FROM:
+            others = tuple(chosen(each.fills))
+            probability = min(each.probability, MOST_BY_MASS if others else 1)
+            explanations.append(Explanation(each.form, others, probability, each.error))
     return Weighing(
         intact,
         scaffolds[0].name,
         unaided=chains[mine].reopened().firsts,
         best=best,
-        explanations=tuple(
-            Explanation(each.form, tuple(chosen(each.fills)), each.probability, each.error)
-            for rank, each in enumerate(posterior.readings(_MOST_EXPLANATIONS))
-            if rank < _LEAST_EXPLANATIONS or each.probability >= _EXPLAINS_FROM
-        ),
+        explanations=tuple(explanations),
         partner=partner,
         partner_aided=partner_aided,
     )
