@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.sequences.chemistry import MassScale, is_cysteine_treatment
 from gapfill_gui.sequences.modifications import Modification, PlacedModification, read_modification
@@ -71,6 +72,8 @@ class Change(StrEnum):
     LYSINE = "lysine"
     # The modifications written on the sequence arose in the digest, not in this sample.
     UNMODIFIED = "unmodified"
+    # The same, of its cysteines' alkylation alone.
+    UNALKYLATED = "unalkylated"
 
 
 def _known(name: str, residue: str) -> Modification:
@@ -159,8 +162,7 @@ class IntactMass:
 
     def weigh(self, fill: Candidate) -> float:
         """What a fill adds to one copy of its chain, without the digest's alkylation."""
-        kept = [placed for placed in fill.modifications if not _is_alkylation(placed)]
-        return self.scale.weigh(fill.sequence, kept)
+        return self.scale.weigh(fill.sequence, _unalkylated(fill.modifications))
 
     def weighs_alike(self, first: Candidate, second: Candidate) -> bool:
         """Whether two fills are too near in mass for this measurement to choose between them."""
@@ -209,8 +211,22 @@ def _weighed_length(residues: str, intact: IntactMass) -> int:
     return len(residues)
 
 
-def _is_alkylation(placed: PlacedModification) -> bool:
-    return is_cysteine_treatment(placed) and placed.modification.name not in _NATIVE_ON_CYSTEINE
+def _unalkylated(written: Sequence[PlacedModification]) -> tuple[PlacedModification, ...]:
+    return tuple(
+        placed
+        for placed in written
+        if not is_cysteine_treatment(placed) or placed.modification.name in _NATIVE_ON_CYSTEINE
+    )
+
+
+def is_written_alkylated(chain: Scaffold) -> bool:
+    return _unalkylated(chain.modifications) != chain.modifications
+
+
+def as_weighed(scaffold: Scaffold, fills: Sequence[Candidate | None]) -> Scaffold:
+    """The chain with its fills, less the alkylation that those took over from the digest."""
+    bare = [f and replace(f, modifications=_unalkylated(f.modifications)) for f in fills]
+    return complete(scaffold, bare)
 
 
 def weigh_sequences(chains: Sequence[Scaffold], intact: IntactMass) -> tuple[float, Sites]:
@@ -221,11 +237,10 @@ def weigh_sequences(chains: Sequence[Scaffold], intact: IntactMass) -> tuple[flo
     lysines = cysteines = oxidisable = sequons = 0
     for chain in chains:
         residues = chain.residues[: _weighed_length(chain.residues, intact)]
-        written = [
-            placed
-            for placed in chain.modifications
-            if placed.position < len(residues) and not _is_alkylation(placed)
-        ]
+        written = tuple(each for each in chain.modifications if each.position < len(residues))
+        # A pair of chains is held together by its cysteines, whatever was written on them.
+        if intact.molecule.is_paired or Change.UNALKYLATED in intact.changes:
+            written = _unalkylated(written)
         mass += scale.weigh(residues) + (AVERAGE_WATER if intact.average else WATER)
         written_mass += sum(scale.shift(placed.modification) for placed in written)
         if not any(p.terminus == "N" or p.modification.n_terminal_only for p in written):
@@ -284,4 +299,7 @@ def _change_mass(change: Change, sites: Sites, scale: MassScale) -> float:
             return scale.weigh("K")
         case Change.UNMODIFIED:
             return -sites.written_mass
+        case Change.UNALKYLATED:
+            # It frees cysteines, and so `weigh_sequences` has counted it.
+            return 0
     return scale.shift(_SHIFTS[change])

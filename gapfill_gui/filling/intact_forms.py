@@ -23,6 +23,7 @@ from gapfill_gui.filling.intact import (
     Sites,
     carried_mass,
     hinge,
+    is_written_alkylated,
     weigh_sequences,
 )
 from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL, CARBOXYMETHYL, Modification
@@ -37,6 +38,8 @@ _CONTRADICTING = 0.1
 _COINCIDENCE = 0.2
 # The odds that a monoisotopic mass was given as an average one, or the reverse.
 _OTHER_SCALE = 0.1
+# Past this mass, instruments seldom resolve isotopes.
+_HEAVIEST_RESOLVED_DA = 60_000
 _LEAST_ODDS = 1e-3
 _GLYCAN_ODDS = {
     "G0F": _EXPECTED, "G1F": _EXPECTED, "G2F": _COMMON, "G0": _COMMON, "Man5": _COMMON,
@@ -103,14 +106,13 @@ class Forms:
     ) -> None:
         self._tables: list[tuple[str, _Table]] = []
         errors, odds = [], []
-        scales = (intact, 1.0), (replace(intact, average=not intact.average), _OTHER_SCALE)
         endings = _endings(chains, intact).items()
-        for (scaled, scale_odds), (ending, ending_odds) in product(scales, endings):
-            mass, sites = weigh_sequences(chains, replace(scaled, ends_with=ending))
-            table = _table(sites, scaled, digest_cysteine)
+        for (base, base_odds), (ending, ending_odds) in product(_bases(chains, intact), endings):
+            mass, sites = weigh_sequences(chains, replace(base, ends_with=ending))
+            table = _table(sites, base, digest_cysteine)
             self._tables.append((ending, table))
             errors.append(mass + table.shifts - intact.mass)
-            odds.append(scale_odds * ending_odds * table.odds)
+            odds.append(base_odds * ending_odds * table.odds)
         self._starts = np.cumsum([0, *map(len, errors)])
         self._order = np.argsort(np.concatenate(errors), kind="stable")
         self.errors: Doubles = np.concatenate(errors)[self._order]
@@ -143,6 +145,18 @@ def nearest_declared(chains: Sequence[Scaffold], intact: IntactMass) -> tuple[In
                 form = replace(intact, ends_with=ending, glycans=glycans)
                 weighed.append((form, mass + carried_mass(sites, form)))
     return min(weighed, key=lambda pair: abs(pair[1] - intact.mass))
+
+
+def _bases(chains: Sequence[Scaffold], intact: IntactMass) -> list[tuple[IntactMass, float]]:
+    """The changes that alter what the other changes weigh, with their odds."""
+    bases = [(intact, 1.0)]
+    is_alkylated = any(map(is_written_alkylated, chains)) and not intact.molecule.is_paired
+    if is_alkylated and Change.UNALKYLATED not in intact.changes:
+        changes = tuple(sorted([*intact.changes, Change.UNALKYLATED]))
+        bases.append((replace(intact, changes=changes), _COMMON))
+    if not intact.average or intact.mass < _HEAVIEST_RESOLVED_DA:
+        bases += [(replace(b, average=not b.average), odds * _OTHER_SCALE) for b, odds in bases]
+    return bases
 
 
 def _endings(chains: Sequence[Scaffold], intact: IntactMass) -> dict[str, float]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from gapfill_gui.common.probabilities import Doubles, normal_density
 from gapfill_gui.filling.completion import complete
-from gapfill_gui.filling.intact import IntactMass, hinge
+from gapfill_gui.filling.intact import IntactMass, as_weighed, hinge
 from gapfill_gui.filling.intact_forms import Forms, without_slight_changes
 from gapfill_gui.filling.results import SURE, Candidate, GapResult, ScaffoldResult
 from gapfill_gui.sequences.modifications import Modification
@@ -195,7 +195,7 @@ class IntactPosterior:
 
     def _completed(self, row: int) -> list[Scaffold]:
         pairs = zip(self._chains, self._fills(row), strict=True)
-        return [complete(chain.result.scaffold, fills) for chain, fills in pairs]
+        return [as_weighed(chain.result.scaffold, fills) for chain, fills in pairs]
 
     @cached_property
     def best(self) -> Fills:

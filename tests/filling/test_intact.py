@@ -5,9 +5,10 @@ from Bio.SeqUtils import molecular_weight
 from pyteomics.mass import Composition
 
 from gapfill_gui.antibodies.germlines import genes
-from gapfill_gui.filling.intact import Change, IntactMass, Molecule, hinge
+from gapfill_gui.filling.intact import Change, IntactMass, Molecule, as_weighed, hinge
 from gapfill_gui.filling.intact_forms import Forms, nearest_declared
-from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL
+from gapfill_gui.filling.results import Candidate
+from gapfill_gui.sequences.modifications import CARBAMIDOMETHYL, PlacedModification
 from gapfill_gui.sequences.notation import parse_scaffold
 from tests.filling.globins import BETA
 from tests.filling.trastuzumab import G0F_G0F, HEAVY, LIGHT
@@ -63,8 +64,16 @@ def test_glycoforms_are_alternatives_unless_joined():
     assert weigh("ANCTK", glycans=("G0F/G1F",)) - plain == pytest.approx(3052.8, abs=0.1)
 
 
-def test_the_digests_alkylation_is_not_weighed_and_only_free_cysteines_take_the_samples():
-    assert weigh("AC[Carbamidomethyl]K") == pytest.approx(weigh("ACK"))
+def test_written_alkylation_is_weighed_unless_disowned_and_a_fills_never_is():
+    written = "AC[Carbamidomethyl]K"
+    assert weigh(written) - weigh("ACK") == pytest.approx(57.05, abs=0.01)
+    assert weigh(written, cysteine=CARBAMIDOMETHYL) == weigh(written)
+    assert weigh(written, changes=(Change.UNALKYLATED,)) == pytest.approx(weigh("ACK"))
+    fill = Candidate("C", 160, modifications=(PlacedModification(0, CARBAMIDOMETHYL),))
+    assert as_weighed(*chains("AXK"), [fill]) == chains("ACK")[0]
+
+
+def test_only_free_cysteines_are_alkylated():
     added = weigh("CACC", cysteine=CARBAMIDOMETHYL, disulfides=1) - weigh("CACC", disulfides=1)
     assert added == pytest.approx(57.05, abs=0.01)
 

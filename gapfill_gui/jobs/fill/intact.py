@@ -6,8 +6,7 @@ from dataclasses import replace
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.comparing import same_fill
-from gapfill_gui.filling.completion import complete
-from gapfill_gui.filling.intact import IntactMass, check_state
+from gapfill_gui.filling.intact import IntactMass, as_weighed, check_state
 from gapfill_gui.filling.intact_forms import nearest_declared
 from gapfill_gui.filling.intact_posterior import MOST_BY_MASS, FilledChain, Fills, IntactPosterior
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
@@ -79,7 +78,7 @@ def _check(reviews: Sequence[Review], intact: IntactMass) -> None:
     for review in reviews:
         if not all(review.fills()):
             raise InputError(f"A gap of {review.scaffold.name} has no fill yet.")
-    check_state([review.completed() for review in reviews], intact)
+    check_state([as_weighed(each.scaffold, each.fills()) for each in reviews], intact)
 
 
 def _with_more_fills(
@@ -114,7 +113,9 @@ def _sought(
     (index,) = still_open
     first = review.fills()[index]
     assert first
-    _, weighed = nearest_declared([each.completed() for each in reviews], intact)
+    _, weighed = nearest_declared(
+        [as_weighed(each.scaffold, each.fills()) for each in reviews], intact
+    )
     copies = intact.molecule.copies
     left = intact.scale.weigh(first.sequence) + (intact.mass - weighed) / copies
     uncertainty = intact.window / copies
@@ -170,7 +171,7 @@ def _weighing(
     partner_aided = False
     if len(chains) > 1:
         other = 1 - mine
-        partner = complete(scaffolds[other], posterior.best[other])
+        partner = as_weighed(scaffolds[other], posterior.best[other])
         unaided = chains[other].reopened().firsts
         partner_aided = is_aided(intact, scaffolds[other], posterior.best[other], unaided)
     explanations = []

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from gapfill_gui.filling.comparing import same_fill
-from gapfill_gui.filling.intact import Change, IntactMass, Molecule, Sites, weigh_sequences
+from gapfill_gui.filling.intact import (
+    Change,
+    IntactMass,
+    Molecule,
+    Sites,
+    as_weighed,
+    weigh_sequences,
+)
 from gapfill_gui.filling.intact_forms import nearest_declared
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.fill.intact import is_aided
@@ -39,6 +46,7 @@ CHANGE_NAMES = {
     Change.ISOTOPE_LOW: "isotope error of −1",
     Change.LYSINE: "one lysine kept",
     Change.UNMODIFIED: "none of the written modifications",
+    Change.UNALKYLATED: "none of the written alkylation",
 }
 _COUNTED = Change.OXIDATION, Change.DEAMIDATION, Change.GLYCATION, Change.SODIUM, Change.POTASSIUM
 # Set by hand: explanations are named beside the verdict from this probability, up to so many.
@@ -77,7 +85,7 @@ def mass_check(review: Review) -> MassCheck | None:
     if weighing.fault or not all(review.fills()):
         summary = f"The intact mass of {intact.mass:,.2f} Da cannot be used"
         return MassCheck(Verdict.UNUSABLE, summary, weighing.fault)
-    chains = [review.completed(), *filter(None, [weighing.partner])]
+    chains = [as_weighed(review.scaffold, review.fills()), *filter(None, [weighing.partner])]
     form, mass = nearest_declared(chains, intact)
     what = "Chain" if intact.molecule is Molecule.CHAIN else MOLECULE_NAMES[intact.molecule]
     masses = f"{what} mass {mass:,.2f} Da ({intact.scale.kind}), measured {intact.mass:,.2f}"
