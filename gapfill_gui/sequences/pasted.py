@@ -57,7 +57,11 @@ def tidy(text: str) -> str:
 
 def without_brackets(text: str) -> str:
     """The text with masses and modifications blanked out, each character in its place."""
-    return BRACKETS_OR_MASS.sub(lambda match: re.sub(r"\S", " ", match[0]), text)
+    return BRACKETS_OR_MASS.sub(_blanked, text)
+
+
+def _blanked(match: re.Match[str]) -> str:
+    return re.sub(r"\S", " ", match[0])
 
 
 def is_nucleotide(letters: str) -> bool:
@@ -118,7 +122,7 @@ def plain_letters(text: str, notes: list[str]) -> str:
 
 def _plain_ends(text: str, notes: list[str]) -> str:
     """The text with a chemist's end groups blanked out, or written as ProForma has them."""
-    plain = _FREE_ENDS.sub(lambda end: re.sub(r"\S", " ", end[0]), text)
+    plain = _FREE_ENDS.sub(_blanked, text)
     if text.lstrip().startswith("N-") and plain != text:
         plain = plain.rstrip().removesuffix("-C")
     plain = re.sub(r"-(?:CO)?NH2\s*\Z", "-[Amidated]", re.sub(r"\A(\s*)Ac-", r"\1[Ac]-", plain))
@@ -148,23 +152,13 @@ def one_letter(text: str) -> str:
 def _without_positions(text: str) -> str:
     """Blank out numbers that count residues. Any other number stays, to be refused by name."""
     bare = without_brackets(text)
-    matches = list(_POSITION.finditer(bare))
-    if not matches:
-        return text
-    numbers = [int(match[0]) for match in matches]
-    pieces = _POSITION.split(bare)
-    if not (_is_ruler(numbers) or _counts_residues(numbers, pieces)):
-        return text
-    characters = list(text)
-    for match in matches:
-        characters[match.start() : match.end()] = " " * len(match[0])
-    return "".join(characters)
-
-
-def _is_ruler(numbers: list[int]) -> bool:
-    """Whether numbers rise by a round step from the start of a sequence."""
+    numbers = [*map(int, _POSITION.findall(bare))]
+    # A ruler rises by a round step from the start of the sequence.
     steps = {after - before for before, after in pairwise(numbers)}
-    return len(steps) == 1 and min(steps) in range(10, 101, 10) and numbers[0] in (1, *steps)
+    is_ruler = len(steps) == 1 and min(steps) in range(10, 101, 10) and numbers[0] in (1, *steps)
+    if not numbers or not (is_ruler or _counts_residues(numbers, _POSITION.split(bare))):
+        return text
+    return _POSITION.sub(lambda at: _blanked(at) if bare[at.start()].isdigit() else at[0], text)
 
 
 def _counts_residues(numbers: list[int], pieces: list[str]) -> bool:

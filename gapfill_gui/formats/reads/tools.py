@@ -56,6 +56,7 @@ def scores_backwards(tool: str, keys: Sequence[str], head: Sequence[str]) -> boo
 
 def precursor_check(tool: str, keys: Sequence[str]) -> Callable[[Row], bool]:
     """A test of whether a row's read misses the mass of its precursor, by the tool's own word."""
+    has_scores_with_penalty = {"optmsrun1aascores", "searchenginescore1"} <= {*keys}
 
     def number(row: Row, key: str) -> float | None:
         values = numbers(cell_of(row, keys.index(key))) if key in keys else []
@@ -71,7 +72,6 @@ def precursor_check(tool: str, keys: Sequence[str]) -> Callable[[Row], bool]:
         errors = (measured - isotope * ISOTOPE_STEP / charge - calculated for isotope in (0, 1))
         return min(map(abs, errors)) > PRECURSOR_TOLERANCE * 1e-6 * calculated
 
-    has_scores_with_penalty = "optmsrun1aascores" in keys
     if tool == CASANOVO:
         return casanovo_misses
     if stated := next((key for key in _PRECURSOR_ERROR_HEADINGS if key in keys), None):

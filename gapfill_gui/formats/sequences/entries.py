@@ -19,7 +19,7 @@ _SHORTEST_AMID_TEXT = 20
 # A line that opens with as many residues as the first line does starts the sequence again.
 _OPENING_RESIDUES = 10
 # Two stretches are versions of one protein if each has enough k-mers, and they share enough.
-_KMER_LENGTH = 4
+_KMER = re.compile("(?=(....))")
 _FEWEST_KMERS = 10
 _FEWEST_SHARED_KMERS = 5
 _LEAST_SHARED_FRACTION = 0.15
@@ -31,6 +31,7 @@ _QUOTED = re.compile(r'^(\s*)["“]|["”]\s*$')
 _LABELLED = re.compile(r"(.{1,60}?)(:\s+|[:=]|\s+)(?=[-.?]*[A-Z][-.?A-Z]{9})")
 _CHAIN_NAME = re.compile(r"\s*(?:[HL]C|V[HLK]|VHH)\s*")
 _ENTRY_NAME = re.compile(r"\s*\w{2,10}_[A-Z]{2,10}\s*")
+_NUMBER = re.compile(r"\b\d+\b")
 _COMMENT = re.compile(r"\s*(?:[#;]|//|```)")
 
 
@@ -68,14 +69,14 @@ def split_entries(text: str, notes: list[str]) -> Iterator[TextEntry]:
     before, *chunks = HEADER_START.split(f"\n{text}")
     yield from _headerless(_lines(before, 0), notes, above_header=bool(chunks))
     line = before.count("\n") + 1
-    double_spaced = not re.search(r"\S[^\S\n]*+\n[^\S\n]*+\S", text)
+    step = 1 if re.search(r"\S[^\S\n]*+\n[^\S\n]*+\S", text) else 2  # If double-spaced.
     for chunk in chunks:
         header, _, body = chunk.partition("\n")
         header = header.strip().removesuffix('"')
         if _is_plain(body):
             yield TextEntry(header, body, line + 1)
         else:
-            yield from _under_header(header, _lines(body, line + 1), double_spaced, notes)
+            yield from _under_header(header, _lines(body, line + 1), step, notes)
         line += chunk.count("\n") + 1
 
 
@@ -91,8 +92,7 @@ def parted(entry: TextEntry, answers: Answers) -> list[TextEntry]:
             ("One sequence", f"{len(parts)} sequences: {openings}"),
             "Put a >name line above each sequence, and leave no blank line inside one.",
         )
-    parts = parts if answers[subject] else [lines]
-    return [_entry("" if n else entry.header, part) for n, part in enumerate(parts)]
+    return _entries(entry.header, parts if answers[subject] else [lines])
 
 
 def _cut(lines: list[_Line], starts: list[int]) -> list[list[_Line]]:
@@ -118,38 +118,37 @@ def _lines(text: str, first: int) -> list[_Line]:
     return [_Line(number, _QUOTED.sub(r"\1 ", line)) for number, line in numbered if line.strip()]
 
 
-def _entry(header: str, lines: list[_Line], fault: str = "") -> TextEntry:
+def _entry(header: str, lines: list[_Line], starts: tuple[int, ...] = ()) -> TextEntry:
     """Lines as one entry, with those between them left blank so that line numbers hold."""
     if not lines:
         return TextEntry(header, "", 0)
-    texts = dict(lines)
-    span = range(lines[0].number, lines[-1].number + 1)
-    return TextEntry(header, "\n".join(texts.get(number, "") for number in span), span[0], fault)
+    texts, span = dict(lines), range(lines[0].number, lines[-1].number + 1)
+    return TextEntry(header, "\n".join(texts.get(n, "") for n in span), span[0], starts=starts)
 
 
-def _under_header(
-    header: str, lines: list[_Line], double_spaced: bool, notes: list[str]
-) -> Iterator[TextEntry]:
+def _entries(header: str, parts: list[list[_Line]]) -> list[TextEntry]:
+    """An entry for each part. The header is the first one's."""
+    return [_entry("" if n else header, part) for n, part in enumerate(parts)]
+
+
+def _under_header(header: str, lines: list[_Line], step: int, notes: list[str]) -> list[TextEntry]:
     """The sequence under a header, and any versions of it that lack headers of their own."""
-    blocks = _blocks(lines, step=2 if double_spaced else 1)
+    blocks = _blocks(lines, step)
     lines = [line for block in blocks for line in block]
     if prose := next((line for line in lines if is_prose(line.text) or _label(line)), None):
         fault = (
             f'Line {prose.number} ("{prose.text.strip()[:30]}") is text, not residues. '
             "Delete it, or start it with > if it names a sequence."
         )
-        yield _entry(header, lines, fault)
-        return
+        return [_entry(header, lines)._replace(fault=fault)]
     if lines and _is_wrapped(lines):
         blocks = _split_at_renumbering(lines)
-    blocks = [part for block in blocks for part in _split_at_restarts(block)]
-    if not all(_alike(*pair) for pair in pairwise(blocks)):
-        yield _entry(header, lines)._replace(starts=tuple(part[0].number for part in blocks[1:]))
-        return
-    yield _entry(header, blocks[0] if blocks else [])
-    for block in blocks[1:]:
-        notes.append(f"Line {block[0].number} starts another sequence, which has no >name line.")
-        yield _entry("", block)
+    parts = [part for block in blocks for part in _split_at_restarts(block)]
+    starts = tuple(part[0].number for part in parts[1:])
+    if not all(_alike(*pair) for pair in pairwise(parts)):
+        return [_entry(header, lines, starts)]
+    notes += [f"Line {start} starts another sequence, which has no >name line." for start in starts]
+    return _entries(header, parts or [[]])
 
 
 def _headerless(lines: list[_Line], notes: list[str], above_header: bool) -> Iterator[TextEntry]:
@@ -210,7 +209,7 @@ def _bare_block(lines: list[_Line], notes: list[str], block_count: int) -> list[
     are_long = (len(_letters([line])) > _WHOLE_LINE for line in lines)
     if _alike(lines[:1], lines[1:20]) or all(are_long):
         return [_entry("", [line]) for line in lines]
-    return [_entry("", lines)._replace(starts=tuple(line.number for line in rest[1:]))]
+    return [_entry("", lines, tuple(line.number for line in rest[1:]))]
 
 
 def _blocks(lines: list[_Line], step: int = 1) -> list[list[_Line]]:
@@ -234,15 +233,14 @@ def _split_at_restarts(lines: list[_Line]) -> list[list[_Line]]:
 
 def _split_at_renumbering(lines: list[_Line]) -> list[list[_Line]]:
     """Split where position numbers start again, be they beside their residues or below them."""
-    numbers = [re.findall(r"\b\d+\b", without_brackets(line.text))[:1] for line in lines]
+    numbers = [_NUMBER.findall(_bare([line]))[:1] for line in lines]
     first = next((n for n, number in enumerate(numbers) if number), 0)
     return _cut(lines, [n - first for n, at in enumerate(numbers) if at and at == numbers[first]])
 
 
 def _is_numbered(lines: list[_Line]) -> bool:
     """Whether position numbers or three-letter codes show the lines to be one sequence."""
-    bare = without_brackets("\n".join(line.text for line in lines))
-    return bool(THREE_LETTER.match(bare.lstrip()) or len(re.findall(r"\b\d+\b", bare)) > 1)
+    return bool(THREE_LETTER.match(_bare(lines).lstrip()) or _NUMBER.findall(_bare(lines))[1:])
 
 
 def _is_even(lines: list[_Line]) -> bool:
@@ -253,26 +251,22 @@ def _is_even(lines: list[_Line]) -> bool:
 
 def _is_wrapped(lines: list[_Line]) -> bool:
     """Whether lines are cut to one width, as a program wraps one sequence."""
-    if _is_numbered(lines):
-        return True
     # One full line is thin evidence, unless its width is one that programs use.
     usual = len(lines) > 2 or len("".join(lines[0].text.split())) in _USUAL_WRAPS
-    return usual and _is_even(lines) and not _alike(lines[:1], lines[1:2])
+    return _is_numbered(lines) or (usual and _is_even(lines) and not _alike(lines[:1], lines[1:2]))
+
+
+def _bare(lines: list[_Line]) -> str:
+    return without_brackets("\n".join(line.text for line in lines))
 
 
 def _letters(lines: list[_Line]) -> str:
-    text = without_brackets("\n".join(line.text for line in lines))
-    return merge_isoleucine(re.sub("[^A-WYZ]", "", text.upper()))
+    return merge_isoleucine(re.sub("[^A-WYZ]", "", _bare(lines).upper()))
 
 
 def _alike(first: list[_Line], second: list[_Line]) -> bool:
     """Whether two stretches share so many k-mers that they are versions of one protein."""
-    one, other = _kmers(_letters(first)), _kmers(_letters(second))
+    one, other = (set(_KMER.findall(_letters(lines))) for lines in (first, second))
     fewest = min(len(one), len(other))
     needed = max(_LEAST_SHARED_FRACTION * fewest, _FEWEST_SHARED_KMERS)
     return fewest >= _FEWEST_KMERS and len(one & other) >= needed
-
-
-def _kmers(letters: str) -> set[str]:
-    starts = range(len(letters) - _KMER_LENGTH + 1)
-    return {letters[start : start + _KMER_LENGTH] for start in starts}

@@ -15,7 +15,6 @@ from gapfill_gui.formats.sequences import alignments, blast, databases, patents,
 from gapfill_gui.formats.sequences.entries import TextEntry, parted, split_entries
 from gapfill_gui.sequences.limits import MAX_RECORDS, MAX_RESIDUES, MAX_SCAFFOLDS
 from gapfill_gui.sequences.notation import parse_scaffold
-from gapfill_gui.sequences.notation_faults import without_words
 from gapfill_gui.sequences.pasted import (
     FLANKED,
     HYPHENS,
@@ -28,6 +27,7 @@ from gapfill_gui.sequences.pasted import (
 )
 from gapfill_gui.sequences.questions import NO_ANSWERS, Answers, Question
 from gapfill_gui.sequences.types import Record, Scaffold
+from gapfill_gui.sequences.words import without_words
 
 Item = TypeVar("Item", Record, Scaffold)
 # Makes an item of an entry, its name and its description, and appends to the notes.
