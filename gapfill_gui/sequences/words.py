@@ -10,6 +10,7 @@ from gapfill_gui.sequences.questions import NO_ANSWERS, Answers, Question
 _KNOWN = (
     "(?i:flag|his|myc|gst|mbp|sumo|e?gfp|strep|avi|tev|fc|ha|(?:his|flag|strep|avi)?tag|linker"
     "|signal|biotin|fitc|amide|acetyl|[hl]c|v[hlk]|vhh|cdr[hl]?|stop|end|aib|nle|orn|hyp|cit"
+    "|alfa|ollas|spot|snap|halo|trx|hibit|mcherry|[cry]fp|(?:alfa|halo|snap|spy)tag|peg|tamra"
     "|gap|unknown|missing)"
 )
 # A word stands apart: by a space, or by the one hyphen that ties it on.

@@ -25,6 +25,7 @@ def asked(text, parse=parse_scaffolds, answers=None):
 
 
 WORDS = {
+    "-ALFA": "{}-ALFA", "-mCherry": "{}-mCherry",
     "His-": "His-{}", "-FLAG": "{}-FLAG", "-flag": "{}-flag", "GST-": "GST-{}", "Stop": "{}Stop",
     "STOP": "{}STOP", "stop": "{} stop", "N-term": "N-term {}", "C-terminus": "{} C-terminus",
     "-Halo": "{}-Halo", "IGG": "IGG {}", "GLOBIN": "GLOBIN\n{}", "purified": "{} purified",
