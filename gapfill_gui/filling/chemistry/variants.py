@@ -37,14 +37,16 @@ _TERMINAL_ODDS = {
     _PYRO_FROM_E: {"E": 0.05},
     _TERMINAL_ACETYL: dict.fromkeys("AMS", 0.3) | dict.fromkeys("GTV", 0.05),
 }  # by hand
-# Factors on odds: W oxidises less than M, Q deamidates less than N, and N most before a G.
+# Factors on odds: W oxidises less than M, Q deamidates less than N, and N most before a
+# small residue.
 _TRYPTOPHAN_FACTOR = 0.1  # by hand
 _GLUTAMINE_FACTOR = 0.15  # by hand
-_BEFORE_GLYCINE_FACTOR = 4.0  # by hand
+_NEXT_RESIDUE_FACTORS = {"G": 4.0, "S": 2.0}  # by hand
 # Searches leave out what has lower odds. Fills that come from elsewhere may still have it.
 SEARCHED_FROM = 0.008  # by hand
 
-_CYSTEINE, _GLYCINE, _ASPARAGINE = encode("CGN").tolist()
+_CYSTEINE, _ASPARAGINE = encode("CN").tolist()
+_BY_NEXT_RESIDUE = np.array([_NEXT_RESIDUE_FACTORS.get(residue, 1) for residue in f"{ALPHABET}X"])
 _DEAMIDATED = {"N": "D", "Q": "E"}  # physical
 
 
@@ -165,7 +167,7 @@ class ModificationPrior:
         self, scaffold: Scaffold, gap_index: int, chemistry: Chemistry, rates: Rates
     ) -> None:
         self.chemistry, self.rates, self._place = chemistry, rates, (scaffold, gap_index)
-        self._next_is_glycine = scaffold.flanks(gap_index)[1].startswith("G")
+        self._next_residue = scaffold.flanks(gap_index)[1][:1] or "X"
         opens_chain = scaffold.gaps[gap_index].position == 0
         by_kind: dict[_Kind, Doubles] = {}
         for modification, sites in _residue_odds(chemistry, rates).items():
@@ -193,10 +195,10 @@ class ModificationPrior:
         odds = self._odds[:, codes]
         odds[self._terminal, :, 1:] = 0
         if DEAMIDATION in self.modifications:
-            following = "G" if self._next_is_glycine else ""
-            after = padded_codes([f"{fill[1:]}{following:X<1}" for fill in fills])
-            fast = (codes == _ASPARAGINE) & (after == _GLYCINE)
-            odds[self.modifications.index(DEAMIDATION), fast] *= _BEFORE_GLYCINE_FACTOR
+            factors = _BY_NEXT_RESIDUE[padded_codes([f[1:] + self._next_residue for f in fills])]
+            odds[self.modifications.index(DEAMIDATION)] *= np.where(
+                codes == _ASPARAGINE, factors, 1
+            )
         return odds
 
     def variants(self, fills: Sequence[str]) -> Variants:

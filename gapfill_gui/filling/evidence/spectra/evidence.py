@@ -1,6 +1,9 @@
 """Fragment spectra propose fills and weigh them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +65,8 @@ _GUIDE_MARGIN = 4  # by hand
 _TRUST = 0.99  # by hand
 # Spectra of one stretch miss the same bonds, so the n-th best counts for n to this power.
 _REPEAT_EXPONENT = -0.75  # by hand
+# Modified flanks are not tried once a peptide across the gap has these log-odds without them.
+_FOUND_UNMODIFIED = 15.0  # by hand
 # Log-odds from which a spectrum is no chance match, and from which a bond is shown.
 _SIGNIFICANT = 3.0  # by hand
 _PROVEN = 1.0  # by hand
@@ -93,8 +98,11 @@ class SpectrumEvidence:
 
     def _place(
         self, masses: ExactMasses, flanks: Flanks, fills: Sequence[str]
-    ) -> list[PeptidePlacement]:
-        """The spectra at a gap, found by its mass if that is exact, or else by the first fills'."""
+    ) -> dict[Flanks, list[PeptidePlacement]]:
+        """The spectra at a gap, found by its mass if that is exact, or else by the first fills'.
+
+        They are listed under the flanks that they need, which may be modified.
+        """
         if target := masses.exact_target:
             sought = SoughtMasses(target.value - np.array([*target.excesses]), target.window, True)
         elif fills:
@@ -102,14 +110,24 @@ class SpectrumEvidence:
             searched = [*dict.fromkeys(totals)][:_MASSES_SEARCHED]
             sought = SoughtMasses(np.array(searched), 0, exhaustive=len(searched) == 1)
         else:
-            return []
+            return {}
         low_resolution = _is_low_resolution(masses.modifications.chemistry)
-        return find_placements(self._index, flanks, sought, low_resolution)
+        plain = find_placements(self._index, flanks, sought, low_resolution)
+        found = {flanks: plain}
+        if not any(one.score > _FOUND_UNMODIFIED and _spans(one, target) for one in plain):
+            for log_odds, other in masses.modified_flanks(flanks):
+                found[other] = [
+                    replace(one, prior=one.prior + log_odds, score=one.score + log_odds)
+                    for one in find_placements(self._index, other, sought, low_resolution)
+                    if not any(map(one.is_same, plain))
+                ]
+        return found
 
     def propose(self, site: GapSite) -> Sequence[str]:
         """The fills that best follow the peaks, of the gap's mass or one that spectra suggest."""
         masses = ExactMasses(site.scaffold, site.gap_index, site.modifications, site.target)
-        placements = self._place(masses, masses.flanks(site.left, site.right), site.fills)
+        found = self._place(masses, masses.flanks(site.left, site.right), site.fills)
+        placements = sorted(chain(*found.values()), key=lambda one: -one.score)
         if target := masses.exact_target:
             if guides := _guides(placements, target.value):
                 lattice = Lattice(target.forms, target.value, target.window, target.excesses)
@@ -123,17 +141,22 @@ class SpectrumEvidence:
 
     def _matches(
         self, masses: ExactMasses, left: str, right: str, fills: Sequence[str]
-    ) -> tuple[FillForms, FlankedFills, list[SpectrumMatch]]:
-        """The spectra that some form of some fill explains better than chance, best first."""
+    ) -> tuple[FillForms, int, list[list[SpectrumMatch]]]:
+        """The fills' forms, the place where they start, and the matches of each spectrum.
+
+        Only spectra that some form explains better than chance are given. The best come first.
+        """
         flanks, forms = masses.flanks(left, right), masses.forms(fills)
-        flanked = FlankedFills(flanks, forms.residues, forms.masses)
-        best: dict[Spectrum, SpectrumMatch] = {}
-        for match in _good_ones_first(map(flanked.match, self._place(masses, flanks, fills))):
-            precursor = match.placement.precursor
-            if precursor.spectrum not in best:
-                scores = match.scores - null_score(precursor, masses.of_residues)
-                best[precursor.spectrum] = match._replace(scores=scores)
-        return forms, flanked, _good_ones_first(best.values())
+        matches: list[SpectrumMatch] = []
+        for needed, placements in self._place(masses, flanks, fills).items():
+            if placements:
+                matches += map(FlankedFills(needed, forms.residues, forms.masses).match, placements)
+        by_spectrum: dict[Spectrum, list[SpectrumMatch]] = defaultdict(list)
+        for match in _good_ones_first(matches):
+            by_spectrum[match.placement.precursor.spectrum].append(match)
+        groups = (_against_null(group, masses.of_residues) for group in by_spectrum.values())
+        ranked = sorted(filter(None, groups), key=lambda group: -group[0].scores.max())
+        return forms, len(flanks.left.residues), ranked
 
     def weigh(self, site: GapSite, fills: Sequence[str]) -> EvidenceWeights:
         """A form's log-likelihood is a weighted sum over the spectra that match any.
@@ -141,15 +164,14 @@ class SpectrumEvidence:
         A fill's likelihood is the mean of its forms', and the likeliest form stands for the fill.
         """
         masses = ExactMasses(site.scaffold, site.gap_index, site.modifications, site.target)
-        forms, flanked, matches = self._matches(masses, site.left, site.right, fills)
+        forms, first, matches = self._matches(masses, site.left, site.right, fills)
         if not matches:
             return EvidenceWeights.silent(fills)
         weights = np.arange(1, len(matches) + 1) ** _REPEAT_EXPONENT
-        scores = np.array([match.scores for match in matches])
+        scores, bonds = map(np.array, zip(*map(_best_for_each_form, matches), strict=True))
         totals, chosen = _over_forms(forms, weights @ np.logaddexp(0, scores))
         # [spectrum, fill], and [spectrum, fill, bond] from the bond before the fill on.
-        scores = scores[:, chosen]
-        bonds = np.array([_bond_log_odds(match)[chosen, flanked.first :] for match in matches])
+        scores, bonds = scores[:, chosen], bonds[:, chosen, first:]
         priors = site.log_prior(fills)
         best = int(np.argmax(priors + totals))
 
@@ -177,12 +199,38 @@ class SpectrumEvidence:
         mass = scaffold.gaps[gap_index].mass
         masses = ExactMasses(scaffold, gap_index, prior, MassTarget(mass, prior) if mass else None)
         left, right = surroundings(scaffold, gap_index, [other or "X" for other in fills])
-        _, flanked, matches = self._matches(masses, left, right, [fill])
+        _, first, matches = self._matches(masses, left, right, [fill])
+        text = (left[len(left) - first :] + fill + right).upper()
         return [
-            _annotated(flanked, fill, match)
-            for match in matches
-            if match.scores.max() > _SIGNIFICANT
+            _annotated(text, first, first + len(fill), best)
+            for best, *_ in matches
+            if best.scores.max() > _SIGNIFICANT
         ]
+
+
+def _spans(placement: PeptidePlacement, target: MassTarget | None) -> bool:
+    """Whether a peptide spans the gap and leaves it the stated mass, if that is exact."""
+    if placement.gap_mass is None or not target:
+        return placement.gap_mass is not None
+    return abs(placement.gap_mass - target.value) <= target.window + placement.precursor.tolerance
+
+
+def _against_null(matches: Sequence[SpectrumMatch], residue_masses: Doubles) -> list[SpectrumMatch]:
+    """One spectrum's matches at the charge of its best, less what it would score anyway."""
+    precursor = matches[0].placement.precursor
+    null = null_score(precursor, residue_masses)
+    return _good_ones_first(
+        match._replace(scores=match.scores - null)
+        for match in matches
+        if match.placement.precursor.charge == precursor.charge
+    )
+
+
+def _best_for_each_form(matches: Sequence[SpectrumMatch]) -> tuple[Doubles, Doubles]:
+    """[form] scores and [form, bond] log-odds, each from the match of one spectrum that suits it."""
+    scores = np.array([match.scores for match in matches])
+    best = scores.argmax(axis=0), np.arange(scores.shape[1])
+    return scores[best], np.array([*map(_bond_log_odds, matches)])[best]
 
 
 def _is_low_resolution(chemistry: Chemistry) -> bool:
@@ -197,19 +245,17 @@ def _over_forms(forms: FillForms, log_likelihoods: Doubles) -> tuple[Doubles, ND
     return totals, np.lexsort((-joint, forms.rows))[starts]
 
 
-def _annotated(flanked: FlankedFills, fill: str, match: SpectrumMatch) -> AnnotatedSpectrum:
-    """A match of the forms of a single fill, for a person to judge the best."""
+def _annotated(text: str, first: int, beyond: int, match: SpectrumMatch) -> AnnotatedSpectrum:
+    """The best form of a single fill, `text[first:beyond]`, for a person to judge."""
     precursor, form = match.placement.precursor, int(match.scores.argmax())
     start, stop = int(match.starts[form]), int(match.stops[form])
-    beyond = flanked.first + len(fill)
-    text = flanked.texts[form][: flanked.first] + fill + flanked.texts[form][beyond:]
-    ions = precursor.ions(flanked.masses[form, start:stop])
+    ions = precursor.ions(match.masses[form, start:stop])
     with_ions = {ion.cleavage for ion in ions}
     bonds = enumerate(match.log_odds[form, start + 1 : stop].tolist(), 1)
     return AnnotatedSpectrum(
         precursor.spectrum,
         text[start:stop],
-        max(flanked.first - start, 0),
+        max(first - start, 0),
         min(beyond, stop) - start,
         precursor.charge,
         ions,

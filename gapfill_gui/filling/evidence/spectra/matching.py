@@ -1,6 +1,6 @@
 """Scoring the peptides that fills would make against the spectra placed at their gap."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -25,10 +25,10 @@ from gapfill_gui.filling.evidence.spectra.placements import (
     in_flank,
 )
 from gapfill_gui.filling.mass_target import MassTarget
-from gapfill_gui.sequences.alphabet import padded_codes
+from gapfill_gui.sequences.alphabet import padded_codes, seen_codes
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.modifications import PlacedModification
-from gapfill_gui.sequences.residues import Codes
+from gapfill_gui.sequences.residues import ALPHABET, Codes
 from gapfill_gui.sequences.types import Scaffold
 
 # Bonds between the same residues are scored once if their masses agree to 1 / this of a Da.
@@ -39,6 +39,10 @@ _RESIDUE_BITS = 5  # derived
 # A fill is scored in up to so many modified forms, none with less than this share of the likeliest.
 _MOST_FORMS = 6  # by hand
 _LEAST_FORM_SHARE = 0.01  # by hand
+# Undeclared modifications of the flanks are sought within so many residues of the gap, in up to so
+# many ways.
+_MODIFIED_REACH = 15  # by hand
+_MOST_MODIFIED_FLANKS = 5  # by hand
 
 
 class FillForms(NamedTuple):
@@ -60,7 +64,8 @@ class SpectrumMatch(NamedTuple):
 
     By fill, `scores` are log-odds against chance, minus infinity where no peptide has the
     precursor's mass, and the peptide lies from `starts` to before `stops`.
-    `log_odds[fill, place]` belongs to the bond before that place.
+    `log_odds[fill, place]` belongs to the bond before that place, and `masses[fill, place]` to the
+    residue there.
     """
 
     placement: PeptidePlacement
@@ -68,6 +73,7 @@ class SpectrumMatch(NamedTuple):
     starts: NDArray[np.int_]
     stops: NDArray[np.int_]
     log_odds: Doubles
+    masses: Doubles
 
 
 @dataclass(frozen=True)
@@ -113,6 +119,31 @@ class ExactMasses:
             self._flank(Side.RIGHT, right, range(position, len(self.scaffold.residues))),
         )
 
+    def modified_flanks(self, flanks: Flanks) -> list[tuple[float, Flanks]]:
+        """The likeliest other masses of the flanks, with their log-odds.
+
+        Each has one more modification, or another treatment on all of its cysteines.
+        """
+        forms, plain = self.residue_forms, self.of_residues
+        found = []
+        for form in range(len(ALPHABET), len(forms.residues)):
+            code, mass = forms.residues[form], forms.masses[form]
+            # By flank, the places that hold the residue with no modification written.
+            bare = [(seen_codes(f.residues) == code) & (f.masses == plain[code]) for f in flanks]
+            for changed in _each_alone(bare) if forms.counted[form] else [bare]:
+                distance = np.concatenate([*map(np.flatnonzero, changed)]).min(
+                    initial=LONGEST_FLANK
+                )
+                if forms.shares[form] and distance < _MODIFIED_REACH:
+                    other = (
+                        replace(flank, masses=np.where(places, mass, flank.masses))
+                        for flank, places in zip(flanks, changed, strict=True)
+                    )
+                    log_odds = float(np.log(forms.shares[form] / forms.shares[code]))
+                    found.append((log_odds, distance, Flanks(*other)))
+        found.sort(key=lambda each: (-each[0], each[1]))
+        return [(log_odds, other) for log_odds, _, other in found[:_MOST_MODIFIED_FLANKS]]
+
     def _flank(self, side: Side, outward: str, positions: range) -> Flank:
         """`positions` are those of the known residues, outward. An open gap, X, ends a flank."""
         text = outward[:LONGEST_FLANK].replace("x", "X").partition("X")[0]
@@ -144,6 +175,13 @@ class ExactMasses:
                 masses[at, one.position] = self._scale.weigh(residues[at][one.position], alone)
         become = [*map(after_deamidation, residues, modifications)]
         return FillForms(np.array(rows), become, [*modifications], np.log(shares), masses)
+
+
+def _each_alone(masks: Sequence[NDArray[np.bool_]]) -> Iterator[list[NDArray[np.bool_]]]:
+    """Masks like these, once for each place that they mark, marking that place alone."""
+    for which, mask in enumerate(masks):
+        for place in np.flatnonzero(mask):
+            yield [(np.arange(len(m)) == place) & (at == which) for at, m in enumerate(masks)]
 
 
 class FlankedFills:
@@ -196,7 +234,7 @@ class FlankedFills:
         outside = (places < self.first) | (places > self._fill_stops[:, None])
         log_odds = np.where(outside, in_flank(log_odds), log_odds)
         scores = np.where(fits, placement.prior + log_odds.sum(axis=1), -np.inf)
-        return SpectrumMatch(placement, scores, starts, stops, log_odds)
+        return SpectrumMatch(placement, scores, starts, stops, log_odds, self.masses)
 
 
 def _log_odds_once_each(

@@ -121,6 +121,14 @@ class PeptidePlacement:
     prior: float
     score: float
 
+    def is_same(self, other: "PeptidePlacement") -> bool:
+        """Whether both put one spectrum at one place, with the same masses in the flanks."""
+        ours, theirs = (
+            (one.precursor.spectrum, one.flank.side, one.flank.held_masses[one.held], one.gap_mass)
+            for one in (self, other)
+        )
+        return ours == theirs
+
 
 class SoughtMasses(NamedTuple):
     """What a gap may weigh, each give or take `slack`. If `exhaustive`, it weighs nothing else."""
