@@ -80,9 +80,8 @@ class Evidence(Protocol):
     def source(self) -> ResidueSource:
         """What the residues that it shows are said to rest on."""
 
-    def count_chemistry(
-        self, scaffolds: Sequence[Scaffold], chemistry: Chemistry
-    ) -> ChemistryCounts:
+    @property
+    def chemistry_counts(self) -> ChemistryCounts:
         """The modifications that it shows anywhere in the sample."""
 
     def propose(self, site: GapSite) -> Sequence[str]:

@@ -14,18 +14,21 @@ from gapfill_gui.sequences.types import Scaffold
 RATED = {"oxidation": (OXIDATION, "M"), "deamidation": (DEAMIDATION, "N")}
 # Another modification of cysteine is a treatment if it is this heavy, in Da, and on most of them.
 _LIGHTEST_REAGENT = 20  # by hand
+# The most log-odds that writing gives a treatment: a tool spells the one that it was told of.
+_WRITTEN_WORTH = 7.0  # by hand
 
 
 @dataclass(frozen=True)
 class ChemistryCounts:
     """What one `source`, such as "the reads", shows.
 
-    `treatments` counts cysteines. By the field of `Rates`, `modified` counts the modified residues
-    and `sites` all those that could be.
+    `treatments` counts cysteines, which give a treatment no more than `most_log_odds`. By the field
+    of `Rates`, `modified` counts the modified residues and `sites` all those that could be.
     """
 
     source: str
     treatments: Counter[Treatment]
+    most_log_odds: float
     modified: Counter[str] = field(default_factory=Counter)
     sites: Counter[str] = field(default_factory=Counter)
 
@@ -46,7 +49,7 @@ def _counted(
             treatments[replace(modification, residues="C")] += count
     modified = Counter({name: found[site, kind] for name, (kind, site) in RATED.items()})
     sites = Counter({name: sum(t.count(site) for t in texts) for name, (_, site) in RATED.items()})
-    return ChemistryCounts(source, treatments, modified, sites)
+    return ChemistryCounts(source, treatments, _WRITTEN_WORTH, modified, sites)
 
 
 def counts_in_reads(read_sets: Sequence[ReadSet]) -> ChemistryCounts:

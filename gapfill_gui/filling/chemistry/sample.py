@@ -17,10 +17,8 @@ from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import CYSTEINE_CHEMISTRIES
 from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
 
-# The log-odds that one counted cysteine gives its treatment, and the most that one source gives:
-# a de novo tool spells the treatment that it was told of, rightly or not.
+# The log-odds that one counted cysteine gives its treatment.
 _LOG_ODDS_A_CYSTEINE = 2.5  # by hand
-_MOST_LOG_ODDS = 7.0  # by hand
 # Reads repeat the same few residues, so a source counts as at most this many sites.
 _MOST_SITES = 10  # by hand
 # The prior of a reagent that is in no table.
@@ -95,7 +93,7 @@ def _log_prior(usual: Rates, counts: Sequence[ChemistryCounts]) -> Doubles:
     of_treatments = np.log([*priors.values()])
     for each in counts:
         if total := each.treatments.total():
-            worth = min(_LOG_ODDS_A_CYSTEINE * total, _MOST_LOG_ODDS)
+            worth = min(_LOG_ODDS_A_CYSTEINE * total, each.most_log_odds)
             of_treatments += [worth * each.treatments[t] / total for t in priors]
     axes = [of_treatments]
     for name, levels in LEVELS.items():

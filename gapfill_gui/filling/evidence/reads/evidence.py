@@ -24,7 +24,6 @@ from gapfill_gui.reads.stack import align_reads
 from gapfill_gui.reads.survey import SCORED_FLANK, Survey, survey
 from gapfill_gui.reads.views import ReadStack
 from gapfill_gui.reads.walk import CONTEXT, ReadWalk
-from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.reads import MAX_READS, ReadSet
 from gapfill_gui.sequences.types import Scaffold
 
@@ -82,14 +81,8 @@ class ReadEvidence:
             (ReadWalk.after(self._index, [right[::-1]], backward=True), _known(left[::-1])),
         ]
 
-    def count_chemistry(
-        self, scaffolds: Sequence[Scaffold], chemistry: Chemistry
-    ) -> ChemistryCounts:
-        """The modifications that the reads spell, whichever protein of the sample they are of."""
-        return self._spelled
-
     @cached_property
-    def _spelled(self) -> ChemistryCounts:
+    def chemistry_counts(self) -> ChemistryCounts:
         return counts_in_reads(self._read_sets)
 
     def propose(self, site: GapSite) -> Sequence[str]:

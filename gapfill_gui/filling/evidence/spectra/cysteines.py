@@ -55,7 +55,10 @@ class _Ladders:
     def count(self, mass: float) -> int:
         """The number of precursors with a residue of that mass in a ladder."""
         below, above = self._step(np.arange(len(self._points) - 1), np.array([mass]))
-        before, after = self._longest(below, -_OTHER_RESIDUES), self._longest(above, _OTHER_RESIDUES)
+        before, after = (
+            self._longest(below, -_OTHER_RESIDUES),
+            self._longest(above, _OTHER_RESIDUES),
+        )
         shown = (before + 1 + after >= _LADDER) & (np.minimum(before, after) >= _EACH_SIDE)
         return len(np.unique(self._points[below[shown]] // _ROW_SPAN))
 

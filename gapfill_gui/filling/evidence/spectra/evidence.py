@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -61,6 +62,8 @@ _GUIDES = 4  # by hand
 _GUIDE_MASS_ERROR = 1.2  # by hand
 _GUIDE_MARGIN = 4  # by hand
 
+# The most log-odds that ladders give a treatment of cysteine: some arise from other ions.
+_LADDERS_WORTH = 3.0  # by hand
 # The chance that spectra which match are the scaffold's own.
 _TRUST = 0.99  # by hand
 # Spectra of one stretch miss the same bonds, so the n-th best counts for n to this power.
@@ -87,14 +90,9 @@ class SpectrumEvidence:
             raise LimitError("The number of spectra in all files", MAX_SPECTRA, "spectra")
         self._index = SpectrumIndex(spectra)
 
-    def count_chemistry(
-        self, scaffolds: Sequence[Scaffold], chemistry: Chemistry
-    ) -> ChemistryCounts:
-        """The treatments with which spectra show the known cysteines, if that is to be detected."""
-        telling = chemistry.detect_cysteine and not _is_low_resolution(chemistry)
-        return ChemistryCounts(
-            "the spectra", count_treatments(self._index, scaffolds if telling else ())
-        )
+    @cached_property
+    def chemistry_counts(self) -> ChemistryCounts:
+        return ChemistryCounts("the spectra", count_treatments(self._index), _LADDERS_WORTH)
 
     def _place(
         self, masses: ExactMasses, flanks: Flanks, fills: Sequence[str]
@@ -227,7 +225,7 @@ def _against_null(matches: Sequence[SpectrumMatch], residue_masses: Doubles) -> 
 
 
 def _best_for_each_form(matches: Sequence[SpectrumMatch]) -> tuple[Doubles, Doubles]:
-    """[form] scores and [form, bond] log-odds, each from the match of one spectrum that suits it."""
+    """[form] scores and [form, bond] log-odds, each from the spectrum's match that suits it."""
     scores = np.array([match.scores for match in matches])
     best = scores.argmax(axis=0), np.arange(scores.shape[1])
     return scores[best], np.array([*map(_bond_log_odds, matches)])[best]
