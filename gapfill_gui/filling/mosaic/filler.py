@@ -12,6 +12,7 @@ from gapfill_gui.filling.chemistry.sample import SampleChemistry, SurveyedGap, i
 from gapfill_gui.filling.chemistry.variants import ModificationPrior
 from gapfill_gui.filling.mosaic.features import GapView
 from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
+from gapfill_gui.filling.mosaic.germline_trust import germline_identities, germline_trust
 from gapfill_gui.filling.mosaic.homolog_features import HomologFeatures
 from gapfill_gui.filling.mosaic.listed_fills import ListedFills
 from gapfill_gui.filling.mosaic.network import MosaicNetwork, shipped_network
@@ -119,12 +120,16 @@ class MosaicFiller:
         """Fill `gaps` left to right. Each best fill is a flank for the evidence at the next."""
         layout = aligned.layout
         drafts = [spell(layout.codes[start:stop]) for start, stop in layout.spans]
+        has_germlines = aligned.overall["is_germline"].any()
+        identities = germline_identities(scaffold) if has_germlines else [1.0] * len(drafts)
         for index in gaps:
             gap = scaffold.gaps[index]
             view = GapView(aligned, *layout.spans[index])
             model = GapModel(self.network, view, permitted_lengths(gap))
             modifications = ModificationPrior(scaffold, index, self.chemistry, sample.rates_at(gap))
             listed = ListedFills(model, gap, modifications, self._ranks, progress)
+            trust = germline_trust(view, identities[index])
+            listed.discount(trust.share)
             listed.add(asked)
             if self._evidence:
                 flanks = surroundings(scaffold, index, drafts)
@@ -134,7 +139,7 @@ class MosaicFiller:
             else:
                 posterior = without_evidence(listed)
             drafts[index] = next(iter(posterior.probabilities), drafts[index])
-            yield Presenter(listed, posterior, self._homologs)
+            yield Presenter(listed, posterior, self._homologs, trust.note)
 
     def _fill_stretch(
         self, stretch: Stretch, sample: SampleChemistry, progress: Progress

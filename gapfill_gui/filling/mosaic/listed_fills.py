@@ -138,6 +138,11 @@ class ListedFills:
         weights[rows] *= self.model.probabilities([fills[row] for row in rows], either_leucine)
         return weights
 
+    def discount(self, trust: float) -> None:
+        """Allow that the homologs bear on the gap with only that probability."""
+        self.unlisted += self.total * (1 / trust - 1)
+        self.total /= trust
+
     def add(self, fills: Sequence[str]) -> None:
         """List more fills, which until now were part of `unlisted`."""
         new = sorted(set(fills) - self.weights.keys())

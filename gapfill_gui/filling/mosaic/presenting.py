@@ -40,8 +40,11 @@ _UNCOVERED = "No homolog covers this gap, so its fills are guesses."
 class Presenter:
     """Makes one gap's `Candidate`s and `GapResult`. It changes no probability."""
 
-    def __init__(self, listed: ListedFills, posterior: Posterior, homologs: HomologSet) -> None:
-        self._homologs = homologs
+    def __init__(
+        self, listed: ListedFills, posterior: Posterior, homologs: HomologSet, caveat: str
+    ) -> None:
+        """`caveat` is about the homologs, and is told if nothing measures the first fill."""
+        self._homologs, self._caveat = homologs, caveat
         self._listed, self._posterior = listed, posterior
         self._view = view = listed.model.view
         nearby = slice(max(view.start - _ALIGNED_WITHIN, 0), view.stop + _ALIGNED_WITHIN)
@@ -203,8 +206,8 @@ class Presenter:
                 f"No fill has this mass to within {target.window:.3g} Da. "
                 "Check the mass, the length, the tolerance and the cysteine setting."
             )
-        elif not covered and set(_MEASURED).isdisjoint(candidates[0].sources):
-            note, guess = _UNCOVERED, True
+        elif candidates and set(_MEASURED).isdisjoint(candidates[0].sources):
+            note, guess = (self._caveat, False) if covered else (_UNCOVERED, True)
         beside = slice(view.start - len(left), view.start), slice(view.stop, view.stop + len(right))
         return GapResult(
             candidates,
