@@ -1,7 +1,7 @@
 """Which germline genes lie nearest to the parts of a scaffold."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +83,7 @@ class GermlineMatch:
     constants: tuple[ConstantRegion, ...]
 
 
+@lru_cache(maxsize=64)
 def match_germlines(scaffold: Scaffold) -> GermlineMatch:
     """The variable domains and constant regions of a scaffold; none if it is no antibody."""
     layout = ScaffoldColumns.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])

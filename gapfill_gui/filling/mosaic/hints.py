@@ -74,6 +74,8 @@ def expected_fills(model: GapModel, mass: float) -> list[str]:
     """What the nearest homologs hold. At an end of the chain, any part of that may be the gap."""
     segments, rows = model.view.segments, model.view.rows
     fills = {segments.text(row) for row in rows[:_NEAREST_SEGMENTS]}
+    if segments.opens_chain:
+        fills |= {f"M{fill}" for fill in fills}
     if segments.at_terminus:
         sizes = range(max(int(mass / _HEAVY_RESIDUE), 1), int(mass / _LIGHT_RESIDUE) + 2)
         fills |= {f[-size:] if segments.opens_chain else f[:size] for f in fills for size in sizes}

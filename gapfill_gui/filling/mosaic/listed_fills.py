@@ -12,6 +12,7 @@ from gapfill_gui.filling.mosaic.backward_table import BackwardTable, MassGrid
 from gapfill_gui.filling.mosaic.beam import Width, search, search_by_mass
 from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
 from gapfill_gui.filling.mosaic.hints import expected_fills, other_readings
+from gapfill_gui.filling.mosaic.initiator import with_and_without_initiator
 from gapfill_gui.filling.results import Hint
 from gapfill_gui.sequences.lengths import LONGEST_FILL, mass_density
 from gapfill_gui.sequences.types import Gap, GapMass
@@ -55,7 +56,11 @@ class ListedFills:
         self.weights: dict[str, float] = {}
         self.unlisted = 0.0
         self.hints: tuple[Hint, ...] = ()
+        # Only a mass can show whether the chain has its initiator.
+        self._doubts_initiator = bool(gap.mass and not gap.position and modifications.rates.termini)
         self._search_lengths(ranks, progress)
+        if self._doubts_initiator:
+            self._keep([*self.weights], self.weigh([*self.weights]))
         if gap.mass:
             self._check_mass_against_homologs(gap.mass)
         self.total = self._total_so_far()
@@ -135,7 +140,8 @@ class ListedFills:
         rows = [row for row, fill in enumerate(fills) if is_plain(fill)]
         weights[rows] = self._likelihoods([fills[row] for row in rows])
         rows = np.flatnonzero(weights).tolist()
-        weights[rows] *= self.model.probabilities([fills[row] for row in rows], either_leucine)
+        prior = with_and_without_initiator if self._doubts_initiator else GapModel.probabilities
+        weights[rows] *= prior(self.model, [fills[row] for row in rows], either_leucine)
         return weights
 
     def discount(self, trust: float) -> None:
