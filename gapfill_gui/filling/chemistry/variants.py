@@ -181,8 +181,6 @@ class ModificationPrior:
         self._odds = np.array([*by_kind.values()]).reshape(-1, SYMBOLS)
         self._terminal = np.array([m.n_terminal_only for m in self.modifications], bool)
         self._displaced = self.sets @ np.array([kind.on_cysteine for kind in by_kind], int)
-        # Sets in which two kinds of modification could want the same residue.
-        self._contested = ((self.sets > 0).astype(int) @ (self._odds > 0) > 1).any(axis=1)
         chances = dict(rates.treatments) or {chemistry.cysteine: 1.0}
         self.treatments, self._treatment_chances = [*chances], np.array([*chances.values()])
 
@@ -201,6 +199,16 @@ class ModificationPrior:
             )
         return odds
 
+    def _contested(self, odds: Doubles, set_odds: Doubles) -> list[list[int]]:
+        """The pairs of a fill and a set in which two kinds of modification want one residue."""
+        rows = np.flatnonzero((np.count_nonzero(odds, axis=0) > 1).any(axis=1))
+        if not len(rows):
+            return []
+        claims = np.tensordot(self.sets.clip(max=1), odds[:, rows] > 0, axes=1)
+        contested = np.zeros(set_odds.shape, bool)
+        contested[rows] = (claims > 1).any(axis=2).T
+        return np.argwhere(contested & (set_odds > 0)).tolist()
+
     def variants(self, fills: Sequence[str]) -> Variants:
         """All that some fills may be, weighted by their probability given the fill."""
         codes = padded_codes(fills)
@@ -216,7 +224,7 @@ class ModificationPrior:
                 by_number[number + 1 :] = 0
                 break
         set_odds = by_number[self.sets, np.arange(len(odds))].prod(axis=1).T
-        for row, index in np.argwhere(set_odds * self._contested).tolist():
+        for row, index in self._contested(odds, set_odds):
             set_odds[row, index] = sum(w for w, _ in self._placements(odds[:, row], index))
         set_chances = set_odds / set_odds.sum(axis=1, keepdims=True)
 

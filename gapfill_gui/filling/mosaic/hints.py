@@ -5,15 +5,20 @@ The ordinary explanations of a mass need no hint: they are part of each fill's p
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
+from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.chemistry.rates import Rates
-from gapfill_gui.filling.chemistry.variants import ModificationPrior
+from gapfill_gui.filling.chemistry.variants import MAX_MODIFICATIONS, ModificationPrior
 from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
 from gapfill_gui.filling.results import Hint
+from gapfill_gui.homologs.segments import tally
+from gapfill_gui.sequences.alphabet import padded_codes
+from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import CYSTEINE_CHEMISTRIES, VARIABLE_MODIFICATIONS
 from gapfill_gui.sequences.residues import PROTON, WATER
 from gapfill_gui.sequences.types import GapMass
@@ -83,18 +88,31 @@ def expected_fills(model: GapModel, mass: float) -> list[str]:
     return sorted(filter(is_plain, fills))
 
 
+def _may_fit(counts: Doubles, mass: GapMass, chemistry: Chemistry) -> bool:
+    """A quick test of fills, as [fill, residue] counts, whether or not they can be so modified."""
+    scale = chemistry.scale(mass)
+    shifts = {0.0, *map(scale.shift, chemistry.variable)}
+    sums = [*map(sum, combinations_with_replacement(shifts, MAX_MODIFICATIONS))]
+    errors = (counts @ scale.array(unknown=0) - mass.value)[:, None] + sums
+    return bool(np.abs(errors).min() <= chemistry.window(mass))
+
+
 def other_readings(
     model: GapModel, mass: GapMass, prior: ModificationPrior, fills: Sequence[str]
 ) -> list[tuple[float, Hint]]:
     """The readings under which one of `fills` would fit, with their weights, heaviest first."""
-    # One misreading at a time: it is not also given undeclared modifications and slips.
-    declared, matches = prior.under(prior.chemistry, Rates(prior.rates.treatments)), []
+    counts = tally(padded_codes(fills).T, np.ones(max(map(len, fills))))
+    matches = []
     for chance, hint in _misreadings(mass, prior):
-        value = mass.value if hint.mass is None else hint.mass
-        changed = hint.chemistry and prior.under(hint.chemistry, declared.rates)
-        target = MassTarget(replace(mass, value=value), changed or declared)
-        if (likelihoods := target.likelihoods(fills)).any():
-            matches.append((chance * likelihoods, hint))
+        read = mass if hint.mass is None else replace(mass, value=hint.mass)
+        chemistry = hint.chemistry or prior.chemistry
+        if chemistry.detect_cysteine:
+            chemistry = replace(chemistry, cysteine=prior.chemistry.cysteine)
+        if _may_fit(counts, read, chemistry):
+            # One misreading at a time: it is not also given undeclared modifications and slips.
+            target = MassTarget(read, prior.under(chemistry, Rates()))
+            if (likelihoods := target.likelihoods(fills)).any():
+                matches.append((chance * likelihoods, hint))
     if not matches:
         return []
     wanted = np.flatnonzero(np.any([weights for weights, _ in matches], axis=0)).tolist()

@@ -59,8 +59,6 @@ class ListedFills:
         # Only a mass can show whether the chain has its initiator.
         self._doubts_initiator = bool(gap.mass and not gap.position and modifications.rates.termini)
         self._search_lengths(ranks, progress)
-        if self._doubts_initiator:
-            self._keep([*self.weights], self.weigh([*self.weights]))
         if gap.mass:
             self._check_mass_against_homologs(gap.mass)
         self.total = self._total_so_far()
@@ -117,11 +115,15 @@ class ListedFills:
         view = self.model.view
         fitting = view.segments.have_mass(mass, self.chemistry)
         expected = expected_fills(self.model, mass.value)
+        likelihoods = dict(zip(expected, self._likelihoods(expected).tolist(), strict=True))
         # The beam is steered by the homologs' consensus, and can lose a lone homolog's fill. Nor
         # does it try what is rare in this sample, such as an isotope error.
-        self.add([*expected, *map(view.segments.text, np.flatnonzero(fitting).tolist())])
+        least = _WORTH_A_SEARCH * self._total_so_far()
+        held = [view.segments.text(row) for row in np.flatnonzero(fitting).tolist()]
+        held += [fill for fill, likelihood in likelihoods.items() if likelihood > least]
+        self.add(held, again=self._doubts_initiator)
         as_stated = self._total_so_far()
-        misfits = [fill for fill in expected if fill not in self.weights]
+        misfits = [fill for fill, likelihood in likelihoods.items() if not likelihood]
         readings = []
         if misfits and not fitting[view.rows[:1]].any():
             readings = other_readings(self.model, mass, self.modifications, misfits)
@@ -149,9 +151,11 @@ class ListedFills:
         self.unlisted += self.total * (1 / trust - 1)
         self.total /= trust
 
-    def add(self, fills: Sequence[str]) -> None:
-        """List more fills, which until now were part of `unlisted`."""
+    def add(self, fills: Sequence[str], again: bool = False) -> None:
+        """List more fills, which until now were part of `unlisted`. `again` reweighs the rest."""
         new = sorted(set(fills) - self.weights.keys())
-        weights = self.weigh(new)
-        self._keep(new, weights)
-        self.unlisted = max(self.unlisted - weights.sum(), LEAST_UNLISTED_SHARE * self.unlisted)
+        weighed = [*new, *(self.weights if again else ())]
+        weights = self.weigh(weighed)
+        self._keep(weighed, weights)
+        listed = weights[: len(new)].sum()
+        self.unlisted = max(self.unlisted - listed, LEAST_UNLISTED_SHARE * self.unlisted)
