@@ -33,8 +33,8 @@ class Edits:
         """The selected gap, or the one that the selected residues would become."""
         session = self._session
         entry, stretch = session.entry, stretch or session.selection.stretch
-        if entry and stretch:
-            return as_gap(entry.scaffold, *stretch, session.document.settings.chemistry)
+        if stretch and (review := session.review):
+            return as_gap(review.entry.scaffold, *stretch, review.chemistry)
         gap = session.selection.gap
         return entry.scaffold.gaps[gap] if entry and gap is not None else None
 
@@ -127,9 +127,8 @@ class Edits:
             )
 
     def reopen_suspect(self, suspect: Correction) -> None:
-        if entry := self._session.entry:
-            chemistry = self._session.document.settings.chemistry
-            gap = suspect_as_gap(entry.scaffold, suspect, chemistry)
+        if review := self._session.review:
+            gap = suspect_as_gap(review.entry.scaffold, suspect, review.chemistry)
             self.attempt(lambda: self.set_gap(gap, (suspect.start, suspect.stop)))
 
     def attempt(self, edit: Callable[[], object]) -> None:
