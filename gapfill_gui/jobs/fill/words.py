@@ -45,6 +45,12 @@ def spell_fill(fill: Candidate) -> str:
     return write_scaffold(Scaffold("", fill.sequence, modifications=fill.modifications))
 
 
+def starred(fill: Candidate) -> str:
+    """A fill where there is no room for names: a star follows each modified residue."""
+    modified = {placed.position for placed in fill.modifications}
+    return "".join(r + "*" * (at in modified) for at, r in enumerate(fill.sequence))
+
+
 def differences(first: Candidate, other: Candidate) -> str:
     """How a fill differs from the first, which in long fills is hard to see. Counts from 1.
 
@@ -117,7 +123,7 @@ def finding_words(finding: CysteineFinding) -> str:
     'Unmodified (97%), from the masses of 3 gaps.'
     """
     if not finding.reason and not finding.treatment:
-        return "Nothing shows a treatment. Fills are tried with and without the usual ones."
+        return "Nothing shows a treatment, so the usual ones are all tried."
     chance = ">99%" if finding.probability > 0.99 else f"{finding.probability:.0%}"
     reason = finding.reason or "weak signs in the gaps' masses"
     return f"{_treatment_words(finding.treatment)} ({chance}), from {reason}."

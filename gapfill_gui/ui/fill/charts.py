@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.fill.cells import ResidueConfidence
-from gapfill_gui.jobs.fill.words import LONG_FILL, SOMETHING_ELSE, differences, percent, spell_fill
+from gapfill_gui.jobs.fill.words import LONG_FILL, SOMETHING_ELSE, differences, percent, starred
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 
 # In a long fill, only residues less probable than this have their figure written.
@@ -45,8 +45,7 @@ class RankingChart:
     def paint(self, painter: QPainter, width: float) -> None:
         look, colors = self.look, self.look.colors
         names = [
-            (len(fill.sequence) > LONG_FILL and differences(self.fills[0], fill))
-            or spell_fill(fill)
+            (len(fill.sequence) > LONG_FILL and differences(self.fills[0], fill)) or starred(fill)
             for fill in self.fills
         ]
         widths = [width_of(name, look.letters) for name in names]

@@ -66,6 +66,13 @@ def test_residues_reopened_as_a_gap_carry_the_detected_treatment(user, drop):
     assert gap.mass.value == pytest.approx(MassScale().weigh("VCV") + 57.021, abs=0.01)
 
 
+def test_a_fill_says_which_error_in_the_mass_it_needs(user, drop):
+    drop(user.workspace, HOMOLOG_FILE)
+    drop(user.workspace, BETA.replace("YPWTQ", mass_of("YPWTQ", -1.003)))
+    assert user.column("sequence")[0] == "YPWTQ" and not user.editor.fills.messages.text()
+    assert user.column("mass_slip")[0] == "one isotope peak too low"
+
+
 def test_inference_can_be_turned_off(sample):
     box = sample.editor.sidebar.settings.modifications
     box.showPopup()

@@ -28,6 +28,7 @@ _COLUMNS = (
         "differences", "Differs", tooltip="From the first fill: K5R has R for its fifth residue"
     ),
     Column("probability", "Probability", ".1%", "The chance that this is exactly right"),
+    Column("mass_slip", "If the gap's mass is", tooltip="The fill fits only with this error"),
     Column("score", "Score", ".2f", "For ranking only: a score is not a probability"),
     Column("support", "Homologs", ",", "Distinct near homologs that hold this fill"),
     Column("reads", "Reads", ",", "Distinct reads that agree with this fill"),
@@ -63,6 +64,7 @@ def _table(gap: Gap, fills: Sequence[Candidate], ranked: int, accepted: Candidat
                 "sequence": spell_fill(fill),
                 "differences": differences(fills[0], fill) if is_long else None,
                 "probability": None if fill.probability is None else Chance(fill.probability),
+                "mass_slip": fill.mass_slip and str(fill.mass_slip),
                 "score": fill.score,
                 "error_da": fill.error if exact or fill.error else None,
                 "error_ppm": error_ppm(fill, gap) if exact else None,
