@@ -33,3 +33,11 @@ def runs(marked: NDArray[np.bool_], breaks: Sequence[int] = ()) -> list[tuple[in
     joined[list(breaks)] = False
     starts, stops = np.flatnonzero(after & ~joined), np.flatnonzero(before & ~joined)
     return list(zip(starts.tolist(), stops.tolist(), strict=True))
+
+
+def long_runs(marked: NDArray[np.bool_], shortest: int) -> NDArray[np.bool_]:
+    """`marked`, less its runs that are shorter than `shortest`."""
+    kept = np.zeros(len(marked), bool)
+    for start, stop in runs(marked):
+        kept[start:stop] = stop - start >= shortest
+    return kept

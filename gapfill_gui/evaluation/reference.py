@@ -1,10 +1,13 @@
-"""Fills beside the residues that a reference sequence has in their place."""
+"""Chains beside their references: each gap's fills, and where the known residues differ."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from math import isnan
 from typing import NamedTuple
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.tables import Cell, Column, Table
+from gapfill_gui.evaluation.differences import DifferenceKind, compare_chains
 from gapfill_gui.evaluation.fill_measures import (
     MEASURE_COLUMNS,
     FillMeasures,
@@ -12,6 +15,7 @@ from gapfill_gui.evaluation.fill_measures import (
     measure_fills,
 )
 from gapfill_gui.evaluation.true_fills import true_fills
+from gapfill_gui.filling.joining import Joined
 from gapfill_gui.filling.results import Candidate, ScaffoldResult
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.residues import merge_isoleucine
@@ -21,15 +25,24 @@ MEAN_ROW = "Mean"
 # Set by hand: the length of the words by which a scaffold is matched to a reference.
 _WORD = 4
 
+_ABOUT_GAPS = (
+    Column("reference_rank", "Its rank", tooltip="Where the reference's residues rank as a fill"),
+    *MEASURE_COLUMNS,
+)
 COLUMNS = (
     Column("scaffold", "Scaffold"),
     Column("gap", "Gap"),
-    Column("fill", "Fill"),
+    Column("fill", "This chain"),
     Column("reference", "Reference"),
-    Column("reference_rank", "Its rank", tooltip="Where the reference's residues rank as a fill"),
-    *MEASURE_COLUMNS,
+    Column("position", "At", tooltip="In this chain, with its fills"),
+    Column("reference_position", "In the reference at"),
+    Column("difference", "Difference"),
+    *_ABOUT_GAPS,
     Column("note", "Note"),
 )
+
+# A row's cells by column name. Those that are left out are empty.
+_Row = dict[str, Cell]
 
 
 def _words(residues: str) -> set[str]:
@@ -65,7 +78,7 @@ class Comparison(NamedTuple):
     chosen: Sequence[Candidate | None] = ()
 
 
-def _gap_rows(comparison: Comparison) -> Iterator[tuple[list[Cell], FillMeasures | None]]:
+def _gap_rows(comparison: Comparison) -> Iterator[tuple[_Row, FillMeasures | None]]:
     result, reference, chemistry, chosen = comparison
     scaffold, scale, fault = result.scaffold, chemistry.scale(), ""
     try:
@@ -84,19 +97,78 @@ def _gap_rows(comparison: Comparison) -> Iterator[tuple[list[Cell], FillMeasures
         else:
             measures, note = measure_fills(fills, truth, scale), "" if fills else "No fill."
         rank = ranked.index(truth) + 1 if truth in ranked else None
-        cells = measures or [None] * len(MEASURE_COLUMNS)
-        yield [scaffold.name, index + 1, "".join(fills[:1]), truth, rank, *cells, note], measures
+        row: _Row = {
+            "scaffold": scaffold.name,
+            "gap": index + 1,
+            "fill": "".join(fills[:1]),
+            "reference": truth,
+            "reference_rank": rank,
+            "note": note,
+        }
+        yield row | _measure_cells(measures or ()), measures
+
+
+def _measure_cells(measures: Iterable[Cell]) -> _Row:
+    return dict(zip((column.name for column in MEASURE_COLUMNS), measures, strict=False))
+
+
+def _difference_rows(comparison: Comparison) -> list[_Row]:
+    """A row for each difference that reaches a known residue, and then one that sums them up.
+
+    Where the gaps' own rows tell it all, there are none.
+    """
+    result, reference, _, chosen = comparison
+    fills = result.first_sequences
+    fills = [own.sequence if own else first for own, first in zip_longest(chosen, fills)]
+    chain, named = Joined.of(result.scaffold, fills), {"scaffold": result.scaffold.name}
+    try:
+        found = compare_chains(chain.sequence, reference)
+    except InputError as error:
+        return [] if result.gaps else [{**named, "note": str(error)}]
+    differences = [
+        each
+        for each in found.differences
+        if not any(a <= each.start and each.start + len(each.residues) <= b for a, b in chain.spans)
+    ]
+    if result.gaps and not differences:
+        return []
+    rows: list[_Row] = [
+        {
+            **named,
+            "fill": each.residues,
+            "reference": each.theirs,
+            "position": each.start + 1,
+            "reference_position": each.their_start + 1,
+            "difference": str(each.kind),
+            "note": ""
+            if isnan(each.shift) or not round(each.shift, 3)
+            else f"{each.shift:+.3f} Da",
+        }
+        for each in differences
+    ]
+    leucines = sum(each.kind is DifferenceKind.LEUCINE for each in differences)
+    words = (
+        f"Against {reference.name}: {found.identical:,} of {found.aligned:,} aligned residues are "
+        f"identical. Differences: {len(differences):,}, of which only I or L: {leucines:,}."
+    )
+    return [*rows, {**named, "note": words}]
 
 
 def compare_with_references(comparisons: Iterable[Comparison]) -> Table:
-    """A table of fills beside the references' residues: a row a gap, and then their means."""
-    rows, measured = [], []
+    """For each chain, a row a gap and a row for each other difference; then the gaps' means.
+
+    With no gap in any chain, the columns that measure fills are left out.
+    """
+    rows: list[_Row] = []
+    measured: list[FillMeasures | None] = []
     for comparison in comparisons:
-        if comparison.result.gaps:
-            for row, measures in _gap_rows(comparison):
-                rows.append(row)
-                measured += [measures] if measures else []
-    note = f"Over {len(measured):,} of {len(rows):,} gaps."
-    return Table(
-        COLUMNS, [*rows, [MEAN_ROW, None, None, None, None, *mean_measures(measured), note]]
-    )
+        for row, measures in _gap_rows(comparison) if comparison.result.gaps else ():
+            rows.append(row)
+            measured.append(measures)
+        rows += _difference_rows(comparison)
+    columns = COLUMNS if measured else tuple(c for c in COLUMNS if c not in _ABOUT_GAPS)
+    if measured:
+        judged = [measures for measures in measured if measures]
+        note = f"Over {len(judged):,} of {len(measured):,} gaps."
+        rows.append({"scaffold": MEAN_ROW, **_measure_cells(mean_measures(judged)), "note": note})
+    return Table(columns, [[row.get(column.name) for column in columns] for row in rows])

@@ -11,6 +11,7 @@ class FlagKind(StrEnum):
 
     UNCOVERED = "no read"
     DISPUTED = "disputed by reads"
+    D_OR_N = "D or N"
     UNUSUAL = "unusual"
 
 

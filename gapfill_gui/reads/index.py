@@ -37,10 +37,12 @@ LONGEST_BLOCK = 4  # by hand, refit
 
 # The confidence of residues for which the tool states none.
 _UNSTATED_CONFIDENCE = 0.8  # by hand, refit
+# A read is left out if its tool's own mean confidence is lower. Such reads are all but never right.
+_LEAST_CONFIDENCE = 0.1  # by hand
 # After so many doublings, the copies of a read count as two reads.
 _MAX_DOUBLINGS = 4  # by hand, refit
 # A read holds a residue, for `depth`, within so many matches in a row.
-_HOLDING_RUN = 6  # by hand
+HOLDING_RUN = 6  # by hand
 
 Keys = NDArray[np.int32]
 
@@ -81,6 +83,8 @@ class ReadIndex:
         # A length includes one break. Nearly all of that is taken off, since a read may be empty.
         means = totals / (lengths - 0.999)
         kept, copies = _distinct(spell(codes).split("X")[1:], means)
+        credible = means[kept] >= _LEAST_CONFIDENCE
+        kept, copies = kept[credible], copies[credible]
         places = spread(breaks[kept] + 1, lengths[kept])
         return cls(
             np.pad(codes[places], _MARGIN, constant_values=UNKNOWN),
@@ -91,7 +95,7 @@ class ReadIndex:
     @cached_property
     def mirrored(self) -> "ReadIndex":
         """The same reads, in the same order, each from its C-terminus."""
-        breaks = np.flatnonzero(self.codes == UNKNOWN)
+        breaks = self._breaks
         places = np.repeat((breaks[:-1] + breaks[1:]).astype(np.int32), np.diff(breaks))
         places -= np.arange(len(places), dtype=np.int32)
         places = np.append(places, 0)
@@ -106,6 +110,15 @@ class ReadIndex:
         packed |= np.arange(len(packed), dtype=np.uint32)
         packed.sort()
         return (packed >> np.uint64(32)).astype(np.int32), packed.astype(np.int32)
+
+    @cached_property
+    def _breaks(self) -> NDArray[np.int64]:
+        return np.flatnonzero(self.codes == UNKNOWN)
+
+    def bounds(self, places: NDArray[np.integer]) -> tuple[NDArray, NDArray]:
+        """The half-open span of the read at each place."""
+        after = self._breaks.searchsorted(places)
+        return self._breaks[after - 1] + 1, self._breaks[after]
 
     def read_weight(self, places: NDArray[np.integer]) -> NDArray[np.float32]:
         """What the read at each place counts for: 1 to 2, since its copies repeat its errors."""
@@ -141,7 +154,12 @@ class ReadIndex:
         _, sorted_places = self._sorted
         return np.cumsum(np.append(0, self.copies[sorted_places]), dtype=np.int32)
 
-    def depth(self, sequence: str, run: int = _HOLDING_RUN) -> NDArray[np.int64]:
+    def word_reads(self, sequence: str, length: int) -> NDArray[np.int64]:
+        """How many distinct reads hold the word of that length that ends at each residue."""
+        start, stop = self._span(keys_along(seen_codes(sequence)), length)
+        return stop - start
+
+    def depth(self, sequence: str, run: int = HOLDING_RUN) -> NDArray[np.int64]:
         """How many reads hold each residue within `run` or more that they match in a row."""
         keys = keys_along(seen_codes(sequence))
         depth = np.zeros(len(sequence), np.int64)

@@ -30,7 +30,7 @@ class StackedRead:
 
 @dataclass(frozen=True)
 class ReadStack:
-    """The reads under `sequence[start:stop]`, a fill between its flanks, from left to right.
+    """The reads under `sequence[start:stop]`, a fill or any other stretch, from left to right.
 
     `total` counts the distinct reads found, of which `reads` are the best.
     """

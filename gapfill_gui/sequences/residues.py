@@ -64,6 +64,12 @@ def spell(codes: NDArray[np.integer]) -> str:
     return _LETTERS[codes].tobytes().decode()
 
 
+def shared_start(first: str, second: str) -> int:
+    """How many letters two strings share at their beginning."""
+    differing = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
 def merge_isoleucine(residues: str) -> str:
     """I, J and L as one letter, as a mass spectrometer sees them.
 

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.common.ranges import long_runs
 from gapfill_gui.structures.contacts import CONTACT_DISTANCE, CONTACT_MIN_SEPARATION
 from gapfill_gui.structures.trace import LOOP, Trace
-from gapfill_gui.structures.types import Chain, Domain
+from gapfill_gui.structures.types import Chain
 
 # AlphaFold's published bands: under 50 suggests disorder, and under 70 is not to be relied on.
 DISORDERED_PLDDT = 50
@@ -28,14 +29,6 @@ def _running_mean(values: NDArray, window: int) -> NDArray:
     return np.convolve(padded, np.full(window, 1 / window), "valid")
 
 
-def _long_runs(marked: NDArray[np.bool_], shortest: int) -> NDArray[np.bool_]:
-    spans = Domain.of(np.flatnonzero(marked)).spans
-    long = tuple((start, stop) for start, stop in spans if stop - start >= shortest)
-    kept = np.zeros(len(marked), bool)
-    kept[Domain(long).positions] = True
-    return kept
-
-
 def ordered_residues(chain: Chain) -> NDArray[np.bool_]:
     """A mask of the folded residues, by a rule of our own.
 
@@ -48,9 +41,9 @@ def ordered_residues(chain: Chain) -> NDArray[np.bool_]:
     in_contact[trace.first[tertiary]] = in_contact[trace.second[tertiary]] = True
     isolated = _running_mean(in_contact, _SHAPE_WINDOW) < _ISOLATED_SHARE
     coil = _running_mean(trace.kinds == LOOP, _SHAPE_WINDOW) > _COIL_SHARE
-    disordered = _long_runs(isolated & coil, _SHORTEST_ISOLATED_COIL)
+    disordered = long_runs(isolated & coil, _SHORTEST_ISOLATED_COIL)
     if chain.plddt is not None:
         plddt = _running_mean(chain.plddt, _PLDDT_WINDOW)
         doubtful = (plddt < DISORDERED_PLDDT) | (isolated & (plddt < CONFIDENT_PLDDT))
-        disordered |= _long_runs(doubtful, _SHORTEST_LOW_PLDDT)
-    return _long_runs(~disordered, _SHORTEST_ORDERED) if disordered.any() else ~disordered
+        disordered |= long_runs(doubtful, _SHORTEST_LOW_PLDDT)
+    return long_runs(~disordered, _SHORTEST_ORDERED) if disordered.any() else ~disordered

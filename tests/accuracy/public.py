@@ -6,7 +6,7 @@ import numpy as np
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.training.annotated_spectra import halves
-from tests.benchmarks import score_corrections, score_reads, score_spectra
+from tests.benchmarks import score_audit, score_corrections, score_reads, score_spectra
 from tests.benchmarks.score_architecture import TASKS
 from tests.benchmarks.score_gaps import cases_in, fill_figures, judge_case
 from tests.benchmarks.score_reads import Setting
@@ -32,8 +32,20 @@ def simulated_reads(product, data):
     return score_reads.simulated(Setting(data, count=21, cases=True))["both kinds"]
 
 
-def reads_of_a_relative(product, data):
-    return score_reads.foreign(Setting(data, count=9, cases=True))["relative: all three"]
+def reads_of_an_unrelated_protein(product, data):
+    return score_reads.unrelated(Setting(data, count=9, cases=True))["an unrelated protein's reads"]
+
+
+def germlines_corrected_by_reads(product, data):
+    return score_audit.corrected(data, from_germlines=True)["all"]
+
+
+def true_chains_corrected_by_reads(product, data):
+    return score_audit.corrected(data, from_germlines=False)["all"]
+
+
+def marks_in_real_assemblies(product, data):
+    return score_audit.assemblies(data)["all"]
 
 
 def spectra(product, data):

@@ -4,26 +4,29 @@
 
 Run         Cuts gaps from                          Gives
 real        four samples of `assembly`              their real reads, and nothing else
+loops       the CDRs of `assembly`'s antibodies     germlines, and a share of their real reads
 frameworks  the known residues of `peptide_cases`   a share of their real reads, and nothing else
 simulated   proteins of `families`                  simulated reads, and mostly 30 homologs
-foreign     the same                                homologs, and a relative's simulated reads
-mixed_up    therapeutic antibodies                  homologs, and another antibody's real reads
+unrelated   the same, but for antibodies            homologs, and trastuzumab's real reads
 
 The filler was fitted on `families`, and the simulated errors were measured on `peptide_cases`: tune
-on those. With `--cases`, `simulated` and `foreign` take the test cases' targets; never tune on
-them, or on `real`. I and L count as one.
+on those. With `--cases`, `simulated` and `unrelated` take the test cases' targets; never tune on
+them. Two constants that temper the reads were fitted on other cuts of the samples of `real` and
+`loops`. I and L count as one.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 
 import numpy as np
 
+from gapfill_gui.antibodies.annotation import annotate
+from gapfill_gui.antibodies.germlines import may_be_antibody
 from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, choose_spans, hide
-from gapfill_gui.evaluation.trials import SURE, Judgement, judge_fills
+from gapfill_gui.evaluation.trials import Judgement, judge_fills
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.formats.reads.files import load_reads
 from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
@@ -64,10 +67,11 @@ def first_fills(
     task: SimulatedScaffold,
     homologs: Sequence[Record] = (),
     chemistry: Chemistry | None = None,
+    germlines: bool = False,
     **evidence,
 ) -> list[Judgement]:
-    """Judge each hidden stretch, filled without germlines. `evidence` is `reads` or `spectra`."""
-    settings = FillSettings(chemistry=chemistry or Chemistry(), germlines=False)
+    """Judge each hidden stretch. `evidence` is `reads` or `spectra`."""
+    settings = FillSettings(chemistry=chemistry or Chemistry(), germlines=germlines)
     gaps = make_filler(settings, homologs, **evidence).fill(task.scaffold).gaps
     answers = task.answers.items()
     return [judge_fills(gaps[i].candidates, truth, isoleucine_apart=False) for i, truth in answers]
@@ -98,6 +102,21 @@ def real(setting: Setting) -> dict[str, Figures]:
                 judged["both kinds"] += found
                 if setting.baseline:
                     judged[f"{kind}, without reads"] += first_fills(task)
+    return _summary(judged)
+
+
+def loops(setting: Setting) -> dict[str, Figures]:
+    judged, rng = defaultdict(list), setting.rng
+    for sample in sorted((setting.data / "assembly").iterdir()):
+        chains = [each.residues[: each.v_end].upper() for each in read_truths(sample) if each.v_end]
+        every_read = [read for path in read_files(sample) if chains for read in load_reads(path)]
+        for share in (1, 0.2, 0.05)[: setting.count]:
+            reads = ReadEvidence([ReadSet.of([r for r in every_read if rng.random() < share])])
+            for chain, kind in product((Scaffold("", each) for each in chains), KINDS):
+                spans = [(cdr.start, cdr.stop) for cdr in annotate(chain).domains[0].cdrs]
+                found = first_fills(hide(chain, spans, kind, rng), germlines=True, reads=reads)
+                judged[f"{kind}, {share:4.0%} of the reads"] += found
+                judged["all"] += found
     return _summary(judged)
 
 
@@ -180,48 +199,28 @@ def _before_and_after(protein, homologs, reads, rng) -> list[tuple[Judgement, Ju
     return pairs
 
 
-def _is_sure(gap: Judgement) -> bool:
-    return (gap.probability or 0) >= SURE
-
-
 def _harm(pairs: Sequence[tuple[Judgement, Judgement]]) -> Figures:
     """What another protein's reads did to the first fills."""
-    changed = [before.fill != after.fill for before, after in pairs if _is_sure(before)]
-    made_sure = [after for before, after in pairs if _is_sure(after) and not _is_sure(before)]
+    shifts = [abs((after.probability or 0) - (before.probability or 0)) for before, after in pairs]
     return {
         "n": len(pairs),
-        "sure": len(changed),
-        "sure_changed": sum(changed),
-        "wrong_made_sure": sum(not gap.right for gap in made_sure),
+        "changed": sum(before.fill != after.fill for before, after in pairs),
+        "largest_shift": max(shifts),
     }
 
 
-def foreign(setting: Setting) -> dict[str, Figures]:
-    pairs, rng = defaultdict(list), setting.rng
-    for number, (protein, rest, profile, background) in enumerate(experiments(setting)):
-        label, rank = (("nearest of 300", 0), ("tenth nearest", 9), ("any", None))[number % 3]
-        relative = rest[rng.integers(len(rest)) if rank is None else rank].residues[:200]
-        reads = simulated_reads.sample(relative, relative, background, 30, profile, rng)
-        homologs = rest[10 : 10 + HOMOLOGS]
-        found = _before_and_after(protein, homologs, ReadEvidence(reads), rng)
-        pairs[label] += found
-        pairs["all three"] += found
-    return {f"relative: {label}": _harm(pairs[label]) for label in sorted(pairs)}
-
-
-def mixed_up(setting: Setting) -> dict[str, Figures]:
-    chains = simulated_reads.families(setting.data)["therapeutic_antibodies"][1::2]
+def unrelated(setting: Setting) -> dict[str, Figures]:
     pairs, rng = [], setting.rng
-    for case in cases_in(setting.data / "gaps/peptide_cases"):
-        reads = ReadEvidence([load_reads(case / "peptides.csv")])
-        for _ in range(setting.count // 2):
-            protein, *homologs = (chains[i] for i in rng.permutation(len(chains))[: 4 * HOMOLOGS])
-            pairs += _before_and_after(protein, homologs, reads, rng)
-    return {"another antibody's reads": _harm(pairs)}
+    strangers = [load_reads(path) for path in read_files(setting.data / "assembly/trastuzumab")]
+    evidence = ReadEvidence(strangers)
+    for protein, rest, _, _ in experiments(setting):
+        if not may_be_antibody(protein.residues):
+            pairs += _before_and_after(protein, rest[10 : 10 + HOMOLOGS], evidence, rng)
+    return {"an unrelated protein's reads": _harm(pairs)}
 
 
 # Each run with its usual count: of proteins, or of the times that the real proteins are cut.
-RUNS = {real: 3, frameworks: 1, simulated: 105, foreign: 105, mixed_up: 60}
+RUNS = {real: 3, loops: 3, frameworks: 1, simulated: 105, unrelated: 105}
 
 
 def main():

@@ -72,3 +72,33 @@ def test_true_fills_agree_with_the_cases_answers(data, kind):
     scaffolds = read_scaffolds(case / f"{kind}.fasta").items
     found = [fill for s in scaffolds for fill in true_fills(s, targets[s.name], Chemistry())]
     assert found == answers
+
+
+def test_two_whole_chains_are_aligned_and_their_differences_listed():
+    mine = "QMTQSPSSISASVGDRVTITCKASQDIDKYLNYWQQKPGKAPKLLIYNTGGNLQTGVFPSRFSG"
+    *rows, summary = compared(mine.replace("RVTI", "RTI").replace("KAPK", "KWPK"), [], [CHAIN])
+    assert [(r["position"], r["fill"], r["reference"], r["difference"]) for r in rows] == [
+        (1, "", "DI", "end"),
+        (9, "I", "L", "I or L"),
+        (17, "", "V", "deletion"),
+        (25, "D", "N", "amide or acid"),
+        (32, "YW", "WY", "same mass"),
+        (40, "W", "A", "substitution"),
+        (49, "GG", "N", "same mass"),
+        (57, "F", "", "insertion"),
+        (64, "", "SG", "end"),
+    ]
+    assert rows[2]["reference_position"] == 19 and rows[5]["note"] == "+115.042 Da"
+    assert "Differences: 9, of which only I or L: 1" in summary["note"]
+    assert "exact_match" not in summary
+
+
+def test_a_chain_with_no_gap_always_gets_a_verdict():
+    assert "66 of 66" in compared(CHAIN.residues, [], [CHAIN])[0]["note"]
+    assert "does not resemble" in compared(CHAIN.residues, [], [STRANGER])[0]["note"]
+
+
+def test_known_residues_that_differ_follow_the_gaps():
+    *_, difference, _, mean = compared(GAPPED.replace("PSRF", "PDRF"), [["SAQ"], ["NTN"]], [CHAIN])
+    assert (difference["position"], difference["fill"], difference["gap"]) == (60, "D", None)
+    assert mean["exact_match"] == 0.5

@@ -9,6 +9,7 @@ pytest.importorskip("torch")
 
 from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.common.perceptron import Perceptron
+from gapfill_gui.filling.evidence.reads import change_model
 from gapfill_gui.filling.evidence.spectra import cleavages
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.filling.mosaic.network import load_network
@@ -19,7 +20,7 @@ from gapfill_gui.sequences.alphabet import seen_codes
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.residues import spell
 from gapfill_gui.structures.types import Chain
-from gapfill_gui.training import reads, spectra
+from gapfill_gui.training import read_changes, reads, spectra, unusual
 from gapfill_gui.training.annotated_spectra import Identified
 from gapfill_gui.training.filler import fit as filler_fit
 from gapfill_gui.training.filler.examples import Family, examples
@@ -45,6 +46,25 @@ def test_the_model_of_reads_learns_to_follow_them(data, tmp_path, monkeypatch):
     monkeypatch.setattr(walk, "shipped_network", lambda: network)
     start = walk.ReadWalk.after(ReadIndex.of([read_set(tiled())]), [PROTEIN[:30]])
     assert spell(start.log_probabilities.argmax(axis=1)) == PROTEIN[30]
+
+
+def test_the_model_of_changes_learns_which_are_right(data, tmp_path):
+    read_changes.refit([data / "assembly/wigg1"], tmp_path / "changes.npz", draws=1)
+    network = Perceptron.load(
+        tmp_path / "changes.npz", change_model.MODEL_KIND, change_model.FEATURES
+    )
+    mends = change_model.Rewrite("MQLFVKTLTGKTLTLE", "W", "V", "EPSDTLENVKAKLQDK")
+    described = change_model.features(ReadIndex.of([read_set(tiled())]), [mends, mends.undone])
+    right, wrong = network(change_model.with_error_rate(described, 0.01))
+    assert right > wrong
+
+
+def test_the_model_of_unusual_residues_learns_to_doubt_a_changed_one(data, tmp_path):
+    unusual.refit(data, tmp_path / "unusual.npz", proteins=60)
+    network = Perceptron.load(tmp_path / "unusual.npz", unusual.MODEL_KIND, unusual.FEATURES)
+    aligned = MosaicFiller(GLOBINS, Chemistry()).align(beta_with("YPWT", "YCCT"))
+    logits = network(unusual.ColumnComparison(aligned).features())
+    assert logits[35] > np.quantile(logits, 0.9)
 
 
 def test_the_model_of_spectra_learns_true_bonds(tmp_path):

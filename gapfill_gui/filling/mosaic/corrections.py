@@ -11,9 +11,11 @@ import numpy as np
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.error_rates import ErrorRates
+from gapfill_gui.filling.flags import Audit, Flag
 from gapfill_gui.filling.mosaic.features import GapView
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.filling.mosaic.gap_model import GapModel, is_plain
+from gapfill_gui.filling.mosaic.unusual import ColumnComparison
 from gapfill_gui.filling.results import SUGGESTED_FROM, Correction
 from gapfill_gui.homologs.columns import Stretch, stretches
 from gapfill_gui.homologs.segments import Segments, tally
@@ -67,6 +69,22 @@ class _StretchCheck:
     def _change(self, start: int, stop: int, text: str, reason: str) -> Correction:
         return Correction(start + self._offset, stop + self._offset, text, 0, reason)
 
+    def unusual(self) -> Audit:
+        """The stretch's flags, and how many of its residues no homolog covers."""
+        compared, core = ColumnComparison(self._aligned), self._stretch.positions
+        flags = (
+            replace(flag, start=flag.start + self._offset, stop=flag.stop + self._offset)
+            for flag in compared.flags()
+            if flag.start in core
+        )
+        covered = compared.covered[self._columns][core.start : core.stop]
+        return Audit(flags=tuple(flags), unchecked=int((~covered).sum()))
+
+    def as_i_or_l(self, at: int) -> tuple[float, float]:
+        """The probabilities of an I and of an L at a position of the stretch."""
+        as_i, as_l = self._model(at, at + 1).probabilities(["I", "L"]).tolist()
+        return as_i, as_l
+
     def leucines(self, letters: str, progress: Progress) -> Iterator[_Suspect]:
         """Residues written with one of `letters` that the nearest homologs spell otherwise."""
         votes = tally(self._aligned.residues, self._aligned.nearness)[self._columns]
@@ -78,7 +96,7 @@ class _StretchCheck:
             if contrary <= _CONTRARY_SHARE * (for_i + for_l):
                 continue
             progress.check()
-            as_i, as_l = self._model(at, at + 1).probabilities(["I", "L"]).tolist()
+            as_i, as_l = self.as_i_or_l(at)
             to_i = written == "L" or (written == "J" and as_i >= as_l)
             letter, chance = ("I", as_i) if to_i else ("L", as_l)
             reason = f"Mass cannot tell I from L, and homologs have {letter} here"
@@ -182,21 +200,39 @@ def without_overlaps(corrections: Sequence[Correction]) -> tuple[Correction, ...
 
 def from_homologs(
     filler: MosaicFiller, scaffold: Scaffold, progress: Progress = UNWATCHED
-) -> tuple[Correction, ...]:
-    """The corrections that homologs suggest, left to right, none overlapping another.
+) -> Audit:
+    """The corrections that homologs suggest, none overlapping another, and what is unusual.
 
     I and L are exchanged only in a scaffold that uses one letter for both.
     """
     letters = "J" if {"I", "L"} <= set(scaffold.residues) else "IJL"
     blocks: list[_Suspect] = []
     leucines: list[_Suspect] = []
-    done = 0
+    flags: list[Flag] = []
+    done = unchecked = 0
     for stretch in stretches(scaffold):
         progress.report(done, len(scaffold.residues), "Checking the known residues")
         check = _StretchCheck(filler, stretch, done - stretch.core.start)
         blocks += check.blocks(progress)
         leucines += check.leucines(letters, progress)
-        done += len(stretch.core)
+        found = check.unusual()
+        flags += found.flags
+        done, unchecked = done + len(stretch.core), unchecked + found.unchecked
     judged = sorted(_judge_blocks(blocks, len(scaffold.residues)), key=lambda c: -c.probability)
     judged += _judge_leucines(leucines, scaffold.residues)
-    return without_overlaps([change for change in judged if change.probability >= SUGGESTED_FROM])
+    likely = [change for change in judged if change.probability >= SUGGESTED_FROM]
+    return Audit(without_overlaps(likely), tuple(flags), unchecked)
+
+
+def with_likelier_leucines(filler: MosaicFiller, scaffold: Scaffold) -> str:
+    """The known residues, with each J as the I or L that homologs make likelier."""
+    letters, done = list(scaffold.residues), 0
+    for stretch in stretches(scaffold):
+        offset, part = done - stretch.core.start, stretch.scaffold.residues
+        if open_places := [at for at in stretch.positions if part[at] == "J"]:
+            check = _StretchCheck(filler, stretch, offset)
+            for at in open_places:
+                as_i, as_l = check.as_i_or_l(at)
+                letters[at + offset] = "I" if as_i > as_l else "L"
+        done += len(stretch.core)
+    return "".join(letters)

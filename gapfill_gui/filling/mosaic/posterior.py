@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -74,6 +74,10 @@ def with_evidence(
     least_unlisted = LEAST_UNLISTED_SHARE * listed.unlisted / listed.total
     log_unlisted = np.log(max(1 - prior(fills).sum(), least_unlisted, 1e-12))
     scores, weighed = _weigh_in_turn(evidence, site_with, fills, prior.log(fills), log_unlisted)
+    notes = tuple(weights.note for weights in weighed.values() if weights.note)
+    if not any(weights.log_ratio.any() for weights in weighed.values()):
+        # Silent evidence changes nothing, not even how I and L are summed.
+        return replace(without_evidence(listed), notes=notes)
     shares = np.exp(_normalised(scores, log_unlisted))
 
     wanted = set(map(merge_isoleucine, asked))
@@ -84,7 +88,7 @@ def with_evidence(
         _ranked(spelled),
         max(1 - sum(spelled.values()), 0.0),
         {fills[row]: _support(weighed, row) for row in kept},
-        tuple(weights.note for weights in weighed.values() if weights.note),
+        notes,
         {
             fill: placed
             for weights in weighed.values()

@@ -10,6 +10,7 @@ from gapfill_gui.filling.flags import FlagKind
 from gapfill_gui.filling.results import SURE, ResidueSource
 from gapfill_gui.jobs.fill.audit import places, stretch_label
 from gapfill_gui.jobs.fill.cells import ResidueConfidence, ShownFill, Slot
+from gapfill_gui.jobs.fill.entry import Corrected
 from gapfill_gui.jobs.fill.intact_words import Verdict, mass_check
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent, slip_words, spell_fill
@@ -49,6 +50,7 @@ _RANKS = {kind: rank for rank, kind in enumerate(CheckKind)}
 _FLAG_KINDS = {
     None: CheckKind.MISREAD,
     FlagKind.DISPUTED: CheckKind.MISREAD,
+    FlagKind.D_OR_N: CheckKind.D_OR_N,
     FlagKind.UNCOVERED: CheckKind.NO_READS,
 }
 _INFERRED_LEUCINE = "I and L weigh the same, so the choice is inferred."
@@ -215,20 +217,29 @@ def _of_known_residues(review: Review) -> Iterator[Check]:
         if placed.modification.name == "Deamidated" and residues[placed.position] == "N":
             words = "Written as a deamidated N, which weighs what D does."
             yield _at_known(CheckKind.D_OR_N, review, placed.position, placed.position + 1, words)
+    rewritten = {}
     for each in entry.corrected:
         at = each.position
-        words = f"Corrected from {each.was or 'nothing'} ({percent(each.probability)})."
         if residues[at] in "IL":
             yield _at_known(CheckKind.I_OR_L, review, at, at + 1, _INFERRED_LEUCINE)
         if {each.was, residues[at]} == {"D", "N"}:
-            yield _at_known(CheckKind.D_OR_N, review, at, at + 1, words)
+            yield _at_known(CheckKind.D_OR_N, review, at, at + 1, _corrected_words(each))
         elif {each.was, residues[at]} - set("IJL"):
-            yield _at_known(CheckKind.CORRECTED, review, at, at + 1, words)
+            rewritten[at] = each
+    for run in _runs(rewritten):
+        words = _corrected_words(*(rewritten[at] for at in run))
+        yield _at_known(CheckKind.CORRECTED, review, run[0], run[-1] + 1, words)
     corrected = {each.position for each in entry.corrected}
     as_given = [residue for at, residue in enumerate(residues) if at not in corrected]
     if "I" not in as_given and as_given.count("L") >= _MANY_LEUCINES:
         words = "The scaffold has no I. If a de novo tool wrote it, any L may be an I."
         yield Check(CheckKind.I_OR_L, "every L", words)
+
+
+def _corrected_words(*run: Corrected) -> str:
+    # Where the length changed, each new residue remembers the whole of the old stretch.
+    was = run[0].was if len(run[0].was) > 1 else "".join(each.was for each in run)
+    return f"Corrected from {was or 'nothing'} ({percent(min(each.probability for each in run))})."
 
 
 def _of_audit(review: Review) -> Iterator[Check]:

@@ -12,7 +12,7 @@ from gapfill_gui.filling.intact import IntactMass
 from gapfill_gui.filling.results import Candidate, Correction
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import PlacedModification
-from gapfill_gui.sequences.residues import merge_isoleucine
+from gapfill_gui.sequences.residues import merge_isoleucine, shared_start
 from gapfill_gui.sequences.types import Gap, GapMass, Record, Scaffold
 
 # Of a mass that is worked out from residues.
@@ -268,8 +268,8 @@ def apply_corrections(entry: ScaffoldEntry, corrections: Iterable[Correction]) -
 def rewrite(entry: ScaffoldEntry, scaffold: Scaffold) -> ScaffoldEntry:
     """Take a retyped scaffold, keeping the decisions about its unchanged beginning and end."""
     old = entry.scaffold
-    head = _shared(old.residues, scaffold.residues)
-    tail = _shared(old.residues[head:][::-1], scaffold.residues[head:][::-1])
+    head = shared_start(old.residues, scaffold.residues)
+    tail = shared_start(old.residues[head:][::-1], scaffold.residues[head:][::-1])
     growth = len(scaffold.residues) - len(old.residues)
 
     def moved(position: int) -> int | None:
@@ -293,9 +293,3 @@ def rewrite(entry: ScaffoldEntry, scaffold: Scaffold) -> ScaffoldEntry:
             if (at := moved(each.position)) is not None
         ),
     )
-
-
-def _shared(first: str, second: str) -> int:
-    """How many letters two strings share at their beginning."""
-    differing = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differing, min(len(first), len(second)))

@@ -24,12 +24,10 @@ def read_depths(prepared: PreparedInputs, completed: Scaffold) -> list[int]:
     return depths
 
 
-def reads_across(
-    prepared: PreparedInputs, scaffold: Scaffold, fills: Sequence[str], index: int
-) -> "ReadStack":
-    """The reads that lie across one gap, given a fill for each."""
+def reads_under(prepared: PreparedInputs, chain: str, start: int, stop: int) -> "ReadStack":
+    """The reads that lie under some residues of a whole chain."""
     assert prepared.reads
-    return prepared.reads.stack(scaffold, fills, index)
+    return prepared.reads.stack(chain, start, stop)
 
 
 def spectra_across(

@@ -95,4 +95,4 @@ def audit_known_residues(
     """The corrections and flags of a filled scaffold, whichever method filled it."""
     from gapfill_gui.filling.audit import audit
 
-    return audit(result, default_filler(settings, homologs), reads, progress)
+    return audit(result, default_filler(settings, homologs, reads), reads, progress)

@@ -10,7 +10,7 @@ from gapfill_gui.filling.flags import Audit
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.exports.fills import comparison_table
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
-from gapfill_gui.jobs.fill.evidence_views import read_depths, reads_across, spectra_across
+from gapfill_gui.jobs.fill.evidence_views import read_depths, reads_under, spectra_across
 from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.jobs.fill.job import Correcting, fill_entries, fill_entry
 from gapfill_gui.jobs.fill.numbering import number_antibody
@@ -80,7 +80,7 @@ class Answers:
         self._numberings = lookup("", lambda scaffold, fills, _: number_antibody(scaffold, fills))
         self._depths = lookup("", step(read_depths))
         self._typed = lookup("Scoring your fill", step(_in_sample(PreparedInputs.rate)))
-        self.stacks = lookup("Stacking the reads", step(reads_across))
+        self.stacks = lookup("Stacking the reads", step(reads_under))
         self.spectra = lookup("Matching the spectra", step(spectra_across))
         self.comparisons = lookup(
             "Comparing with the reference", lambda review, _: comparison_table([review])

@@ -11,10 +11,12 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.jobs.fill.entry import rewrite
 from gapfill_gui.jobs.fill.reading import Role
 from gapfill_gui.sequences.notation import parse_scaffold, write_scaffold
+from gapfill_gui.sequences.words import without_words
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.exports import FillExports
 from gapfill_gui.ui.fill.opening import Opening
+from gapfill_gui.ui.fill.sequence.stepping import step_to_doubt
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.widgets.controls import Slot
@@ -110,6 +112,13 @@ class Commands:
         ]
         view("&Next gap", partial(edits.step, 1), "F3", when=has_gap)
         view("&Previous gap", partial(edits.step, -1), "Shift+F3", when=has_gap)
+        view(
+            "Next &doubtful place",
+            partial(step_to_doubt, session, 1),
+            "F8",
+            "An unsure gap, or known residues that are suspect, unusual or without reads",
+        )
+        view("Previous dou&btful place", partial(step_to_doubt, session, -1), "Shift+F8")
         self.classify = self._add(
             Menu.TOOLS,
             "C&lassify",
@@ -168,7 +177,8 @@ class Commands:
                 return
             notes: list[str] = []
             new = replace(
-                parse_scaffold(field.toPlainText(), old.name, notes), description=old.description
+                parse_scaffold(without_words(field.toPlainText()), old.name, notes),
+                description=old.description,
             )
             session.edit_entry(
                 "edit a scaffold", rewrite(entry, new), Selection(session.selection.entry)

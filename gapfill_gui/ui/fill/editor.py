@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from gapfill_gui.jobs.fill.checklist import Check, CheckKind
@@ -33,6 +33,8 @@ class Editor(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        # The evidence tab to go back to, while only the reads are on offer.
+        self._tab_for_gaps: QWidget | None = None
 
     def build(self, commands: Commands) -> Iterator[None]:
         """Make the parts one by one, from the outside in, so that the window can run between."""
@@ -93,12 +95,29 @@ class Editor(QWidget):
         checks = self.checklist.checks(review)
         title = f"Checklist ({len(checks)})" if checks else "Checklist"
         self.tabs.setTabText(self.tabs.indexOf(self.checklist), title)
-        about_gap = self.tabs.currentWidget() is self.fills and gap is not None
-        self._evidence_card.setVisible(about_gap)
-        for tabs in (self.tabs, self.evidence) if about_gap else (self.tabs,):
+        has_evidence = self._offer_evidence()
+        self._evidence_card.setVisible(has_evidence)
+        for tabs in (self.tabs, self.evidence) if has_evidence else (self.tabs,):
             page = tabs.currentWidget()
             assert isinstance(page, TabPage)
             page.refresh(review)
+
+    def _offer_evidence(self) -> bool:
+        """Offer all the evidence for a gap's fill, or the reads under known residues, if either."""
+        selection, page = self._session.selection, self.tabs.currentWidget()
+        reads_only = (
+            bool(self._session.document.inputs.reads)
+            and (selection.stretch is not None or selection.gap is None)
+            and page in (self.fills, self.corrections, self.checklist)
+        )
+        if reads_only != (self._tab_for_gaps is not None):
+            with QSignalBlocker(self.evidence):
+                wanted = self._tab_for_gaps or self.reads
+                self._tab_for_gaps = self.evidence.currentWidget() if reads_only else None
+                for other in (self.scores, self.homologs, self.spectra):
+                    self.evidence.setTabVisible(self.evidence.indexOf(other), not reads_only)
+                self.evidence.setCurrentWidget(wanted)
+        return reads_only or (page is self.fills and selection.gap is not None)
 
     def show_checklist(self) -> None:
         self.tabs.setCurrentWidget(self.checklist)

@@ -10,14 +10,14 @@ from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.filling.chemistry.rates import Rates
 from gapfill_gui.filling.chemistry.variants import ModificationPrior
 from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
+from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import GapSite
-from gapfill_gui.formats.reads.files import load_reads
-from gapfill_gui.formats.sequences.files import read_records, read_scaffolds
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.views import Agreement
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import VARIABLE_MODIFICATIONS
+from gapfill_gui.sequences.reads import Read, ReadSet
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Gap, GapMass, Record, Scaffold
 from tests.filling.evidence.samples import PROTEIN, cut, fill, first, read_set, tiled
@@ -102,20 +102,53 @@ def test_unrelated_reads_change_nothing():
         assert best == alone[0] and probability == pytest.approx(alone[1], abs=0.02)
 
 
-def test_a_relative_s_reads_neither_overturn_nor_convince():
-    relative = PROTEIN.replace("DTIEN", "DWIHN").replace("LIFAG", "LIYAG").replace("SDYN", "SDFN")
-    evidence = reads(tiled(relative.replace("VKTL", "VRTL")))
+def test_errors_in_the_scaffold_take_nothing_from_its_reads():
+    mutant = PROTEIN.replace("LIFAG", "LIYAG").replace("SDYN", "SDFN").replace("VKTL", "VRTL")
+    homologs = [Record(str(n), PROTEIN.replace("DTIEN", "DWIHN")[n:]) for n in range(6)]
+    right, wrong = (
+        first(fill(scaffold, reads(tiled()), homologs=homologs).gaps[0])
+        for scaffold in (cut((20, 26), kind=GapKind.LENGTH, protein=p) for p in (PROTEIN, mutant))
+    )
+    assert right[0] == wrong[0] == "DTLENV" and wrong[1] > right[1] - 0.05
+
+
+@pytest.mark.parametrize("lengths", [None, (6, 6)])
+def test_wrong_residues_beside_a_gap_do_not_part_it_from_its_reads(lengths):
+    scaffold = cut((20, 26), protein=PROTEIN.replace("EPSDTIENVKAK", "EPWDTIENVKFK"))
+    (gap,) = fill(replace(scaffold, gaps=(Gap(20, lengths),)), reads(tiled(size=14))).gaps
+    assert first(gap)[0] == "DTLENV" and first(gap)[1] > 0.6
+
+
+def test_reads_that_only_meet_fill_a_gap_of_unknown_length():
+    scaffold = replace(cut((20, 32)), gaps=(Gap(20),))
+    peptides = [*tiled(PROTEIN[:27], 14), *tiled(PROTEIN[27:], 14)]
+    assert first(fill(scaffold, reads(peptides)).gaps[0])[0] == merge_isoleucine(PROTEIN[20:32])
+
+
+def test_a_fill_counts_only_the_reads_that_agree_with_it():
+    evidence = reads(tiled() + 2 * ["EVEPSDTWENVKAK"])
+    filler = MosaicFiller([], Chemistry(), evidence=[evidence], germlines=False)
     scaffold = cut((20, 26), kind=GapKind.LENGTH)
-    homologs = [Record(str(n), PROTEIN[n:]) for n in range(6)]
-    assert first(fill(scaffold, evidence, homologs=homologs).gaps[0])[0] == "DTLENV"
-    assert first(fill(scaffold, evidence).gaps[0])[1] < 0.3
+    counts = [filler.rate(scaffold, 0, each).reads for each in ("DTIENV", "DTWENV", "DTFENV")]
+    assert counts == [11, 2, 0]
 
 
-def test_reads_that_misfit_one_gap_are_doubted_at_the_next():
-    scaffold = cut((20, 26), (44, 50), kind=GapKind.LENGTH)
-    own = first(fill(scaffold, reads(tiled())).gaps[1])
-    other = first(fill(scaffold, reads(tiled(PROTEIN.replace("DTIEN", "DN")))).gaps[1])
-    assert own[0] == other[0] and other[1] < 0.85 < own[1]
+@pytest.mark.parametrize(("amides", "expected"), [(0, "DTLEDV"), (4, "DTLENV")])
+def test_a_few_clear_reads_of_n_let_homologs_undo_deamidation(amides, expected):
+    acids = [p for size in range(9, 19) for p in tiled(PROTEIN.replace("ENV", "EDV"), size)]
+    evidence = reads(acids + [PROTEIN[17 + n : 31].replace("I", "L") for n in range(amides)])
+    homologs = [
+        Record("N", PROTEIN),
+        Record("N", PROTEIN[2:]),
+        Record("D", PROTEIN.replace("ENV", "EDV")[4:]),
+    ]
+    scaffold = cut((20, 26), kind=GapKind.LENGTH)
+    assert first(fill(scaffold, evidence, homologs=homologs).gaps[0])[0] == expected
+
+
+def test_a_read_that_its_tool_disbelieves_is_left_out():
+    junk = ReadEvidence([ReadSet.of([Read(PROTEIN[12:34], (0.02,) * 22)])])
+    assert first(fill(cut((20, 26), kind=GapKind.LENGTH), junk).gaps[0])[1] < 0.01
 
 
 def test_reads_that_do_not_fit_the_gap_say_what_they_spell():
@@ -140,7 +173,7 @@ def test_depth_counts_runs_of_six_matches(peptides, sequence):
 
 def test_the_stack_marks_each_kind_of_disagreement():
     evidence = reads(["EPSDTLEDVKAK", "EPSDTLEDVKAK", "VEPSTDLEGGVKAK", "SDTLENVWAKLQD"])
-    stack = evidence.stack(cut((21, 26)), ["TIENV"], 0)
+    stack = evidence.stack(PROTEIN, 21, 26)
     assert stack.sequence[stack.start : stack.stop] == "TIENV" and stack.total == 3
     marked = [
         [(r, stack.sequence[c], how) for r, c, how in zip(*fields, strict=True) if how != "same"]
@@ -155,35 +188,7 @@ def test_the_stack_marks_each_kind_of_disagreement():
     assert [read.copies for read in stack.reads] == [1, 2, 1]
 
 
-@pytest.mark.parametrize(
-    ("right", "wrong"), [("PSD", "SPD"), ("ENV", "EGGV"), ("FAG", "FWG"), ("DYN", "DN")]
-)
-def test_corrections_restore_the_sequence(right, wrong):
-    written = PROTEIN.replace(right, wrong)
-    (change,) = reads(tiled(size=16)).corrections(Scaffold("misread", written), [])
-    assert written[: change.start] + change.replacement + written[change.stop :] == PROTEIN
-    assert 0.6 <= change.probability < 1
-
-
-def test_deamidation_is_no_error_in_the_scaffold():
-    assert not reads(tiled(PROTEIN.replace("ENV", "EDV"))).corrections(WHOLE, [])
-
-
 def test_evidence_travels_to_a_worker():
     evidence = reads(tiled())
     depth = evidence.depth(WHOLE, [])
     assert pickle.loads(pickle.dumps(evidence)).depth(WHOLE, []) == depth and min(depth) > 0
-
-
-def test_real_reads_suggest_no_change_to_their_true_sequences(data):
-    for case in (data / "gaps/peptide_cases").iterdir():
-        evidence = ReadEvidence([load_reads(case / "peptides.csv")])
-        for record in read_records(case / "targets.fasta").items:
-            assert evidence.corrections(Scaffold(record.name, record.residues), []) == []
-
-
-def test_real_reads_of_another_antibody_make_nothing_sure(data):
-    cases = data / "gaps/peptide_cases"
-    evidence = ReadEvidence([load_reads(cases / "trastuzumab/peptides.csv")])
-    (scaffold,) = read_scaffolds(cases / "nanobody_nb6/length.fasta").items
-    assert all(first(gap)[1] < 0.1 for gap in fill(scaffold, evidence).gaps)

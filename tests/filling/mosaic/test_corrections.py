@@ -10,7 +10,7 @@ from tests.filling.globins import BETA, GLOBINS, beta_with
 
 
 def corrected(scaffold, homologs=GLOBINS):
-    changes = from_homologs(MosaicFiller(homologs, Chemistry()), scaffold)
+    changes = from_homologs(MosaicFiller(homologs, Chemistry()), scaffold).corrections
     return apply_corrections(ScaffoldEntry.of(scaffold), changes).scaffold.residues, changes
 
 

@@ -5,6 +5,7 @@ import pytest
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS, PROTON, WATER
+from tests.filling.evidence.samples import tiled
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -151,3 +152,34 @@ def test_the_ensemble_shows_the_terms_of_scores_and_no_probability(user, drop):
     assert sum(user.column(term)[0] for term in terms) == pytest.approx(user.column("score")[0])
     assert "not probabilities" in user.editor.fills.remainder.text()
     assert not user.editor.scores.grab().isNull()
+
+
+def test_reads_are_stacked_under_any_residue(user, drop):
+    drop(user.workspace, by_mass(UBIQUITIN, "EPSDT"))
+    drop(user.workspace, "\n".join(tiled(size=14)))
+    user.click_cell(50)
+    pileup = user.editor.reads.view.pileup
+    assert user.editor.reads.view.isVisible() and len(pileup.lines) > 10
+    assert (
+        UBIQUITIN[50] in pileup.sequence[pileup.start : pileup.stop] and "EDGR" in pileup.sequence
+    )
+    user.click_cell(18)
+    assert user.editor.scores.isVisible()
+
+
+def test_one_key_steps_through_the_doubtful_places_of_every_chain(user, drop):
+    first = by_mass(UBIQUITIN.replace("LIFAG", "LIWAG"), "EPSDT") + "XXX"
+    drop(user.workspace, f">first\n{first}\n>second\n{UBIQUITIN[40:]}\n")
+    drop(user.workspace, "\n".join(tiled(UBIQUITIN[:66], size=14)))
+    visited = []
+    for _ in range(6):
+        user.press("F8")
+        visited.append((user.session.selection.entry, user.editor.sequence.bar.title.text()))
+    assert visited == [
+        (0, "W45"), (0, "L67 to G76"), (0, "Gap 2"),
+        (1, "At the start"), (1, "L27 to G36"), (0, "At the start"),
+    ]  # fmt: skip
+    user.press("Shift+F8", times=2)
+    assert "No read holds" in user.editor.sequence.bar.hint.text()
+    user.show(user.editor.corrections)
+    assert "Still worth checking: 1 marked place" in user.editor.corrections.notice.text()

@@ -57,7 +57,7 @@ class Crossing:
 
     def contradiction(self, row: int) -> float:
         """How far the reads speak against a fill, in log-odds, beyond any usual misreading."""
-        return float((_UNEXPLAINED - self.log_odds[row]).clip(0).sum())
+        return float((_UNEXPLAINED - self.log_odds[row, : self.lengths[row]]).clip(0).sum())
 
     def confirmed(self, row: int, anywhere: bool) -> NDArray[np.bool_]:
         """The residues that reads confirm: those that lead on from the flank, or any."""

@@ -58,21 +58,23 @@ class Extension:
     """What the reads spell from one flank, in the direction of the walk.
 
     `fills` meet the gap's length and mass, and `sure` is one that is more likely than not, if any
-    is. `partials` are as far as the reads lead, each with a score.
+    is. `partials` are as far as the reads lead, each with a score, and `firm` is the longest of
+    them that is more likely than not.
     """
 
     sure: str = ""
+    firm: str = ""
     fills: list[str] = field(default_factory=list)
     partials: dict[str, float] = field(default_factory=dict)
 
     def best_partials(self) -> list[str]:
-        """The best few partial fills; the best also without its weak end; and the empty one."""
+        """The best few partial fills; the best without its weak end; the firm one; and none."""
         chosen: list[str] = []
         for partial in sorted(self.partials, key=lambda partial: -self.partials[partial]):
             if len(chosen) < _PARTIALS and not any(other.startswith(partial) for other in chosen):
                 chosen.append(partial)
         shorter = [partial[:-cut] for partial in chosen[:1] for cut in _TRIMMED]
-        return list(dict.fromkeys([*chosen, *shorter, ""]))
+        return list(dict.fromkeys([*chosen, *shorter, self.firm, ""]))
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,8 @@ class Proposer:
             finished = self._finished(texts, beam.remaining, goal)
             found.fills += filter(None, finished)
             found.partials |= beam.partials(texts)
+            if texts[0] in found.partials and beam.scores[0] > _LOG_SURE:
+                found.firm = texts[0]
             if self._open_ended:
                 if len(goal) == _ARRIVAL and goal in texts[0][:-_OVERSHOOT]:
                     break
@@ -172,20 +176,22 @@ class Proposer:
 
     def join(self, starts: Sequence[str], ends: Sequence[str]) -> list[str]:
         """The likeliest fills with one of `starts` and one of `ends`, either of which may be ""."""
+        pairs = [(start, end) for start, end in product(starts, ends) if start or end]
         groups = [
             self._fitting([start + middle + end for middle in self._middles(start, end)])
-            for start, end in product(starts, ends)
-            if start or end
+            for start, end in pairs
         ]
+        # The reads of a single protease meet end to end, however unlikely homologs find that.
+        abutting = self._fitting([start + end for start, end in pairs if start and end])
         if not any(groups):
-            return []
+            return abutting
         share = _MOST_JOINED // len([group for group in groups if group])
         groups = [group[:share] for group in groups]
         fills = [fill for group in groups for fill in group]
         priors = dict(zip(fills, self._site.log_prior(fills), strict=True))
         first, *others = (sorted(group, key=lambda fill: -priors[fill]) for group in groups)
         kept = (fill for group in others for fill in group[:_KEPT_OF_OTHER_JOINS])
-        return [*first[:_KEPT_OF_FIRST_JOIN], *kept]
+        return [*first[:_KEPT_OF_FIRST_JOIN], *kept, *abutting]
 
     def _middles(self, start: str, end: str) -> list[str]:
         """What the listed fills hold between such ends, then what the mass or length allows."""

@@ -4,9 +4,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from gapfill_gui.filling.flags import FlagKind
 from gapfill_gui.jobs.fill.cells import GUESS_BELOW, ResidueConfidence
 from gapfill_gui.ui.fill.look import Look, width_of, write
-from gapfill_gui.ui.fill.sequence.painter import wave
+from gapfill_gui.ui.fill.sequence.painter import paint_flag, wave
 from gapfill_gui.ui.widgets.text import tooltip
 
 _MEANINGS = (
@@ -16,8 +17,11 @@ _MEANINGS = (
     f"Guessed: with no evidence, or a probability under {GUESS_BELOW:.0%}.\n"
     "Not accepted: the best fill of a gap that is still open.\n"
     "Suspect: a known residue that may be misread; click it.\n"
+    "Worth checking: unusual beside germlines or homologs, or disputed by reads.\n"
+    "No read: none of your reads holds it. F8 steps through all the doubtful places.\n"
     "Bars: conservation under known residues, probability under filled ones."
 )
+_FLAGS = {"Worth checking": FlagKind.UNUSUAL, "No read": FlagKind.UNCOVERED}
 
 
 def paint_legend(painter: QPainter, look: Look, width: float) -> None:
@@ -27,8 +31,9 @@ def paint_legend(painter: QPainter, look: Look, width: float) -> None:
         *(confidence.capitalize() for confidence in ResidueConfidence),
         "Not accepted",
         "Suspect",
+        *_FLAGS,
     )
-    for name in (*names, "Conservation, or probability in a gap"):
+    for name in (*names, "Conservation or probability"):
         cell = QRectF(left, 1, look.cell + 2, look.line - 3)
         words = QRectF(cell.right() + 5, cell.top(), width_of(name, look.small), cell.height())
         if words.right() > width:
@@ -45,6 +50,8 @@ def paint_legend(painter: QPainter, look: Look, width: float) -> None:
             for step, share in enumerate((0.3, 0.6, 0.45)):
                 bar = QRectF(cell.left() + 4 * step, cell.bottom() - 3, 3, -share * cell.height())
                 painter.fillRect(bar.normalized(), colors.tint(colors.muted, 0.45))
+        if name in _FLAGS:
+            paint_flag(painter, colors, cell, _FLAGS[name])
         if name == "Suspect":
             painter.save()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from gapfill_gui.filling.flags import FlagKind
 from gapfill_gui.jobs.fill.cells import ChainCells, ResidueConfidence, Slot
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 from gapfill_gui.ui.fill.sequence.tracks import Tracks
+from gapfill_gui.ui.theme import Colors
 
 BLOCK = 10
 
@@ -225,7 +227,10 @@ class SequencePainter:
                 write(painter, area, text, look.colors.muted, look.small, RIGHT)
 
     def _paint_marks(self, painter: QPainter, cells: range) -> None:
-        """A wave under suspect stretches, dots under unordered ones, a spot on modifications."""
+        """A wave under suspect stretches, and the marks of flagged ones.
+
+        Unordered stretches have dots under them, and modifications a spot.
+        """
         colors = self.look.colors
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         first, last = self.layout.position(cells.start), self.layout.position(cells.stop)
@@ -234,6 +239,10 @@ class SequencePainter:
             if suspect.start <= last and suspect.stop >= first:
                 for box in self._boxes(cells, *self.cells_of(suspect.start, suspect.stop)):
                     painter.drawPolyline(wave(box))
+        for flag in self.tracks.flags:
+            if flag.start <= last and flag.stop >= first:
+                for box in self._boxes(cells, *self.cells_of(flag.start, flag.stop)):
+                    paint_flag(painter, colors, box, flag.kind)
         painter.setPen(QPen(colors.muted, 1.4, Qt.PenStyle.DotLine))
         for span in self.layout.scaffold.unordered:
             for box in self._boxes(cells, *self.cells_of(*span)):
@@ -269,6 +278,18 @@ class SequencePainter:
                 area = QRectF(centre - width / 2, line.top(), width, line.height())
                 if not any(area.intersects(label) for label in taken):
                     write(painter, area, number, muted, look.small, CENTRE)
+
+
+def paint_flag(painter: QPainter, colors: Colors, box: QRectF, kind: FlagKind) -> None:
+    """A bracket over residues that no read holds, and a thick line under those worth checking."""
+    box = box.adjusted(1, 0.5, -1, -1)
+    if kind is FlagKind.UNCOVERED:
+        painter.setPen(QPen(colors.muted, 1.2))
+        drop = QPointF(0, 4)
+        left, right = box.topLeft(), box.topRight()
+        painter.drawPolyline([left + drop, left, right, right + drop])
+    else:
+        painter.fillRect(QRectF(box.left(), box.bottom(), box.width(), 2.5), colors.warning)
 
 
 def wave(box: QRectF) -> list[QPointF]:

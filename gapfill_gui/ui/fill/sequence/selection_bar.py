@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.filling.results import Correction
+from gapfill_gui.jobs.fill.audit import stretch_label
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.gap_text import parse_gap, write_gap
 from gapfill_gui.sequences.types import Gap
@@ -111,7 +112,8 @@ class SelectionBar(QWidget):
         if self._suspect:
             self.hint.setText(suggestion(scaffold, self._suspect))
         else:
-            self.hint.setText(_FORMS if stretch else _HOW)
+            reasons = ". ".join(f.reason for f in tracks.flags if (f.start, f.stop) == stretch)
+            self.hint.setText(reasons or (_FORMS if stretch else _HOW))
         # What the user is typing stays while results arrive.
         if self._shown != (selection.entry, stretch, gap):
             self._shown = selection.entry, stretch, gap
@@ -126,13 +128,9 @@ class SelectionBar(QWidget):
         if not selection.stretch:
             return "" if selection.gap is None else f"Gap {selection.gap + 1}"
         start, stop = selection.stretch
-
-        def residue(position: int) -> str:
-            return f"{layout.scaffold.residues[position]}{layout.cell(position) + 1}"
-
-        if start == stop:
-            return f"After {residue(start - 1)}" if start else "At the start"
-        return residue(start) if stop - start == 1 else f"{residue(start)} to {residue(stop - 1)}"
+        if start < stop:
+            return stretch_label(layout, start, stop)
+        return f"After {stretch_label(layout, start - 1, start)}" if start else "At the start"
 
     def _mark_by_mass(self) -> None:
         if gap := self._edits.proposed_gap():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from gapfill_gui.filling.flags import Flag
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.cells import ChainCells, Slot
 from gapfill_gui.jobs.fill.entry import Corrected
@@ -24,6 +25,7 @@ class Tracks:
     corrected: Sequence[Corrected] = ()
     suspects: Sequence[Correction] = ()
     numbering: Numbering = field(default_factory=Numbering)
+    flags: Sequence[Flag] = ()
 
     @classmethod
     def of(
@@ -39,6 +41,7 @@ class Tracks:
             review.entry.corrected,
             review.audit.corrections if review.audit else (),
             numbering or Numbering(),
+            review.flags,
         )
 
 
@@ -95,6 +98,7 @@ def _of_known(layout: ChainCells, tracks: Tracks, cell: int) -> list[str]:
         for each in tracks.corrected
         if each.position == position
     ]
+    facts += [flag.reason for flag in tracks.flags if flag.start <= position < flag.stop]
     return facts + [
         suggestion(scaffold, c) for c in tracks.suspects if c.start <= position < c.stop
     ]

@@ -14,6 +14,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from gapfill_gui.filling.completion import complete
+from gapfill_gui.filling.flags import Flag, FlagKind
+from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.cells import ChainCells
 from gapfill_gui.jobs.fill.entry import around_residues, piece
 from gapfill_gui.sequences.notation import write_scaffold
@@ -163,7 +165,10 @@ class SequenceView(QAbstractScrollArea):
         box, position = drawing.box(cell, cell + 1), layout.position(cell)
         slot = layout.slot_at(cell)
         boundary = position + (not slot and point.x() > box.center().x())
-        suspect = next((c for c in drawing.tracks.suspects if c.start <= position < c.stop), None)
+        # A stretch without reads may be most of the chain, and is not selected whole by a click.
+        flags = (flag for flag in drawing.tracks.flags if flag.kind is not FlagKind.UNCOVERED)
+        marked: list[Correction | Flag] = [*drawing.tracks.suspects, *flags]
+        suspect = next((each for each in marked if each.start <= position < each.stop), None)
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._move_caret(boundary, extend=True)
         elif slot and point.x() <= box.right() + drawing.look.cell:

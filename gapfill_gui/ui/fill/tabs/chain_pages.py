@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QPlainTextEdit
 
 from gapfill_gui.common.tables import Column, Table
+from gapfill_gui.filling.flags import Audit
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import Chance
@@ -14,7 +15,7 @@ from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.widgets.controls import Slot, button, column, row
 from gapfill_gui.ui.widgets.table_view import TableView
-from gapfill_gui.ui.widgets.text import ElidedLabel
+from gapfill_gui.ui.widgets.text import ElidedLabel, counted
 
 _CORRECTION_COLUMNS = (
     Column("residue", "Residue"),
@@ -23,6 +24,17 @@ _CORRECTION_COLUMNS = (
     Column("probability", "Probability", ".1%"),
     Column("reason", "Reason"),
 )
+
+
+def _without_corrections(audit: Audit | None) -> str:
+    """That nothing is suggested is an all-clear only if every residue was checked, and passed."""
+    words = ["No correction is suggested."]
+    if audit and audit.flags:
+        words.append(f"Still worth checking: {counted(len(audit.flags), 'marked place')} (F8).")
+    if audit and audit.unchecked:
+        count = counted(audit.unchecked, "known residue")
+        words.append(f"No read, homolog or germline bears on {count}: add some to check those.")
+    return " ".join(words)
 
 
 class CorrectionsPage(TabPage):
@@ -51,7 +63,7 @@ class CorrectionsPage(TabPage):
         if self.waits_for_fills(review) or self.waits_for(reply, "Checking the known residues…"):
             return
         if not reply.answer or not reply.answer.corrections:
-            self.say("Neither homologs nor reads suggest that a known residue was misread.")
+            self.say(_without_corrections(reply.answer))
             return
         self._suspects, residues = reply.answer.corrections, review.entry.scaffold.residues
         rows = [
@@ -107,10 +119,12 @@ class ReferencePage(TabPage):
         reference, result = review.entry.reference, self._result
         self.remove_button.setEnabled(reference is not None)
         self.words.setText(
-            f"Accepted or first fills, against {reference.name}" if reference else "No reference"
+            f"With its accepted or first fills, against {reference.name}"
+            if reference
+            else "No reference"
         )
         if not reference:
-            result.say("If the true sequence is known, open it to see how near the fills come.")
+            result.say("Open the true sequence, or another tool's, to list where this one differs.")
         elif not result.waits_for_fills(review):
             reply = self.session.answers.comparisons.ask(review)
             if not result.waits_for(reply, "Comparing…") and reply.answer:

@@ -154,20 +154,41 @@ class HomologsPage(TabPage):
 
 
 class ReadsPage(EvidencePage):
+    """The one kind of evidence that is also shown for known residues."""
+
     def __init__(self, session: Session) -> None:
         self.view = PileupView("reads")
         self.words = ElidedLabel(role="muted")
         super().__init__(session, column(self.view, self.words, spacing=4))
 
+    def refresh(self, review: Review) -> None:
+        """Under the selected residues, or the two beside a caret; or else under the gap's fill."""
+        layout, selection = review.layout, self.session.selection
+        if selection.stretch:
+            start, stop = selection.stretch
+            if start == stop:
+                start, stop = max(start - 1, 0), min(stop + 1, len(layout.scaffold.residues))
+            self._show_stack(layout.letters, layout.cell(start), layout.cell(stop - 1) + 1)
+        elif selection.gap is None:
+            self.say("Click any residue to see the reads under it.")
+        else:
+            super().refresh(review)
+
     def show_evidence(self, review: Review, index: int, found: GapResult, fill: Candidate) -> None:
-        if not self.session.document.inputs.reads:
-            self.say("Drop a de novo tool's output, or paste reads, to see those across this gap.")
+        letters, slot = review.layout.letters, review.layout.slots[index]
+        chain = letters[: slot.start] + fill.sequence + letters[slot.stop :]
+        self._show_stack(chain, slot.start, slot.start + len(fill.sequence))
+
+    def _show_stack(self, chain: str, start: int, stop: int) -> None:
+        inputs = self.session.document.inputs
+        if not inputs.reads:
+            self.say("Drop a de novo tool's output, or paste reads, to see those that lie here.")
             return
-        reply = self.session.answers.stacks.ask(*self.question(review, index, fill))
+        reply = self.session.answers.stacks.ask(inputs, chain, start, stop)
         if self.waits_for(reply, "Stacking the reads…") or not (stack := reply.answer):
             return
         if not stack.reads:
-            self.say("No read lies across this fill.")
+            self.say("No read lies here.")
             return
         self.view.set_pileup(read_pileup(stack))
         part = f"{len(stack.reads):,} of " if len(stack.reads) < stack.total else ""

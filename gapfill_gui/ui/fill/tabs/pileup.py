@@ -1,4 +1,4 @@
-"""Homologs or reads, aligned under a gap's fill and its flanks."""
+"""Homologs or reads, aligned under a stretch and its flanks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Pileup:
-    """Lines under `sequence`, whose columns from `start` to before `stop` are the gap's."""
+    """Lines under `sequence`, whose columns from `start` to before `stop` are selected."""
 
     sequence: str
     start: int
@@ -124,7 +124,7 @@ class PileupView(QAbstractScrollArea):
         return self._look.line - 3
 
     def _fit(self) -> None:
-        """Keep the gap in the middle."""
+        """Keep the selected columns in the middle."""
         pileup, across, down = self.pileup, self.horizontalScrollBar(), self.verticalScrollBar()
         columns = max(1, int((self.viewport().width() - self._left) // self._look.cell))
         rows = max(1, self.viewport().height() // self._step - 1)
