@@ -45,8 +45,8 @@ def test_a_word_is_asked_about_and_can_be_left_out(word, layout):
 
 
 def test_a_hyphen_is_no_gap_where_gaps_are_written_otherwise():
-    assert asked(f"{GAPPED}-ALFA").subject == "-ALFA"
-    assert read(f"{GAPPED.replace('X', '-')}-ALFA")[0][1] == f"{GAPPED}XALFA"
+    assert asked(f"{GAPPED}-SNAC").subject == "-SNAC"
+    assert read(f"{GAPPED.replace('X', '-')}-SNAC")[0][1] == f"{GAPPED}XSNAC"
 
 
 def test_a_placeholder_among_sequences_is_none():
