@@ -192,10 +192,16 @@ def simulated(setting: Setting) -> dict[str, Figures]:
 
 
 def _before_and_after(protein, homologs, reads, rng) -> list[tuple[Judgement, Judgement]]:
+    """Any reads tell the sample's chemistry, such as its alkylation, so both fillers get that."""
+    fillers = [make_filler(FillSettings(), homologs, each) for each in (None, reads)]
     pairs = []
     for _, task in tasks(Scaffold(protein.name, protein.residues), rng):
-        before, after = first_fills(task, homologs), first_fills(task, homologs, reads=reads)
-        pairs += zip(before, after, strict=True)
+        sample = fillers[1].infer_chemistry([task.scaffold])
+        results = [filler.for_sample(sample).fill(task.scaffold) for filler in fillers]
+        pairs += [
+            tuple(judge_fills(each.gaps[i].candidates, truth, False) for each in results)
+            for i, truth in task.answers.items()
+        ]
     return pairs
 
 
