@@ -11,11 +11,12 @@ from gapfill_gui.filling.results import (
 from gapfill_gui.jobs.exports.checklist import checklist_table
 from gapfill_gui.jobs.exports.fill_sequences import alternatives_fasta, completed_fasta
 from gapfill_gui.jobs.fill.checklist import checklist, folded
-from gapfill_gui.jobs.fill.entry import ScaffoldEntry, apply_corrections
+from gapfill_gui.jobs.fill.entry import Assembled, ScaffoldEntry, apply_corrections, mark_gap
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import PlacedModification, read_modification
 from gapfill_gui.sequences.notation import parse_scaffold
+from gapfill_gui.sequences.types import Gap
 
 READ, HOMOLOG = ResidueSource.READS, ResidueSource.HOMOLOGS
 CLEAN = Audit()
@@ -76,6 +77,19 @@ def test_corrected_residues_are_listed_at_their_places_in_the_filled_chain():
     assert lines(reviewed("MXXKLDGW", [fill("GS")], corrections=changes)) == [
         ("D or N", "N6"),
         ("corrected", "A7"),
+        ("I or L", "I5"),
+    ]
+
+
+def test_assembled_leucines_and_unsure_residues_are_listed_wherever_edits_move_them():
+    chances = 0.99, 0.99, 0.99, 0.95, 0.8, 0.99, 0.6
+    assembled = tuple(Assembled(*each) for each in enumerate(chances))
+    entry = replace(ScaffoldEntry.of(parse_scaffold("MLKIDAW", "s")), assembled=assembled)
+    entry = mark_gap(entry, Gap(1, (3, 3)), stop=3)
+    assert lines(Review(entry, Chemistry()).with_audit(CLEAN)) == [
+        ("open gap", "gap 1"),
+        ("may be misread", "W8"),
+        ("D or N", "D6"),
         ("I or L", "I5"),
     ]
 

@@ -77,7 +77,12 @@ def checklist(review: Review, best: bool = True) -> list[Check]:
 
     Without `best`, the chain goes out with its accepted fills alone.
     """
-    checks = [*_of_known_residues(review), *_of_audit(review), *_of_intact_mass(review)]
+    checks = [
+        *_of_known_residues(review),
+        *_of_assembly(review),
+        *_of_audit(review),
+        *_of_intact_mass(review),
+    ]
     for slot in review.layout.slots:
         if slot.fill and (best or slot.fill.accepted):
             checks += [*_of_fill(review, slot, slot.fill), *_of_residues(review, slot, slot.fill)]
@@ -229,8 +234,8 @@ def _of_known_residues(review: Review) -> Iterator[Check]:
     for run in _runs(rewritten):
         words = _corrected_words(*(rewritten[at] for at in run))
         yield _at_known(CheckKind.CORRECTED, review, run[0], run[-1] + 1, words)
-    corrected = {each.position for each in entry.corrected}
-    as_given = [residue for at, residue in enumerate(residues) if at not in corrected]
+    ours = {each.position for each in entry.corrected} | {each.position for each in entry.assembled}
+    as_given = [residue for at, residue in enumerate(residues) if at not in ours]
     if "I" not in as_given and as_given.count("L") >= _MANY_LEUCINES:
         words = "The scaffold has no I. If a de novo tool wrote it, any L may be an I."
         yield Check(CheckKind.I_OR_L, "every L", words)
@@ -240,6 +245,19 @@ def _corrected_words(*run: Corrected) -> str:
     # Where the length changed, each new residue remembers the whole of the old stretch.
     was = run[0].was if len(run[0].was) > 1 else "".join(each.was for each in run)
     return f"Corrected from {was or 'nothing'} ({percent(min(each.probability for each in run))})."
+
+
+def _of_assembly(review: Review) -> Iterator[Check]:
+    for each in review.entry.assembled:
+        span = each.position, each.position + 1
+        words = f"Assembled with a probability of {percent(each.probability)}."
+        residue = review.scaffold.residues[each.position]
+        if residue in "IL":
+            doubt = "" if each.probability >= SURE else f" {words}"
+            yield _at_known(CheckKind.I_OR_L, review, *span, _INFERRED_LEUCINE + doubt)
+        elif each.probability < SURE:
+            kind = CheckKind.D_OR_N if residue in "DN" else CheckKind.MISREAD
+            yield _at_known(kind, review, *span, words)
 
 
 def _of_audit(review: Review) -> Iterator[Check]:

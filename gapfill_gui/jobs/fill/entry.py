@@ -4,8 +4,9 @@ Every edit returns a new `ScaffoldEntry`. Positions count known residues from 0;
 at their end.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.intact import IntactMass
@@ -35,10 +36,12 @@ class GapState:
     """The user's decisions about one gap.
 
     `replaced` is what stood in the gap's place before it was marked, for putting back.
+    `assembled` are the fills that an assembly ranked for it.
     """
 
     accepted: Accepted | None = None
     replaced: Scaffold | None = None
+    assembled: tuple[Candidate, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,17 @@ class Corrected:
     position: int
     was: str
     probability: float
+
+
+@dataclass(frozen=True)
+class Assembled:
+    """A known residue that an assembly wrote, and the chance that it is right, I and L apart."""
+
+    position: int
+    probability: float
+
+
+Noted = TypeVar("Noted", bound=Corrected | Assembled)
 
 
 @dataclass(frozen=True)
@@ -63,6 +77,7 @@ class ScaffoldEntry:
     note: str = ""
     reference: Record | None = None
     intact: IntactMass | None = None
+    assembled: tuple[Assembled, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.states) != len(self.scaffold.gaps):
@@ -133,6 +148,13 @@ def _joined(first: Scaffold, second: Scaffold) -> Scaffold:
     )
 
 
+def _following(notes: Iterable[Noted], moved: Callable[[int], int | None]) -> tuple[Noted, ...]:
+    """Notes on known residues at their new positions, less those whose residues have gone."""
+    return tuple(
+        replace(each, position=at) for each in notes if (at := moved(each.position)) is not None
+    )
+
+
 def _splice(
     entry: ScaffoldEntry, start: Point, stop: Point, middle: ScaffoldEntry
 ) -> ScaffoldEntry:
@@ -140,19 +162,20 @@ def _splice(
     head = piece(scaffold, Point(0, 0), start)
     tail = piece(scaffold, stop, Point(len(scaffold.residues), len(scaffold.gaps)))
     growth = len(middle.scaffold.residues) - (stop.residues - start.residues)
+
+    def spliced(outer: Iterable[Noted], inner: Iterable[Noted]) -> tuple[Noted, ...]:
+        return (
+            *_following(outer, lambda at: at if at < start.residues else None),
+            *_following(inner, lambda at: at + start.residues),
+            *_following(outer, lambda at: at + growth if at >= stop.residues else None),
+        )
+
     return replace(
         entry,
         scaffold=_joined(_joined(head, middle.scaffold), tail),
         states=(*entry.states[: start.gaps], *middle.states, *entry.states[stop.gaps :]),
-        corrected=(
-            *(each for each in entry.corrected if each.position < start.residues),
-            *(replace(each, position=each.position + start.residues) for each in middle.corrected),
-            *(
-                replace(each, position=each.position + growth)
-                for each in entry.corrected
-                if each.position >= stop.residues
-            ),
-        ),
+        corrected=spliced(entry.corrected, middle.corrected),
+        assembled=spliced(entry.assembled, middle.assembled),
     )
 
 
@@ -203,13 +226,14 @@ def mark_gap(entry: ScaffoldEntry, gap: Gap, stop: int) -> ScaffoldEntry:
 
 
 def edit_gap(entry: ScaffoldEntry, gap_index: int, gap: Gap) -> ScaffoldEntry:
-    """Give a gap another length or mass. Its accepted fill answered the old question, and goes."""
+    """Give a gap another length or mass. Its fills answered the old question, and go."""
     gaps = list(entry.scaffold.gaps)
     if gaps[gap_index] == gap:
         return entry
     gaps[gap_index] = gap
-    edited = replace(entry, scaffold=replace(entry.scaffold, gaps=tuple(gaps)))
-    return accept(edited, {gap_index: None})
+    states = list(entry.states)
+    states[gap_index] = GapState(replaced=states[gap_index].replaced)
+    return replace(entry, scaffold=replace(entry.scaffold, gaps=tuple(gaps)), states=tuple(states))
 
 
 def remove_gap(entry: ScaffoldEntry, gap_index: int) -> ScaffoldEntry:
@@ -287,9 +311,6 @@ def rewrite(entry: ScaffoldEntry, scaffold: Scaffold) -> ScaffoldEntry:
         states=tuple(
             kept.get((gap.position, gap.lengths, gap.mass), GapState()) for gap in scaffold.gaps
         ),
-        corrected=tuple(
-            replace(each, position=at)
-            for each in entry.corrected
-            if (at := moved(each.position)) is not None
-        ),
+        corrected=_following(entry.corrected, moved),
+        assembled=_following(entry.assembled, moved),
     )

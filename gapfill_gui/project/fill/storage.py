@@ -31,6 +31,7 @@ def _is_sound(entry: ScaffoldEntry) -> bool:
     gaps = [gap.position for gap in scaffold.gaps]
     places = [each.position for each in scaffold.modifications]
     places += [each.position for each in entry.corrected]
+    places += [each.position for each in entry.assembled]
     letters = scaffold.residues + "".join(fill.sequence for fill in entry.fills if fill)
     return (
         set(letters) <= MONOISOTOPIC_MASS.keys()
