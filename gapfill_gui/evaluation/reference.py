@@ -148,8 +148,8 @@ def _difference_rows(comparison: Comparison) -> list[_Row]:
     ]
     leucines = sum(each.kind is DifferenceKind.LEUCINE for each in differences)
     words = (
-        f"Against {reference.name}: {found.identical:,} of {found.aligned:,} aligned residues are "
-        f"identical. Differences: {len(differences):,}, of which only I or L: {leucines:,}."
+        f"{found.identical:,} of {found.aligned:,} aligned residues are identical. Differences: "
+        f"{len(differences):,}, of which only I or L: {leucines:,}. Reference: {reference.name}"
     )
     return [*rows, {**named, "note": words}]
 

@@ -65,7 +65,8 @@ def _with_reads(
     of_reads = _within(checked.corrections, len(scaffold.residues))
     unusual = [
         flag
-        for flag in filter(is_unsettled, of_homologs.flags)
+        for flag in of_homologs.flags
+        if flag.kind is FlagKind.I_OR_L or is_unsettled(flag)
         if not of_reads[flag.start : flag.stop].any()
     ]
     uncovered, gaps = checked.depth == 0, [gap.position for gap in scaffold.gaps]

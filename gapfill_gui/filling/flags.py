@@ -12,6 +12,7 @@ class FlagKind(StrEnum):
     UNCOVERED = "no read"
     DISPUTED = "disputed by reads"
     D_OR_N = "D or N"
+    I_OR_L = "I or L"
     UNUSUAL = "unusual"
 
 

@@ -129,6 +129,13 @@ def test_a_germline_with_a_mutated_cdr_is_not_unusual():
     assert not audited(KAPPA.replace("QSISSY", "QDISNY"))[0].flags
 
 
+@pytest.mark.parametrize("with_reads", [False, True])
+def test_l_for_i_in_a_constant_region_is_flagged_whatever_the_reads(with_reads):
+    text = KAPPA.replace("VFIFPP", "VFLFPP")
+    found, residues = audited(text, digest(text) if with_reads else None)
+    assert residues == text and flagged(text, found) == [(FlagKind.I_OR_L, "L")]
+
+
 def test_reads_settle_what_germlines_find_unusual():
     text = KAPPA.replace("VQWKVDN", "VQWHVDN")
     assert not audited(text, digest(text))[0].flags

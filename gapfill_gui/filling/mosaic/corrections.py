@@ -74,7 +74,7 @@ class _StretchCheck:
         compared, core = ColumnComparison(self._aligned), self._stretch.positions
         flags = (
             replace(flag, start=flag.start + self._offset, stop=flag.stop + self._offset)
-            for flag in compared.flags()
+            for flag in (*compared.flags(), *compared.leucine_flags())
             if flag.start in core
         )
         covered = compared.covered[self._columns][core.start : core.stop]

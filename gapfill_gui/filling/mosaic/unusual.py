@@ -23,14 +23,15 @@ from gapfill_gui.homologs.alignment import SIMILARITY
 from gapfill_gui.homologs.columns import IDENTITY_SHARPNESS
 from gapfill_gui.homologs.segments import tally
 from gapfill_gui.sequences.alphabet import MERGED
-from gapfill_gui.sequences.residues import UNKNOWN, encode, spell
+from gapfill_gui.sequences.residues import ALPHABET, ISOLEUCINE, LEUCINE, UNKNOWN, encode, spell
 
 MODEL_KIND = "unusual"
 # A residue is marked from this probability of being wrong, in a scaffold as error-prone as those
 # that the network was fitted on. Marks with so few residues between them are joined.
 MARKED_FROM = 0.15  # by hand, on simulated errors
 _JOINED_ACROSS = 2  # by hand
-# A cysteine is odd, or lost, if this share of the germlines say so.
+# A cysteine is odd or lost, and an I or L contrary, if this share of the homologs say so. For an I
+# or L, the nearest must also be this identical around it.
 _NEARLY_ALL = 0.95  # by hand
 
 # A homolog is judged near or far at a column by its identity within so many columns.
@@ -71,7 +72,7 @@ def _window_sums(values: NDArray, first: int, last: int) -> NDArray:
 class ColumnComparison:
     """Each column of an aligned scaffold beside its homologs. I counts as L.
 
-    `covered` says where any homolog has a residue, and `usual` is the near homologs' likeliest.
+    `covered` says where any homolog has a residue.
     """
 
     def __init__(self, aligned: HomologFeatures) -> None:
@@ -88,7 +89,8 @@ class ColumnComparison:
         near = np.exp(IDENTITY_SHARPNESS * (identity - identity.max(axis=0, initial=0)))
         self._near = near / near.sum(axis=0).clip(1)
         self.covered = (self._present & aligned.alignment.inside[rows]).any(axis=0)
-        self.usual = tally(self._residues, self._near).argmax(axis=1)
+        self._votes = tally(aligned.residues[rows], self._near)
+        self._letters, self._nearest = aligned.layout.codes, identity.max(axis=0, initial=0)
         self.of_column = self._of_column()
 
     def _among_near(self, values: NDArray) -> Doubles:
@@ -152,9 +154,24 @@ class ColumnComparison:
             reason = self._reason(slice(start, stop))
             yield Flag(positions[start], positions[stop], FlagKind.UNUSUAL, reason)
 
+    def leucine_flags(self) -> Iterator[Flag]:
+        """Each I or L where homologs that are otherwise the same have the other."""
+        positions = np.append(0, self._known.cumsum()).tolist()
+        for written, other in ((ISOLEUCINE, LEUCINE), (LEUCINE, ISOLEUCINE)):
+            is_contrary = (self._letters == written) & (self._votes[:, other] > _NEARLY_ALL)
+            for column in np.flatnonzero(is_contrary & self._known & (self._nearest > _NEARLY_ALL)):
+                others = self._others(slice(column, column + 1))
+                reason = (
+                    f"Mass cannot tell I from L, and the nearest {others} have {ALPHABET[other]}"
+                )
+                yield Flag(positions[column], positions[column + 1], FlagKind.I_OR_L, reason)
+
+    def _others(self, span: slice) -> str:
+        is_germline = self._is_germline @ self._near[:, span].mean(axis=1) > 0.5
+        return "germline genes" if is_germline else "homologs"
+
     def _reason(self, span: slice) -> str:
-        is_germline = self._among_near(self._is_germline[:, None])[span].mean() > 0.5
-        others = "germline genes" if is_germline else "homologs"
+        others = self._others(span)
 
         def shows(name: str, beyond: int = 0) -> bool:
             return bool(self.of_column[name][span.start : span.stop + beyond].max() > 0.5)
@@ -165,7 +182,7 @@ class ColumnComparison:
             return f"A cysteine that few {others} have"
         if shows("lost_cysteine"):
             return f"The nearest {others} have a cysteine here"
-        usual = spell(self.usual[span])
+        usual = spell(self._votes[span].argmax(axis=1))
         if "X" in usual or not shows("differs"):
             return f"Unlike the nearest {others}"
         return f"The nearest {others} have {usual} here"

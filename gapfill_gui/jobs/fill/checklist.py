@@ -51,6 +51,7 @@ _FLAG_KINDS = {
     None: CheckKind.MISREAD,
     FlagKind.DISPUTED: CheckKind.MISREAD,
     FlagKind.D_OR_N: CheckKind.D_OR_N,
+    FlagKind.I_OR_L: CheckKind.I_OR_L,
     FlagKind.UNCOVERED: CheckKind.NO_READS,
 }
 _INFERRED_LEUCINE = "I and L weigh the same, so the choice is inferred."

@@ -142,6 +142,19 @@ def test_fills_are_compared_with_a_reference(example, answers, tmp_path):
     assert reference in example.window.input_paths()
 
 
+def test_a_difference_from_the_reference_leads_to_its_residues(user, drop, answers, tmp_path):
+    drop(user.workspace, UBIQUITIN.replace("EPSD", "ESPD"))
+    answers.paths.append(tmp_path / "other.fasta")
+    answers.paths[-1].write_text(f">other\n{UBIQUITIN}\n")
+    user.show(user.editor.reference)
+    user.workspace.commands.opening.ask_reference()
+    user.settle()
+    assert user.column("difference", user.editor.reference.table)[0] == "same mass"
+    user.click_row(user.editor.reference.table, 0)
+    user.press("Return")
+    assert user.session.selection.stretch == (18, 20)
+
+
 def test_the_ensemble_shows_the_terms_of_scores_and_no_probability(user, drop):
     drop(user.workspace, by_mass(UBIQUITIN, "EPSD"))
     drop(user.workspace, "".join(f">h{n}\n{'ACDEF'[n]}{UBIQUITIN}\n" for n in range(5)))

@@ -113,6 +113,7 @@ class ReferencePage(TabPage):
         )
         heading.setStretchFactor(self.words, 1)
         super().__init__(session, column(heading, self._result, spacing=6))
+        self.table.row_activated.connect(self._go_to)
         self.show_content()
 
     def refresh(self, review: Review) -> None:
@@ -132,6 +133,15 @@ class ReferencePage(TabPage):
                     self._shown = reply.answer
                     self.table.set_table(reply.answer)
                 result.show_content()
+
+    def _go_to(self, row: int) -> None:
+        """Select a row's gap, or the residues that differ."""
+        review, cells = self.session.review, self._shown.records()[row] if self._shown else {}
+        if isinstance(gap := cells.get("gap"), int):
+            self.session.select_gap(gap - 1)
+        elif review and isinstance(position := cells.get("position"), int):
+            ends = position - 1, position - 1 + len(str(cells["fill"]))
+            self.session.select_stretch(*map(review.layout.position, ends))
 
     def _remove(self) -> None:
         if entry := self.session.entry:
