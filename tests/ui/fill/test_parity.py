@@ -16,6 +16,7 @@ from gapfill_gui.sequences.residues import AVERAGE_WATER
 from gapfill_gui.ui.fill.exports import LEAVE_OPEN, SAVE_A_COPY, USE_BEST
 from gapfill_gui.ui.fill.session import Selection
 from tests.filling.globins import BETA, HOMOLOG_FILE
+from tests.filling.trastuzumab import HEAVY, LIGHT
 
 AVERAGE_MASS = f"{MassScale('average').weigh(BETA) + AVERAGE_WATER:.1f}"
 READS = "\n".join(BETA[start : start + 15] for start in range(2, 12))
@@ -152,6 +153,20 @@ def test_an_intact_mass_reweighs_a_gap_in_the_window_and_its_command(user, drop,
     )
     assert first == second
     assert ("Intact mass of beta", "15,857.25 ± 0.05 Da; monoisotopic") in first
+
+
+def test_a_fabs_mass_reweighs_both_chains_in_the_window_and_its_command(
+    user, drop, answers, tmp_path
+):
+    scaffolds = tmp_path / "fab.fasta"
+    heavy, light = HEAVY[:227].replace("YYC", "---"), LIGHT.replace("LIYS", "----")
+    scaffolds.write_text(f">heavy\n{heavy}\n>light\n{light}\n")
+    drop(user.workspace, scaffolds)
+    set_intact_mass(user, "47653")
+    user.choose(user.editor.intact.form.molecule, "Fab")
+    window = by_window(user, answers, tmp_path / "window")
+    assert by_command(copied_command(user), tmp_path / "command") == without_accepted_column(window)
+    assert window["checklist"].count("Fab mass") == 2
 
 
 @pytest.mark.parametrize(
