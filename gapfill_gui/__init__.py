@@ -9,6 +9,8 @@ __version__ = "0.1.0"
 
 # Each public name and its module, which is imported at first use so that this import is instant.
 _EXPORTS = {
+    "assemble": "gapfill_gui.api.assemble",
+    "AssemblyResult": "gapfill_gui.api.assemble",
     "fill": "gapfill_gui.api.fill",
     "FillResult": "gapfill_gui.api.fill",
     "classify": "gapfill_gui.api.classify",

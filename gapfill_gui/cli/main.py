@@ -18,6 +18,7 @@ from gapfill_gui.common.signals import exiting_on_termination, killed_status
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments)`. Only the one
 # asked for is imported, so that none pays for another's libraries.
 COMMANDS = {
+    "assemble": "assemble de novo reads into whole chains",
     "fill": "fill the gaps of scaffolds",
     "classify": "cut structures or sequences into domains and name their CATH architectures",
     "kmers": "score or train the published k-mer classifier of architectures",

@@ -12,6 +12,7 @@ from gapfill_gui.common.parallel.batches import AUTOMATIC, Batching, run_batch
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.comparing import same_fill
 from gapfill_gui.filling.results import Candidate, Correction, ScaffoldResult
+from gapfill_gui.jobs.fill.assembled import with_assembled_fills
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry, apply_corrections
 from gapfill_gui.jobs.fill.intact import with_intact_mass
 from gapfill_gui.jobs.fill.numbering import cdrs_of_gaps
@@ -84,6 +85,7 @@ def _rank_fills(
     if correcting is Correcting.APPLY and (found := prepared.audit(result, progress).corrections):
         entry, tried = _correct(entry, found)
         result = prepared.fill(entry.scaffold, settings.ranks, progress)
+    result = with_assembled_fills(result, entry, prepared.spectra is not None)
     rated = tuple(_rate_unlisted(prepared, entry, result, progress))
     return Review(
         entry,

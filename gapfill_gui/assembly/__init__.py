@@ -1,0 +1,1 @@
+"""From de novo reads to scaffolds. docs/assembly-method.md describes the method."""

@@ -1,0 +1,135 @@
+"""A beam search along a template, in one direction, with the reads as its language model."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.assembly.template import TINY, Template
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.reads.index import ReadIndex
+from gapfill_gui.reads.walk import ReadWalk, log_odds_along
+from gapfill_gui.sequences.alphabet import VISIBLE
+from gapfill_gui.sequences.residues import SYMBOLS, spell
+
+# What the reads' log-odds count for beside the template's.
+READ_WEIGHT = 1.0  # by hand
+
+_WIDTH = 40  # by hand
+# At most so many of the beam are in one column, so that one path's variants cannot fill it.
+_WIDTH_IN_COLUMN = 10  # by hand
+# In nats behind the best: where a sequence is dropped, and where it is no longer a variant.
+_MARGIN = 30.0  # by hand
+_COLUMN_MARGIN = 18.0  # by hand
+_VARIANT_MARGIN = 9.0  # by hand
+_CLOSING = 100.0  # by hand
+_NEGLIGIBLE = 1e-30  # by hand
+# For speed, a sequence is walked as pieces of this length, side by side.
+_PIECE = 12  # by hand
+# Sequences in one column that end in this many equal residues have the same future.
+_REJOINED = 6  # by hand
+# No chain has more residues than this for each column of its template.
+_RESIDUES_A_COLUMN = 1.5  # by hand
+
+
+class Spelled(NamedTuple):
+    """The best sequence, and whole sequences that differ from it in one place and come close."""
+
+    best: str
+    variants: list[str]
+
+
+def spell_along(
+    template: Template, index: ReadIndex, context: str, backward: bool, progress: Progress
+) -> Spelled:
+    """The sequence that best fits both the template and the reads, in the search's direction.
+
+    `context` is what comes before it, also written in that direction.
+    """
+    template = template.mirrored if backward else template
+    # Each state's score so far, on the consensus. It makes sequences comparable that are not
+    # equally far along, and keeps a stretch with no reads from looking like a dead end.
+    par = _consensus_scores(template, index, context, backward)[template.columns]
+    walk = ReadWalk.after(index, [context], backward)
+    weights, scores = template.starts[None], np.zeros(1)
+    texts, endings = np.zeros((1, 0), np.uint8), np.zeros(1, np.int64)
+    emission = template.seen[:, VISIBLE].T.copy()
+    emitted_par = emission * par
+    finished: list[tuple[float, NDArray]] = []
+    rejoined: list[tuple[NDArray, NDArray]] = []
+    best_finished = -np.inf
+    for _ in range(int(_RESIDUES_A_COLUMN * template.width) + _REJOINED):
+        progress.check()
+        prior = weights @ emission.T + TINY
+        totals = scores[:, None] + np.log(prior) + READ_WEIGHT * walk.log_odds[:, VISIBLE]
+        leads = (totals - weights @ emitted_par.T / prior).ravel()
+        order = np.argsort(-leads, kind="stable")[: 2 * _WIDTH]
+        front = max(leads[order[0]], best_finished - par.max())
+        if not len(order := order[leads[order] > front - _MARGIN]):
+            break
+        parents, letters = np.divmod(order, len(VISIBLE))
+        codes, scores = VISIBLE[letters], totals.ravel()[order]
+        weights = weights[parents] * emission[letters]
+        scales = prior[parents, letters]
+        texts = np.column_stack([texts[parents], codes.astype(np.uint8)])
+        endings = (endings[parents] * SYMBOLS + codes) % SYMBOLS**_REJOINED
+
+        closing = scores + np.log(weights @ template.ends / scales + TINY)
+        best_finished = max(best_finished, closing.max())
+        closed = np.flatnonzero(
+            closing > max(best_finished - _VARIANT_MARGIN, scores[0] - _CLOSING)
+        )
+        finished += [(closing[row], texts[row]) for row in closed]
+
+        columns = template.columns[weights.argmax(axis=1)]
+        winners = _first_equal(endings * template.width + columns)
+        wins = winners == np.arange(len(winners))
+        for row in np.flatnonzero(~wins & (scores > scores[winners] - _VARIANT_MARGIN)):
+            rejoined.append((texts[winners[row]], texts[row]))
+        kept = np.flatnonzero(wins)
+        columns, behind = columns[kept], scores[kept[_first_equal(columns[kept])]] - scores[kept]
+        kept = kept[(_rank_among_equal(columns) < _WIDTH_IN_COLUMN) & (behind < _COLUMN_MARGIN)]
+        kept = kept[:_WIDTH]
+        walk = walk.step(parents[kept], codes[kept])
+        weights = (template.moves @ (weights[kept].T / scales[kept])).T
+        weights = np.where(weights > _NEGLIGIBLE, weights, 0)
+        scores, texts, endings = scores[kept], texts[kept], endings[kept]
+
+    best = spell(max(finished, default=(0, texts[0]), key=lambda pair: pair[0])[1])
+    variants = [spell(text) for score, text in finished if score > best_finished - _VARIANT_MARGIN]
+    for winner, loser in rejoined:
+        if best.startswith(spell(winner)):
+            variants.append(spell(loser) + best[len(winner) :])
+    return Spelled(best, variants)
+
+
+def residue_log_odds(index: ReadIndex, context: str, text: str, backward: bool) -> Doubles:
+    """The reads' log-odds of each residue of a text after its context, in the walk's direction."""
+    starts = range(0, len(text), _PIECE)
+    walk = ReadWalk.after(index, [context + text[:start] for start in starts], backward)
+    pieces = [text[start : start + _PIECE] for start in starts]
+    return log_odds_along(walk, pieces).ravel()[: len(text)]
+
+
+def _consensus_scores(
+    template: Template, index: ReadIndex, context: str, backward: bool
+) -> Doubles:
+    """By column: what the reads have given the consensus so far, leaving out their objections."""
+    earned = np.zeros(template.width)
+    used = [column for column, letter in enumerate(template.consensus) if letter != "."]
+    if used:
+        earned[used] = residue_log_odds(
+            index, context, template.consensus.replace(".", ""), backward
+        )
+    return np.cumsum(READ_WEIGHT * earned.clip(0))
+
+
+def _first_equal(keys: NDArray) -> NDArray[np.int_]:
+    """For each key, the index of the first that equals it."""
+    return (keys[:, None] == keys).argmax(axis=1)
+
+
+def _rank_among_equal(keys: NDArray) -> NDArray[np.int_]:
+    """For each key, how many equal ones come before it."""
+    return np.tril(keys[:, None] == keys, -1).sum(axis=1)

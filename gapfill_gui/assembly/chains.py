@@ -1,0 +1,78 @@
+"""A chain as the drafts that it is made of, and as one sequence beside its evidence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from gapfill_gui.assembly.isobars import amide_log_odds, isoleucine_shares
+from gapfill_gui.assembly.pileup import Pileup
+from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.assembly.search import Draft
+from gapfill_gui.assembly.template import Edit
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.sequences.alphabet import seen_codes
+
+# With fewer reads of it than this, an amide or acid is left as the search had it.
+_LEAST_AMIDE_READS = 4  # by hand
+
+
+class ChainKind(StrEnum):
+    """What a chain is. The values name the chains."""
+
+    HEAVY = "heavy"
+    LIGHT = "light"
+    NANOBODY = "nanobody"
+    SCFV = "scFv"
+    PROTEIN = "protein"
+    CONTIG = "contig"
+
+
+class ChainDraft(NamedTuple):
+    """A chain as its `pieces` from N to C. `origin` says what it followed."""
+
+    kind: ChainKind
+    origin: str
+    pieces: tuple[Draft, ...]
+
+    @property
+    def sequence(self) -> str:
+        return "".join(piece.sequence for piece in self.pieces)
+
+
+@dataclass(frozen=True, eq=False)
+class WeighedChain:
+    """A sequence, with I as L, beside the reads that are its own and its rivals' log-odds.
+
+    By place: `expected` [place, residue] is the templates' view, and `isoleucine` the chance of I.
+    """
+
+    sequence: str
+    sample: Sample
+    rivals: dict[Edit, float]
+    expected: Doubles
+    pileup: Pileup
+    isoleucine: Doubles
+
+    @classmethod
+    def of(cls, chain: ChainDraft, sample: Sample) -> "WeighedChain":
+        rivals, offset = {}, 0
+        for piece in chain.pieces:
+            for (start, stop, text), gain in piece.rivals.items():
+                rivals[Edit(start + offset, stop + offset, text)] = gain
+            offset += len(piece.sequence)
+        expected = np.vstack([piece.aligned.expected for piece in chain.pieces])
+        letters, codes = list(chain.sequence), seen_codes(chain.sequence)
+        pileup = Pileup.of(sample, chain.sequence)
+        for pair in ("ND", "QE"):
+            log_odds = amide_log_odds(codes, pileup, expected, pair)
+            reads = pileup.votes[:, seen_codes(pair)].sum(axis=1)
+            for place in np.flatnonzero(reads >= _LEAST_AMIDE_READS).tolist():
+                # A first Q and a first E both turn into pyroglutamate, and are then read as either.
+                if letters[place] in pair and place:
+                    letters[place], other = list(pair if log_odds[place] > 0 else pair[::-1])
+                    rivals.pop(Edit(place, place + 1, letters[place]), None)
+                    rivals[Edit(place, place + 1, other)] = -abs(float(log_odds[place]))
+        isoleucine = isoleucine_shares(codes, pileup, expected)
+        return cls("".join(letters), sample, rivals, expected, pileup, isoleucine)

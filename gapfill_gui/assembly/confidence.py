@@ -1,0 +1,115 @@
+"""The probability that each residue of an assembled chain is right, with I and L as one.
+
+A search knows only the rivals that it met. A small fitted network also weighs how well each place
+is read, and so knows how often all of them are wrong. Changing a feature forces a refit.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from gapfill_gui.assembly.beam import residue_log_odds
+from gapfill_gui.assembly.chains import WeighedChain
+from gapfill_gui.assembly.placing import WORD
+from gapfill_gui.assembly.template import Edit, as_seen
+from gapfill_gui.common.model_files import shipped_path
+from gapfill_gui.common.perceptron import Perceptron
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.reads.index import AMIDE
+from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, seen_codes
+
+MODEL_KIND = "assembly"
+
+# Residues on each side that are near a place, and that are around it.
+_NEAR, _AROUND = 2, 7  # by hand, refit
+# Log-odds are held within this, and divided by it.
+_RANGE = 8.0  # by hand, refit
+
+FEATURES = (
+    "rivals",  # the log of their summed odds
+    "rivals_near",
+    "rivals_around",
+    "expected",  # by the templates
+    "expected_around",
+    "better_side",  # the reads' log-odds of the residue, from the side that gives it more
+    "worse_side",
+    "better_side_near",  # at its lowest
+    "worse_side_near",
+    "better_side_around",  # on average
+    "agreeing",  # reads
+    "dissenting",  # those that have the commonest other residue
+    "best_word",  # the support of the words that hold it
+    "worst_word",
+    "words_around",
+    "chain_depth",
+    "is_end",
+)
+
+
+@cache
+def shipped_network() -> Perceptron:
+    return Perceptron.load(shipped_path(MODEL_KIND), MODEL_KIND, FEATURES)
+
+
+def touched(edit: Edit) -> slice:
+    """The residues that are wrong, or have something missing beside them, if an edit is right."""
+    start, stop, _ = edit
+    return slice(start, stop) if start < stop else slice(max(start - 1, 0), stop + 1)
+
+
+def features(chain: WeighedChain) -> NDArray[np.float32]:
+    """[place, one of `FEATURES`]."""
+    sequence, sample = chain.sequence, chain.sample
+    codes, places = seen_codes(sequence), np.arange(len(sequence))
+    odds = np.full(len(codes), np.exp(-_RANGE))
+    for edit, log_odds in chain.rivals.items():
+        odds[touched(edit)] += np.exp(min(log_odds, 0))
+    rivals = np.log(odds) / _RANGE
+    expected = _scaled_logit(as_seen(chain.expected)[places, codes])
+    forward = residue_log_odds(sample.index, "", sequence, False)
+    backward = residue_log_odds(sample.index, "", sequence[::-1], True)[::-1]
+    sides = _scaled_logit(np.exp(np.array([forward, backward]) + LOG_BACKGROUND[codes]))
+    worse, better = np.sort(sides, axis=0)
+    agrees = AMIDE[codes][:, None] == AMIDE
+    words = _scaled_count(sample.word_support(sequence))[: max(len(codes) - WORD + 1, 1)]
+    holding = words[(places[:, None] - np.arange(WORD)).clip(0, len(words) - 1)]
+    named = {
+        "rivals": rivals,
+        "rivals_near": _windows(rivals, _NEAR).max(axis=1),
+        "rivals_around": _windows(rivals, _AROUND).mean(axis=1),
+        "expected": expected,
+        "expected_around": _windows(expected, _AROUND).mean(axis=1),
+        "better_side": better,
+        "worse_side": worse,
+        "better_side_near": _windows(better, _NEAR).min(axis=1),
+        "worse_side_near": _windows(worse, _NEAR).min(axis=1),
+        "better_side_around": _windows(better, _AROUND).mean(axis=1),
+        "agreeing": _scaled_count((chain.pileup.votes * agrees).sum(axis=1)),
+        "dissenting": _scaled_count((chain.pileup.votes * ~agrees).max(axis=1)),
+        "best_word": holding.max(axis=1),
+        "worst_word": holding.min(axis=1),
+        "words_around": _windows(holding.min(axis=1), _AROUND).mean(axis=1),
+        "chain_depth": np.full(len(codes), np.median(words)),
+        "is_end": np.exp(-np.minimum(places, places[::-1]) / _NEAR),
+    }
+    return np.column_stack([named[name] for name in FEATURES]).astype(np.float32)
+
+
+def residue_chances(chain: WeighedChain) -> Doubles:
+    """By place: the probability that the residue is right, with nothing missing beside it."""
+    return expit(shipped_network()(features(chain)).astype(float))
+
+
+def _scaled_logit(chances: Doubles) -> Doubles:
+    return logit(chances.clip(expit(-_RANGE), expit(_RANGE))) / _RANGE
+
+
+def _scaled_count(counts: Doubles) -> Doubles:
+    return np.log1p(3 * counts) / 3
+
+
+def _windows(values: Doubles, reach: int) -> Doubles:
+    return sliding_window_view(np.pad(values, reach, mode="edge"), 2 * reach + 1)

@@ -1,0 +1,94 @@
+"""Which constant region follows a variable domain, and how much of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gapfill_gui.antibodies.germlines import Gene, genes
+from gapfill_gui.assembly.domains import TRACE_SHARE, VariableDomain
+from gapfill_gui.assembly.placing import WORD, Sample
+from gapfill_gui.assembly.relatives import (
+    family_around,
+    is_significant,
+    read_span,
+    starting_weights,
+)
+from gapfill_gui.assembly.search import Draft, Setting, search
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.sequences.types import Record
+
+# Of a heavy constant gene: the residues of CH1, and where the Fc is sure to have begun.
+_CH1 = 98  # published (IMGT), of IgG
+_FC_FROM = 125  # by hand
+# A part with less than this share of the other's evidence for each word is not there.
+_ABSENT_SHARE = 0.15  # by hand
+# A gene's score is its evidence for each word, as a share of the best gene's. Reads across the
+# joint to the variable domain add at most the first, and the V gene's species adds the second.
+_JOINT_BONUS = 0.6  # by hand
+_SPECIES_BONUS = 0.2  # by hand
+# The chance of another residue than the gene's, and of an indel. Where reads hold less than
+# `_FOREIGN_BELOW` of the gene's words, it may be another species'.
+_RATE = 0.003  # by hand
+_FOREIGN_RATE = 0.2  # by hand
+_INDELS = 1e-5  # by hand
+
+
+class ConstantRegion(NamedTuple):
+    """The residues of a constant gene from `start` to before `stop`."""
+
+    gene: Gene
+    start: int
+    stop: int
+
+    @property
+    def sequence(self) -> str:
+        return self.gene.residues[self.start : self.stop]
+
+    @property
+    def words(self) -> str:
+        """How a chain's description names it."""
+        part = " Fc" if self.start else " CH1" if self.stop < len(self.gene.residues) else ""
+        return f"{self.gene.species} {self.gene.name}{part}"
+
+
+def constant_region(domain: VariableDomain, sample: Sample) -> ConstantRegion | None:
+    """The region that the reads hold after the domain, if they hold any."""
+    candidates = genes("constant", domain.chain)
+    sequences = [gene.residues for gene in candidates]
+    evidence = sample.evidence(sequences)
+    if not is_significant(sample, sequences, evidence.max()):
+        return None
+    a_word = evidence / [len(sequence) for sequence in sequences]
+    reach = WORD - 1
+    joints = sample.evidence([domain.sequence[-reach:] + s[:reach] for s in sequences])
+    scores = a_word / a_word.max() + _JOINT_BONUS * joints / (joints.max() + 1)
+    scores += _SPECIES_BONUS * np.array([g.species == domain.gene.species for g in candidates])
+    region = _part_read(candidates[scores.argmax()], sample)
+    is_trace = sample.depth(region.sequence) < TRACE_SHARE * sample.depth(domain.sequence)
+    return None if is_trace else region
+
+
+def _part_read(gene: Gene, sample: Sample) -> ConstantRegion:
+    """A Fab ends in the hinge, and an Fc fusion starts there."""
+    residues, whole = gene.residues, ConstantRegion(gene, 0, len(gene.residues))
+    if gene.chain != "heavy":
+        return whole
+    parts = [residues[:_CH1], residues[_FC_FROM:]]
+    ch1, fc = sample.evidence(parts) / [len(part) for part in parts]
+    if fc < _ABSENT_SHARE * ch1:
+        return whole._replace(stop=max(read_span(sample, residues[:_FC_FROM])[1], _CH1))
+    if ch1 < _ABSENT_SHARE * fc:
+        return whole._replace(start=_CH1 + read_span(sample, residues[_CH1:])[0])
+    return whole
+
+
+def constant_draft(region: ConstantRegion, sample: Sample, progress: Progress) -> Draft:
+    """The region as the reads have it, with any allotype or engineered change."""
+    gene = region.gene
+    relatives = [Record(each.name, each.residues) for each in genes("constant", gene.chain)]
+    family = family_around(Record(gene.name, gene.residues), relatives, _RATE, _INDELS)
+    family = family.between(region.start, region.stop)
+    weights = starting_weights(sample.evidence(family.sequences)) * (
+        np.arange(len(family.rows)) == 0
+    )
+    return search(Setting(family.template(weights / weights.sum()), sample), progress)

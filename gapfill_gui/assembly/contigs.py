@@ -1,0 +1,121 @@
+"""Following the reads where there is no template: past a chain's ends, or from a seed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gapfill_gui.assembly.placing import WORD, Sample
+from gapfill_gui.assembly.search import Draft, Setting
+from gapfill_gui.assembly.template import Template
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.reads.walk import ReadWalk
+from gapfill_gui.sequences.alphabet import VISIBLE
+from gapfill_gui.sequences.residues import ALPHABET, SYMBOLS, spell
+
+_WIDTH = 24  # by hand
+# In nats. A residue earns this and its log-probability, so it pays where the reads give it over
+# about a third. A search stops once all its sequences are `_DROP` behind the best there has been.
+_EARNING = 1.1  # by hand
+_DROP = 9.0  # by hand
+# A word needs this share of the support of those before it, or it is a misreading of them.
+_STEEPEST_FALL = 0.1  # by hand
+_MEMORY = 0.6  # by hand
+# No stretch of this length is spelled twice: the reads of a repeat would lead round it for ever.
+_REPEAT = 8  # by hand
+# A shorter stretch that comes again costs this, since it is most often a misread copy.
+_ECHO, _ECHO_COST = 5, 3.0  # by hand
+_LONGEST_EXTENSION = 1000  # by hand
+
+# A tag or a further end is taken if it has this many residues, and for as long as its words have
+# this much support, and this share of what the chain's have.
+_SHORTEST_END = 3  # by hand
+_LEAST_END_SUPPORT = 1.5  # by hand
+_LEAST_END_SHARE = 0.05  # by hand
+
+MOST_CONTIGS = 10
+_MOST_SEEDS = 25  # by hand
+SHORTEST_CONTIG = 15
+_LEAST_CONTIG_SUPPORT = 0.2  # by hand
+_LEAST_SEED_SUPPORT = 1.0  # by hand
+# A contig is a contaminant's if that has this share of its stretches of `_ECHO` residues.
+_CONTAMINANT_SHARE = 0.3  # by hand
+
+
+def free_draft(sample: Sample, sequence: str, before: str = "", after: str = "") -> Draft:
+    return Draft(Setting(Template.free(), sample, before, after), sequence, {})
+
+
+def extension(
+    sample: Sample, sequence: str, backward: bool, least: float, progress: Progress
+) -> str:
+    """What the reads spell past one end of a sequence, in words that have the `least` support.
+
+    The walk alone would go on through any three residues that an unrelated read shares.
+    """
+    step = -1 if backward else 1
+    texts, scores = [sequence[::step]], np.zeros(1)
+    walk = ReadWalk.after(sample.index, texts, backward)
+    best_score, best = 0.0, texts[0]
+    # The log of the support that the last few words had.
+    levels = np.log(sample.word_support(texts[0][-WORD:][::step])[:1].clip(least))
+    for _ in range(_LONGEST_EXTENSION):
+        progress.check()
+        totals = (scores[:, None] + walk.log_probabilities[:, VISIBLE] + _EARNING).ravel()
+        order = np.argsort(-totals, kind="stable")[: 3 * _WIDTH]
+        order = order[totals[order] > max(best_score, totals.max()) - _DROP]
+        parents, letters = np.divmod(order, len(VISIBLE))
+        longer = [
+            texts[p] + ALPHABET[code] for p, code in zip(parents, VISIBLE[letters], strict=True)
+        ]
+        support = sample.word_support("".join(text[-WORD:][::step] for text in longer))[::WORD]
+        kept: dict[str, int] = {}
+        levels = _MEMORY * levels[parents] + (1 - _MEMORY) * np.log(support.clip(least))
+        wanted = support >= np.maximum(least, _STEEPEST_FALL * np.exp(levels))
+        for row in np.flatnonzero(wanted).tolist():
+            if len(kept) < _WIDTH and longer[row][-_REPEAT:] not in longer[row][:-1]:
+                kept.setdefault(longer[row][-WORD:], row)
+        if not (rows := list(kept.values())):
+            break
+        walk = walk.step(parents[rows], VISIBLE[letters[rows]])
+        texts = [longer[row] for row in rows]
+        repeated = np.array([text[-_ECHO:] in text[:-1] for text in texts])
+        scores = totals[order[rows]] - _ECHO_COST * repeated
+        levels = levels[rows]
+        if scores.max() > best_score:
+            best_score, best = scores.max(), texts[scores.argmax()]
+    return best[len(sequence) :][::step]
+
+
+def further_end(sample: Sample, chain: str, backward: bool, progress: Progress) -> str:
+    """What many reads hold before or after a chain, such as a tag."""
+    least = max(_LEAST_END_SUPPORT, _LEAST_END_SHARE * sample.depth(chain))
+    found = extension(sample, chain, backward, least, progress)
+    return found if len(found) >= _SHORTEST_END else ""
+
+
+def longest_contigs(sample: Sample, contaminants: str, progress: Progress) -> list[Draft]:
+    """The longest contigs, without those that misread `contaminants` have left."""
+    unwanted = {contaminants[at : at + _ECHO] for at in range(len(contaminants))}
+
+    def is_contaminant(contig: str) -> bool:
+        words = [contig[at : at + _ECHO] in unwanted for at in range(len(contig) - _ECHO + 1)]
+        return bool(np.mean(words) > _CONTAMINANT_SHARE)
+
+    found = [each for each in _contigs(sample, progress) if not is_contaminant(each.sequence)]
+    return sorted(found, key=lambda contig: -len(contig.sequence))[:MOST_CONTIGS]
+
+
+def _contigs(sample: Sample, progress: Progress) -> Iterator[Draft]:
+    """Stretches grown from the best-read words, each from reads that no earlier one took."""
+    for done in range(_MOST_SEEDS):
+        progress.report(done, _MOST_SEEDS, "Joining reads into contigs")
+        words, support = sample.words
+        if support.max(initial=0) < _LEAST_SEED_SUPPORT:
+            return
+        seed = spell(np.array(np.unravel_index(words[support.argmax()], (SYMBOLS,) * WORD)))
+        contig = extension(sample, seed, True, _LEAST_CONTIG_SUPPORT, progress) + seed
+        contig += extension(sample, contig, False, _LEAST_CONTIG_SUPPORT, progress)
+        if len(contig) >= SHORTEST_CONTIG:
+            yield free_draft(sample, contig)
+        taken = np.isin(np.arange(len(sample.starts)), sample.holding(seed))
+        sample = sample.without(taken | (sample.matches(contig) > 0))

@@ -1,0 +1,91 @@
+"""The variable domains that a sample's reads hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gapfill_gui.antibodies.germlines import Gene
+from gapfill_gui.assembly.germline_families import joining_family, variable_family, variable_genes
+from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.assembly.relatives import is_significant, starting_weights
+from gapfill_gui.assembly.search import Draft, Setting, search
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.sequences.alphabet import seen_codes
+
+HEAVY, LIGHT = ("heavy",), ("kappa", "lambda")
+
+# A first draft is made without the reads of which another chain has this share of the residues.
+_EXPLAINED_SHARE = 0.7  # by hand
+# The reads must bear out this share of a domain.
+_LEAST_SUPPORT = 0.35  # by hand
+# A domain that is read less deeply than this share of the deepest is a trace of another sample.
+TRACE_SHARE = 0.03  # by hand
+
+
+@dataclass(frozen=True, eq=False)
+class VariableDomain:
+    """A draft of a variable domain, its chain type, and the V gene that it is nearest to."""
+
+    chain: str
+    draft: Draft
+    gene: Gene
+
+    @property
+    def sequence(self) -> str:
+        return self.draft.sequence
+
+
+def unexplained(sample: Sample, sequences: Sequence[str]) -> Sample:
+    """The reads that none of the sequences accounts for."""
+    return sample.without(_best_matches(sample, sequences) >= _EXPLAINED_SHARE * sample.lengths)
+
+
+def own_reads(sample: Sample, sequence: str, others: Sequence[str]) -> Sample:
+    """The reads that no other sequence accounts for better than this one does."""
+    return sample.without(_best_matches(sample, others) > sample.matches(sequence))
+
+
+def _best_matches(sample: Sample, sequences: Sequence[str]) -> Doubles:
+    return np.max([np.zeros(len(sample.starts)), *map(sample.matches, sequences)], axis=0)
+
+
+def likeliest_type(sample: Sample, chains: Sequence[str]) -> tuple[str, Doubles] | None:
+    """The chain type whose V genes the reads speak for most, and each gene's evidence."""
+    evidence = {chain: sample.evidence(variable_family(chain).sequences) for chain in chains}
+    chain = max(chains, key=lambda chain: evidence[chain].max())
+    if not is_significant(sample, variable_family(chain).sequences, evidence[chain].max()):
+        return None
+    return chain, evidence[chain]
+
+
+def first_draft(sample: Sample, chains: Sequence[str], progress: Progress) -> VariableDomain | None:
+    """The domain of one of these chain types that the reads speak for most, if there is any."""
+    if not (found := likeliest_type(sample, chains)):
+        return None
+    chain, evidence = found
+    joining = joining_family(chain)
+    template = variable_family(chain).template(starting_weights(evidence))
+    template += joining.template(np.full(len(joining.rows), 1 / len(joining.rows)))
+    draft = search(Setting(template, sample), progress)
+    return VariableDomain(chain, draft, variable_genes(chain)[evidence.argmax()])
+
+
+def is_borne_out(domain: VariableDomain, sample: Sample, deepest: float) -> bool:
+    is_trace = sample.depth(domain.sequence) < TRACE_SHARE * deepest
+    return not is_trace and domain.draft.support.mean() >= _LEAST_SUPPORT
+
+
+def redrafted(
+    domain: VariableDomain, sample: Sample, after: str, progress: Progress
+) -> VariableDomain:
+    """The domain searched again, along the genes that its draft is nearest to."""
+    draft, variable = domain.draft, variable_family(domain.chain)
+    columns, codes = draft.aligned.columns, seen_codes(draft.sequence)
+    variable, v_weights = variable.fitted_to(columns, codes, draft.support)
+    columns = columns - variable.rows.shape[1]
+    joining, j_weights = joining_family(domain.chain).fitted_to(columns, codes, draft.support)
+    template = variable.template(v_weights) + joining.template(j_weights)
+    draft = search(Setting(template, sample, after=after), progress, draft)
+    return replace(domain, draft=draft, gene=variable_genes(domain.chain)[v_weights.argmax()])

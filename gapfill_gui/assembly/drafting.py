@@ -1,0 +1,79 @@
+"""From a sample's reads to drafts of its chains: antibodies, homologs' proteins, or contigs."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from gapfill_gui.antibodies.germlines import resembles
+from gapfill_gui.assembly.antibodies import antibody_chains, further_kinds
+from gapfill_gui.assembly.chains import ChainDraft, ChainKind, WeighedChain
+from gapfill_gui.assembly.contigs import free_draft, further_end, longest_contigs
+from gapfill_gui.assembly.domains import own_reads, unexplained
+from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.assembly.relatives import homologous_chains
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.shipped import RESOURCES
+from gapfill_gui.formats.sequences.files import read_records
+from gapfill_gui.sequences.residues import merge_isoleucine
+from gapfill_gui.sequences.types import Record
+
+
+class Drafts(NamedTuple):
+    """Chains, the reads that are no contaminant's, and the kinds of which those hold one more."""
+
+    chains: list[ChainDraft]
+    sample: Sample
+    further: list[ChainKind]
+
+    def weighed(self) -> list[WeighedChain]:
+        """Each chain beside the reads that no other accounts for better."""
+        sequences = [chain.sequence for chain in self.chains]
+        return [
+            WeighedChain.of(chain, own_reads(self.sample, chain.sequence, sequences))
+            for chain in self.chains
+        ]
+
+
+@cache
+def _contaminants() -> str:
+    """The usual proteases and keratins, as one sequence."""
+    records = read_records(RESOURCES / "contaminants.fasta").items
+    return merge_isoleucine("X".join(record.residues for record in records))
+
+
+def draft_chains(
+    sample: Sample, homologs: Sequence[Record], antibodies: int, progress: Progress
+) -> Drafts:
+    """The chains of up to so many antibodies or, given homologs of other proteins, those proteins.
+
+    Where neither is found, the chains are contigs.
+    """
+    sample = unexplained(sample, [_contaminants()])
+    others = [record for record in homologs if not resembles(record.residues, "variable")]
+    chains = [
+        ChainDraft(ChainKind.PROTEIN, f"near {nearest.name}", (draft,))
+        for nearest, draft in homologous_chains(sample, others, progress)
+    ]
+    further = []
+    if not chains or len(others) < len(homologs):
+        found = antibody_chains(sample, antibodies, progress)
+        further = further_kinds(sample, found)
+        chains = found + chains
+    if not chains:
+        contigs = longest_contigs(sample, _contaminants(), progress)
+        return Drafts([ChainDraft(ChainKind.CONTIG, "", (each,)) for each in contigs], sample, [])
+    progress.report(0, 0, "Following the reads past the ends")
+    return Drafts([_with_ends(each, chains, sample, progress) for each in chains], sample, further)
+
+
+def _with_ends(
+    chain: ChainDraft, chains: Sequence[ChainDraft], sample: Sample, progress: Progress
+) -> ChainDraft:
+    """The chain with whatever the reads hold before and after it."""
+    sequence = chain.sequence
+    reads = own_reads(sample, sequence, [other.sequence for other in chains])
+    head = further_end(reads, sequence, True, progress)
+    tail = further_end(reads, head + sequence, False, progress)
+    before = [free_draft(reads, head, after=sequence)] if head else []
+    after = [free_draft(reads, tail, before=sequence)] if tail else []
+    return chain._replace(pieces=(*before, *chain.pieces, *after))

@@ -1,0 +1,74 @@
+"""Residues that a read's masses do not settle: N or D, Q or E, and I or L.
+
+How a sample's reads treat them is measured where its templates leave no doubt.
+"""
+
+import numpy as np
+from scipy.special import betaln, expit, logit
+
+from gapfill_gui.assembly.pileup import Pileup
+from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.sequences.residues import ISOLEUCINE, LEUCINE, Codes, encode
+
+# The template leaves no doubt about a residue that it gives this probability.
+_SETTLED = 0.95  # by hand
+
+# The share of reads that show an amide as one follows a beta distribution: the first where it is
+# stable, the second where it deamidates.
+_STABLE = (8.0, 1.0)  # by hand
+_LABILE = (0.5, 0.9)  # by hand
+# The chance that an amide is labile: N before G, any other N, and Q.
+_LABILE_NG, _LABILE_N, _LABILE_Q = 0.7, 0.15, 0.04  # by hand
+# An acid is misread as its amide at the sample's own rate, which starts as one in so many reads,
+# and varies from place to place as a beta distribution with this first parameter.
+_PRIOR_READS = 100.0  # by hand
+_MISREAD_SHAPE = 0.7  # by hand
+(_GLYCINE,) = encode("G")
+
+# The share of reads that end after a residue starts as so many of so many.
+_PRIOR_ENDINGS = (0.3, 3.0)  # by hand
+# Each of I and L starts with this many residues at the mean of both.
+_PRIOR_RESIDUES = 4.0  # by hand
+_MOST_LOG_ODDS = 3.0  # by hand
+
+
+def amide_log_odds(codes: Codes, pileup: Pileup, expected: Doubles, pair: str) -> Doubles:
+    """By place: the log-odds of the amide against the acid of a `pair`, such as "ND".
+
+    Deamidation makes reads of an amide show the acid, even most of them, and nothing but a
+    misread mass does the reverse. So a few reads of the amide outweigh many of the acid.
+    """
+    amide, acid = encode(pair)
+    of_amide, of_acid = pileup.votes[:, amide], pileup.votes[:, acid]
+
+    def likelihood(first: float, second: float) -> Doubles:
+        return np.exp(betaln(of_amide + first, of_acid + second) - betaln(first, second) - scale)
+
+    scale = betaln(of_amide + 1, of_acid + 1)
+    acids = (codes == acid) & (expected[:, acid] > _SETTLED)
+    rate = (of_amide[acids].sum() + 1) / ((of_amide + of_acid)[acids].sum() + _PRIOR_READS)
+    before_glycine = np.append(codes[1:] == _GLYCINE, False)
+    labile = np.where(before_glycine, _LABILE_NG, _LABILE_N) if pair == "ND" else _LABILE_Q
+    as_amide = labile * likelihood(*_LABILE) + (1 - labile) * likelihood(*_STABLE)
+    as_acid = likelihood(_MISREAD_SHAPE, _MISREAD_SHAPE / rate) + 1e-30
+    return np.log(as_amide / as_acid * expected[:, amide] / expected[:, acid])
+
+
+def isoleucine_shares(codes: Codes, pileup: Pileup, expected: Doubles) -> Doubles:
+    """By place: the probability of I, if it is I or L.
+
+    Chymotrypsin, pepsin and others cut after L and hardly after I, so the template's odds are
+    updated by how many reads end there. Without such an enzyme, that changes nothing.
+    """
+    prior = expected[:, ISOLEUCINE] / expected[:, [ISOLEUCINE, LEUCINE]].sum(axis=1)
+    depth = pileup.votes[:, LEUCINE]
+    cut = np.log((pileup.endings + _PRIOR_ENDINGS[0]) / (depth + _PRIOR_ENDINGS[1]))
+    read = (codes == LEUCINE) & (depth >= _PRIOR_ENDINGS[1])
+    known = [cut[read & (chance > _SETTLED)] for chance in (prior, 1 - prior)]
+    if min(map(len, known)) < 2:
+        return prior
+    both = np.concatenate(known)
+    means = [(k.sum() + _PRIOR_RESIDUES * both.mean()) / (len(k) + _PRIOR_RESIDUES) for k in known]
+    variance = np.concatenate([k - mean for k, mean in zip(known, means, strict=True)]).var() + 0.1
+    log_odds = min(means[0] - means[1], 0) * (cut - np.mean(means)) / variance
+    return expit(logit(prior) + np.where(read, log_odds.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS), 0))

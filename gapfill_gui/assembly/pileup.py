@@ -1,0 +1,41 @@
+"""Counts of the reads under each residue of a sequence."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.common.ranges import spread
+from gapfill_gui.reads.index import AMIDE
+from gapfill_gui.sequences.alphabet import seen_codes
+from gapfill_gui.sequences.residues import SYMBOLS, UNKNOWN
+
+# A read is counted at a residue if it matches, or has ended, this far on each side.
+_NEIGHBOURS = 2  # by hand
+
+
+class Pileup(NamedTuple):
+    """By place: `votes` [place, residue] of distinct reads, and how many of them end there."""
+
+    votes: NDArray
+    endings: NDArray
+
+    @classmethod
+    def of(cls, sample: Sample, sequence: str) -> "Pileup":
+        placed, size = sample.place(sequence), len(sequence)
+        lengths = sample.lengths[placed.reads]
+        places = spread(sample.starts[placed.reads], lengths)
+        columns = spread(placed.columns, lengths)
+        codes, ours = sample.index.codes, np.append(seen_codes(sequence), UNKNOWN)
+        counted = (columns >= 0) & (columns < size)
+        for step in (-1, 1):
+            goes_on = np.ones(len(places), bool)
+            for offset in range(step, step * (_NEIGHBOURS + 1), step):
+                read, own = codes[places + offset], ours[(columns + offset).clip(-1, size)]
+                goes_on &= (read < UNKNOWN) & (own < UNKNOWN)
+                counted &= ~goes_on | (AMIDE[read] == AMIDE[own])
+        places, columns = places[counted], columns[counted]
+        votes = np.bincount(columns * SYMBOLS + codes[places], minlength=size * SYMBOLS)
+        last = (codes[places + 1] == UNKNOWN) & (codes[places] == ours[columns])
+        return cls(votes.reshape(size, SYMBOLS), np.bincount(columns, last, size))

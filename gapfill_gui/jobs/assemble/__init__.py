@@ -1,0 +1,1 @@
+"""Assembling reads into scaffolds."""

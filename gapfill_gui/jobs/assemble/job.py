@@ -1,0 +1,102 @@
+"""Assembling a sample's reads: the one function behind the window, the command line and the API."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from threadpoolctl import threadpool_limits
+
+from gapfill_gui.assembly.chains import ChainKind
+from gapfill_gui.assembly.drafting import Drafts, draft_chains
+from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.assembly.scaffolds import AssembledChain, as_scaffold
+from gapfill_gui.common.errors import InputError, LimitError
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.jobs.assemble.limits import MAX_ANTIBODIES
+from gapfill_gui.jobs.fill.entry import Assembled, GapState, ScaffoldEntry
+from gapfill_gui.reads.index import ReadIndex
+from gapfill_gui.sequences.reads import ReadSet
+from gapfill_gui.sequences.types import Record
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """A sample's chains, and what the user should know about them.
+
+    `holds_more` says that the reads suggest more antibodies than were asked for.
+    """
+
+    entries: tuple[ScaffoldEntry, ...]
+    notes: tuple[str, ...]
+    holds_more: bool
+
+
+def assemble_reads(
+    reads: Sequence[ReadSet],
+    homologs: Sequence[Record] = (),
+    antibodies: int = 1,
+    progress: Progress = UNWATCHED,
+) -> Assembly:
+    """The chains of one sample, along germline genes or `homologs`, or else its longest contigs.
+
+    Raises `InputError` if the reads make no chain at all.
+    """
+    if antibodies > MAX_ANTIBODIES:
+        raise LimitError("The mixture", MAX_ANTIBODIES, "antibodies")
+    progress.report(0, 0, "Indexing the reads")
+    # The matrices are small: more threads would only spin.
+    with threadpool_limits(limits=1, user_api="blas"):
+        drafts = draft_chains(Sample(ReadIndex.of(reads)), homologs, antibodies, progress)
+        if not drafts.chains:
+            raise InputError(
+                "These reads do not overlap enough to make a chain. Add the reads of other "
+                "digests or, if the protein is no antibody, its homologs."
+            )
+        progress.report(0, 0, "Weighing each residue")
+        chains = zip(drafts.weighed(), _names(drafts), drafts.chains, strict=True)
+        assembled = [as_scaffold(weighed, name, chain.origin) for weighed, name, chain in chains]
+    notes = _notes(drafts, bool(homologs), antibodies)
+    return Assembly(tuple(map(_entry, assembled)), tuple(notes), bool(drafts.further))
+
+
+def _names(drafts: Drafts) -> Iterator[str]:
+    """Each chain's kind, numbered where there are several of it."""
+    counts, seen = Counter(chain.kind for chain in drafts.chains), Counter[ChainKind]()
+    for chain in drafts.chains:
+        seen[chain.kind] += 1
+        yield f"{chain.kind}_{seen[chain.kind]}" if counts[chain.kind] > 1 else str(chain.kind)
+
+
+def _entry(chain: AssembledChain) -> ScaffoldEntry:
+    return ScaffoldEntry(
+        chain.scaffold,
+        tuple(GapState(assembled=fills) for fills in chain.fills),
+        assembled=tuple(Assembled(*each) for each in enumerate(chain.probabilities)),
+    )
+
+
+def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]:
+    counts = Counter(chain.kind for chain in drafts.chains)
+    heavy, light = counts[ChainKind.HEAVY], counts[ChainKind.LIGHT]
+    found = max(heavy + counts[ChainKind.NANOBODY], light) + counts[ChainKind.SCFV]
+    if has_homologs and counts[ChainKind.CONTIG]:
+        yield "The reads match none of the homologs, and no antibody."
+    if counts[ChainKind.CONTIG]:
+        yield (
+            "With no template to follow, these are the longest contigs. Each may be of another "
+            "protein in the sample. Homologs of your protein would join its own into a chain."
+        )
+    if counts[ChainKind.PROTEIN]:
+        yield "A chain along homologs starts and ends where its reads do. The protein may go on."
+    if drafts.further:
+        kinds = " and ".join(drafts.further)
+        yield (
+            f"The reads suggest more {kinds} chains than the {antibodies} asked for. In a mixture, "
+            "a chain may take residues from those that were left out."
+        )
+    if 0 < found < antibodies:
+        yield f"The reads hold only {found} of the {antibodies} antibodies that were asked for."
+    if heavy and light and heavy + light > 2:
+        yield "Reads cannot pair heavy with light: the chains' numbers say nothing of partners."
+    if bool(heavy) != bool(light):
+        yield f"No {ChainKind.LIGHT if heavy else ChainKind.HEAVY} chain was found."

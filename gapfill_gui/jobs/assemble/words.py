@@ -1,0 +1,22 @@
+"""What the command line and the API say of an assembled chain."""
+
+from gapfill_gui.jobs.fill.review import Review
+from gapfill_gui.jobs.fill.words import percent
+
+_MOST_GAPS_NAMED = 12
+
+
+def chain_words(review: Review) -> str:
+    """Its size, what it is near to, and each fill that stands in a gap with its probability."""
+    scaffold, slots = review.scaffold, review.layout.slots
+    facts = ", ".join(filter(None, [f"{len(review.layout)} residues", scaffold.description]))
+    fills = [
+        f"{slot.fill.candidate.sequence} at {slot.start + 1} "
+        f"({percent(slot.fill.candidate.probability)})"
+        for slot in slots
+        if slot.fill
+    ]
+    if len(fills) > _MOST_GAPS_NAMED:
+        fills[_MOST_GAPS_NAMED:] = [f"and {len(fills) - _MOST_GAPS_NAMED} more"]
+    doubts = f" Doubtful or not read: {', '.join(fills)}." if fills else ""
+    return f"{scaffold.name}: {facts}.{doubts}"

@@ -1,0 +1,60 @@
+"""Gaps that came from an assembly, which keep the fills that it ranked.
+
+The assembly knew which reads are another chain's and how the sample deamidates, and the filler
+knows neither. But only the filler weighs spectra, so with those each has half the say.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
+from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+
+_SHARE_BESIDE_SPECTRA = 0.5  # by hand
+
+
+def as_assembled(entry: ScaffoldEntry) -> ScaffoldResult:
+    """The assembly's own fills of each gap, with no filler run."""
+    unfilled = ScaffoldResult(entry.scaffold, (GapResult(),) * len(entry.states))
+    return with_assembled_fills(unfilled, entry, has_spectra=False)
+
+
+def with_assembled_fills(
+    result: ScaffoldResult, entry: ScaffoldEntry, has_spectra: bool
+) -> ScaffoldResult:
+    """A filler's result, with the assembly's say in each gap that is as the assembly left it."""
+    share = _SHARE_BESIDE_SPECTRA if has_spectra else 1.0
+    gaps = (
+        _pooled(found, state.assembled, share if found.candidates else 1.0)
+        if state.assembled
+        else found
+        for found, state in zip(result.gaps, entry.states, strict=True)
+    )
+    return replace(result, gaps=tuple(gaps))
+
+
+def _pooled(found: GapResult, assembled: Sequence[Candidate], share: float) -> GapResult:
+    ours = {fill.sequence: fill for fill in assembled}
+    theirs = {fill.sequence: fill for fill in reversed(found.candidates)}
+
+    def pooled(sequence: str) -> Candidate:
+        own, other = ours.get(sequence), theirs.get(sequence)
+        chance = share * _chance(own) + (1 - share) * _chance(other)
+        fill = replace(other or ours[sequence], probability=chance)
+        residues = zip(_by_residue(own, sequence), _by_residue(other, sequence), strict=True)
+        return replace(
+            fill, residue_probabilities=tuple(share * a + (1 - share) * b for a, b in residues)
+        )
+
+    fills = sorted(map(pooled, ours | theirs if share < 1 else ours), key=lambda f: -_chance(f))
+    remainder = max(1 - sum(map(_chance, fills)), 0)
+    return replace(found, candidates=tuple(fills), remainder=remainder, note="", guess=False)
+
+
+def _chance(fill: Candidate | None) -> float:
+    return (fill.probability or 0.0) if fill else 0.0
+
+
+def _by_residue(fill: Candidate | None, sequence: str) -> Sequence[float]:
+    """A fill's residues are at least as probable as it is."""
+    return (fill and fill.residue_probabilities) or [_chance(fill)] * len(sequence)
