@@ -24,7 +24,7 @@ from gapfill_gui.sequences.types import Scaffold
 # From this many reads a residue, the reads and not homologs settle it.
 _TELLING_DEPTH = 3  # by hand
 
-_UNCOVERED = "No read holds this as it is written"
+_UNCOVERED = "No read bears this out"
 _DISPUTED = "The reads lean to other residues here, too weakly to suggest any"
 _BOTH_FORMS = "The reads leave N or D open here: a deamidated N is read as D"
 _INFERRED_LEUCINE = ". They cannot tell I from L, which is inferred"
@@ -69,13 +69,14 @@ def _with_reads(
         if flag.kind is FlagKind.I_OR_L or is_unsettled(flag)
         if not of_reads[flag.start : flag.stop].any()
     ]
-    uncovered, gaps = checked.depth == 0, [gap.position for gap in scaffold.gaps]
+    uncovered = ~checked.covered
+    gaps = [gap.position for gap in scaffold.gaps]
     flags = [
         Flag(*span, kind, reason)
         for marked, kind, reason in (
             (uncovered, FlagKind.UNCOVERED, _UNCOVERED),
             (checked.disputed & ~uncovered & ~checked.both_forms, FlagKind.DISPUTED, _DISPUTED),
-            (checked.both_forms, FlagKind.D_OR_N, _BOTH_FORMS),
+            (checked.both_forms & ~uncovered, FlagKind.D_OR_N, _BOTH_FORMS),
         )
         for span in runs(marked & ~of_reads, gaps)
     ]

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.filling.flags import Audit
-from gapfill_gui.filling.results import Filler, ScaffoldResult
+from gapfill_gui.filling.results import Filler
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Record
 
@@ -83,16 +82,3 @@ def make_filler(
             homologs, settings.chemistry, settings.ranks, settings.model, progress
         )
     return default_filler(settings, homologs, reads, spectra)
-
-
-def audit_known_residues(
-    result: ScaffoldResult,
-    settings: FillSettings,
-    homologs: Sequence[Record],
-    reads: "ReadEvidence | None" = None,
-    progress: Progress = UNWATCHED,
-) -> Audit:
-    """The corrections and flags of a filled scaffold, whichever method filled it."""
-    from gapfill_gui.filling.audit import audit
-
-    return audit(result, default_filler(settings, homologs, reads), reads, progress)

@@ -12,7 +12,6 @@ from gapfill_gui.filling.flags import Audit
 from gapfill_gui.filling.results import Candidate, CysteineFinding, Filler, ScaffoldResult
 from gapfill_gui.jobs.fill.fillers import (
     FillSettings,
-    audit_known_residues,
     default_filler,
     make_filler,
 )
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from gapfill_gui.filling.chemistry.sample import SampleChemistry
     from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
     from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+    from gapfill_gui.filling.mosaic.filler import MosaicFiller
     from gapfill_gui.sequences.spectra import Spectrum
 
 Kept = TypeVar("Kept")
@@ -62,12 +62,7 @@ class PreparedInputs:
         self, scaffolds: Sequence[Scaffold], progress: Progress
     ) -> "SampleChemistry":
         """That of the sample that these scaffolds come from, whichever method will fill them."""
-        from gapfill_gui.filling.mosaic.filler import MosaicFiller
-
-        filler = self._filler_of_no_sample(self.settings.ranks)
-        if not isinstance(filler, MosaicFiller):
-            filler = default_filler(self.settings, self.homologs, self.reads, self.spectra)
-        return filler.infer_chemistry(scaffolds, progress)
+        return self._default_filler().infer_chemistry(scaffolds, progress)
 
     def for_sample(self, sample: "SampleChemistry") -> "PreparedInputs":
         """The same inputs, and all that they remember, for a sample of that chemistry."""
@@ -105,7 +100,20 @@ class PreparedInputs:
 
     def audit(self, result: ScaffoldResult, progress: Progress) -> Audit:
         """What homologs and reads say of the known residues of a filled scaffold."""
-        return audit_known_residues(result, self.settings, self.homologs, self.reads, progress)
+        from gapfill_gui.filling.audit import audit
+
+        filler = self._default_filler()
+        filler = filler.for_sample(self.sample) if self.sample else filler
+        return audit(result, filler, self.reads, progress)
+
+    def _default_filler(self) -> "MosaicFiller":
+        """The default method's, whichever method fills the gaps."""
+        from gapfill_gui.filling.mosaic.filler import MosaicFiller
+
+        filler = self._filler_of_no_sample(self.settings.ranks)
+        if isinstance(filler, MosaicFiller):
+            return filler
+        return default_filler(self.settings, self.homologs, self.reads, self.spectra)
 
     def _filler(self, ranks: int) -> Filler:
         filler = self._filler_of_no_sample(ranks)

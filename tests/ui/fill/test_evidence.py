@@ -193,6 +193,6 @@ def test_one_key_steps_through_the_doubtful_places_of_every_chain(user, drop):
         (1, "At the start"), (1, "L27 to G36"), (0, "At the start"),
     ]  # fmt: skip
     user.press("Shift+F8", times=2)
-    assert "No read holds" in user.editor.sequence.bar.hint.text()
+    assert "No read bears" in user.editor.sequence.bar.hint.text()
     user.show(user.editor.corrections)
     assert "Still worth checking: 1 marked place" in user.editor.corrections.notice.text()

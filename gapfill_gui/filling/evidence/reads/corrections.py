@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.ranges import long_runs
 from gapfill_gui.filling.evidence.reads import change_model
 from gapfill_gui.filling.evidence.reads.change_model import Rewrite
 from gapfill_gui.filling.evidence.reads.draft import Draft
@@ -36,6 +37,8 @@ _ANCHORING_RESIDUES = 6  # by hand, refit
 # No number of reads rules out an error that they all share.
 _MOST_CERTAIN = 0.98  # by hand
 _MOST_ROUNDS = 8  # by hand
+# Among thousands of reads, some hold a lone word of a sequence by chance, but not so many residues.
+_BEYOND_CHANCE = 8  # by hand
 # What every read may have in place of a residue: the deamidated acids, and for an oxidised M
 # the residue of nearly its mass.
 _CHEMICAL_READINGS = {("N", "D"), ("Q", "E"), ("M", "F")}
@@ -46,14 +49,16 @@ class ReadCheck:
     """The reads' corrections of a sequence, and what else they say of it.
 
     A correction has J for a new I or L. The arrays have a value a residue: `disputed` where the
-    reads lead into another, `both_forms` where they leave N or D open, and `depth` as the index
-    counts it. Each residue is judged with the corrections beside it made.
+    reads lead into another, `both_forms` where they leave N or D open, `depth` as the index counts
+    it, and `covered` where that is more than a chance match. Each residue is judged with the
+    corrections beside it made.
     """
 
     corrections: tuple[Correction, ...]
     disputed: NDArray[np.bool_]
     both_forms: NDArray[np.bool_]
     depth: NDArray[np.int64]
+    covered: NDArray[np.bool_]
 
 
 def check_sequence(
@@ -91,6 +96,7 @@ def check_sequence(
         draft.carried_back(found.disputed, np.ones(len(first), bool)),
         draft.carried_back(both_forms, np.zeros(len(first), bool)),
         draft.carried_back(depth, index.depth(first)),
+        draft.carried_back(long_runs(depth > 0, _BEYOND_CHANCE), np.zeros(len(first), bool)),
     )
 
 

@@ -219,7 +219,11 @@ class ReadEvidence:
             for change in found.corrections
         )
         return ReadCheck(
-            tuple(corrections), found.disputed[known], found.both_forms[known], found.depth[known]
+            tuple(corrections),
+            found.disputed[known],
+            found.both_forms[known],
+            found.depth[known],
+            found.covered[known],
         )
 
 

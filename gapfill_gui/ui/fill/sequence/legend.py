@@ -18,7 +18,7 @@ _MEANINGS = (
     "Not accepted: the best fill of a gap that is still open.\n"
     "Suspect: a known residue that may be misread; click it.\n"
     "Worth checking: unusual beside germlines or homologs, or disputed by reads.\n"
-    "No read: none of your reads holds it. F8 steps through all the doubtful places.\n"
+    "No read: none of your reads bears it out. F8 steps through all the doubtful places.\n"
     "Bars: conservation under known residues, probability under filled ones."
 )
 _FLAGS = {"Worth checking": FlagKind.UNUSUAL, "No read": FlagKind.UNCOVERED}
