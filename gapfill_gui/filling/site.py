@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import PlacedModification
-from gapfill_gui.sequences.types import Gap, Scaffold
+from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
 
 # The natural log of each fill's probability.
 LogPrior = Callable[[Sequence[str]], Doubles]
@@ -92,6 +92,14 @@ class Evidence(Protocol):
 
         Here `site.log_prior` answers only for `fills`, and includes the kinds weighed before.
         """
+
+
+@runtime_checkable
+class MeasuresGaps(Protocol):
+    """Evidence that can weigh a gap before any fill is sought."""
+
+    def gap_masses(self, scaffold: Scaffold, chemistry: Chemistry) -> dict[int, GapMass]:
+        """By gap index, the masses that it has for gaps without an exact one."""
 
 
 def surroundings(scaffold: Scaffold, gap_index: int, fills: Sequence[str]) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """How residues are weighed, and how closely a fill must meet a gap's mass."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -68,6 +68,17 @@ class MassScale:
         if self.cysteine:
             total -= len(own_cysteines) * self.shift(self.cysteine)
         return total
+
+    def weigh_each(
+        self, residues: str, modifications: Sequence[PlacedModification] = ()
+    ) -> NDArray[np.float64]:
+        """The mass of each residue, with its modifications."""
+        plain = self.residue_masses()
+        masses = np.array([plain[residue] for residue in residues], float)
+        for position in {one.position for one in modifications}:
+            own = [replace(one, position=0) for one in modifications if one.position == position]
+            masses[position] = self.weigh(residues[position], own)
+        return masses
 
 
 @dataclass(frozen=True)

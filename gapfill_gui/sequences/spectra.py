@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 MAX_SPECTRA = 500_000
 # Set by hand: the peaks kept of a spectrum. Weaker ones are mostly noise.
 MAX_PEAKS = 300
+# Set by hand: those kept of a deconvolved one, which may be the sum of many scans.
+MAX_MASSES = 20_000
 
 
 class Activation(StrEnum):
@@ -32,7 +34,8 @@ class Activation(StrEnum):
 class Spectrum:
     """An MS2 spectrum, as centroided peaks in rising m/z.
 
-    `charge` is 0 if unknown; the file may then state some `possible_charges`.
+    `charge` is 0 if unknown; the file may then state some `possible_charges`. If it is `deconvolved`,
+    `mz` holds the fragments' masses as they are listed: neutral, or as MH+.
     """
 
     title: str
@@ -42,14 +45,16 @@ class Spectrum:
     intensity: NDArray[np.float32]
     activation: Activation = Activation.UNSTATED
     possible_charges: tuple[int, ...] = ()
+    deconvolved: bool = False
 
 
 def strongest_peaks(
-    mz: NDArray[np.floating], intensity: NDArray[np.floating]
+    mz: NDArray[np.floating], intensity: NDArray[np.floating], deconvolved: bool = False
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The `MAX_PEAKS` most intense real peaks, in rising m/z."""
+    """The most intense real peaks, as many as are kept, in rising m/z."""
+    most = MAX_MASSES if deconvolved else MAX_PEAKS
     kept = np.flatnonzero((intensity > 0) & (mz > 0) & np.isfinite(mz + intensity))
-    if len(kept) > MAX_PEAKS:
-        kept = kept[np.argpartition(intensity[kept], -MAX_PEAKS)[-MAX_PEAKS:]]
+    if len(kept) > most:
+        kept = kept[np.argpartition(intensity[kept], -most)[-most:]]
     kept = kept[np.argsort(mz[kept], kind="stable")]
     return mz[kept].astype(np.float32), intensity[kept].astype(np.float32)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.common.ranges import spread
 from gapfill_gui.filling.chemistry.variants import MAX_MODIFICATIONS, ResidueForms
 from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.sequences.alphabet import BACKGROUND
@@ -86,6 +87,12 @@ class Lattice:
         """The points of a range of remaining mass."""
         first, last = (max(round(mass / self.step) + self._zero, 0) for mass in (least, most))
         return slice(first, last + 1)
+
+    def raise_about(self, remaining: Doubles, widths: Doubles, log_odds: Doubles) -> None:
+        """Give a cleavage at least these log-odds within `widths` of each remaining mass."""
+        firsts = self._points(remaining - widths)
+        counts = self._points(remaining + widths) + 1 - firsts
+        np.maximum.at(self.log_odds, spread(firsts, counts), np.repeat(log_odds, counts))
 
     @cached_property
     def _worth(self) -> Doubles:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import islice
 
 from gapfill_gui.antibodies.templates import germline_homologs
@@ -19,7 +20,7 @@ from gapfill_gui.filling.mosaic.network import MosaicNetwork, shipped_network
 from gapfill_gui.filling.mosaic.posterior import with_evidence, without_evidence
 from gapfill_gui.filling.mosaic.presenting import Presenter
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult, check_fill
-from gapfill_gui.filling.site import Evidence, surroundings
+from gapfill_gui.filling.site import Evidence, MeasuresGaps, surroundings
 from gapfill_gui.homologs.alignment import HomologSet
 from gapfill_gui.homologs.columns import RoughAlignment, Stretch, stretches
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -154,6 +155,14 @@ class MosaicFiller:
         conservation = aligned.conservation[aligned.layout.known][core.start : core.stop]
         return ScaffoldResult(part, tuple(results), tuple(conservation.tolist()))
 
+    def _with_measured_masses(self, scaffold: Scaffold) -> Scaffold:
+        gaps = list(scaffold.gaps)
+        for kind in self._evidence:
+            if isinstance(kind, MeasuresGaps):
+                for index, mass in kind.gap_masses(scaffold, self.chemistry).items():
+                    gaps[index] = replace(gaps[index], mass=mass)
+        return replace(scaffold, gaps=tuple(gaps))
+
     def fill(self, scaffold: Scaffold, progress: Progress = UNWATCHED) -> ScaffoldResult:
         """The ranked fills of every gap of a scaffold."""
         if not (sample := self._sample):
@@ -162,7 +171,8 @@ class MosaicFiller:
             )
         gaps: list[GapResult] = []
         conservation: list[float] = []
-        for stretch in stretches(scaffold):
+        measured = self._with_measured_masses(scaffold)
+        for stretch in stretches(measured):
             progress.report(len(gaps), len(scaffold.gaps), "Filling")
             key = stretch, self.chemistry, *map(sample.rates_at, stretch.scaffold.gaps)
             result = self._done.get(key) or self._fill_stretch(stretch, sample, progress)
@@ -171,6 +181,10 @@ class MosaicFiller:
             self._done[key] = result
             gaps += result.gaps
             conservation += result.conservation
+        for index, (gap, written) in enumerate(zip(measured.gaps, scaffold.gaps, strict=True)):
+            if gap.mass and gap != written:
+                note = f"Fragments of the chain give this gap a mass of {gap.mass.value:.3f} Da."
+                gaps[index] = replace(gaps[index], note=f"{note} {gaps[index].note}".strip())
         return ScaffoldResult(scaffold, tuple(gaps), tuple(conservation))
 
     def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
@@ -185,6 +199,7 @@ class MosaicFiller:
             alone = self.for_sample(self.infer_chemistry([scaffold]))
             return alone.rate_each(scaffold, gap_index, typed)
         fills = [*map(check_fill, typed)]
+        scaffold = self._with_measured_masses(scaffold)
         places = [(stretch, index) for stretch in stretches(scaffold) for index in stretch.gaps]
         stretch, index = places[gap_index]
         aligned = self.align(stretch.scaffold)

@@ -17,6 +17,8 @@ from gapfill_gui.sequences.types import Scaffold
 
 # The site of one gap, given its fills so far and their prior.
 _SiteWith = Callable[[Sequence[str], LogPrior], GapSite]
+# What each kind of evidence has said. Two kinds may have one source.
+_Weighed = list[tuple[ResidueSource, EvidenceWeights]]
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ def with_evidence(
     least_unlisted = LEAST_UNLISTED_SHARE * listed.unlisted / listed.total
     log_unlisted = np.log(max(1 - prior(fills).sum(), least_unlisted, 1e-12))
     scores, weighed = _weigh_in_turn(evidence, site_with, fills, prior.log(fills), log_unlisted)
-    notes = tuple(weights.note for weights in weighed.values() if weights.note)
-    if not any(weights.log_ratio.any() for weights in weighed.values()):
+    notes = tuple(weights.note for _, weights in weighed if weights.note)
+    if not any(weights.log_ratio.any() for _, weights in weighed):
         # Silent evidence changes nothing, not even how I and L are summed.
         return replace(without_evidence(listed), notes=notes)
     shares = np.exp(_normalised(scores, log_unlisted))
@@ -91,7 +93,7 @@ def with_evidence(
         notes,
         {
             fill: placed
-            for weights in weighed.values()
+            for _, weights in weighed
             for fill, placed in zip(fills, weights.modifications, strict=False)
             if placed is not None
         },
@@ -122,15 +124,16 @@ def _weigh_in_turn(
     fills: Sequence[str],
     scores: Doubles,
     log_unlisted: float,
-) -> tuple[Doubles, dict[ResidueSource, EvidenceWeights]]:
+) -> tuple[Doubles, _Weighed]:
     """The log priors `scores` plus every log-likelihood ratio, and what each kind has said."""
-    weighed = {}
+    weighed = []
     for kind in evidence:
         # Each kind starts from what the others have left open, or a stretch that none of them
         # covers would be discounted once by each.
         so_far = _looking_up(fills, _normalised(scores, log_unlisted))
-        weighed[kind.source] = kind.weigh(site_with(fills, so_far), fills)
-        scores = scores + weighed[kind.source].log_ratio
+        weights = kind.weigh(site_with(fills, so_far), fills)
+        weighed.append((kind.source, weights))
+        scores = scores + weights.log_ratio
     return scores, weighed
 
 
@@ -148,13 +151,14 @@ def _distinct(fills: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(map(merge_isoleucine, fills)))
 
 
-def _support(
-    weighed: dict[ResidueSource, EvidenceWeights], row: int
-) -> dict[ResidueSource, FillSupport]:
-    return {
-        source: FillSupport(int(weights.counts[row]), weights.covered[row])
-        for source, weights in weighed.items()
-    }
+def _support(weighed: _Weighed, row: int) -> dict[ResidueSource, FillSupport]:
+    support: dict[ResidueSource, FillSupport] = {}
+    for source, weights in weighed:
+        count, covered = int(weights.counts[row]), weights.covered[row]
+        if other := support.get(source):
+            count, covered = count + other.count, np.logical_or(covered, other.covered).tolist()
+        support[source] = FillSupport(count, covered)
+    return support
 
 
 def _spell_out(model: GapModel, merged: dict[str, float], asked: Sequence[str]) -> dict[str, float]:

@@ -51,7 +51,8 @@ class FileFormat(Enum):
     BLAST_JSON = auto()
     PEPNOVO = auto()
     LUTEFISK = auto()
-    MGF = auto()
+    MGF = auto()  # Or msalign.
+    MASS_LIST = auto()
     MZML = auto()
     PDB = auto()
     MMCIF = auto()

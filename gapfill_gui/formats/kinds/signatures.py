@@ -93,9 +93,12 @@ _BY_SIGNATURE = (
     (r"\A# (?:phmmer|jackhmmer|hmmsearch|hmmscan) ::|\AQuery .*\nMatch_columns|^ *\d*>>>\S",
      as_other("a search program's report", AS_FASTA)),
     (r"\A@.*\n[A-Za-z]+\n\+", as_other("a FASTQ file of nucleotide reads")),
+    (r"\A#TopFD|^PRECURSOR_MASS=", as_spectra("an msalign spectra file", FileFormat.MGF)),
     # Mascot Distiller's settings can fill the head before the first spectrum.
     (r"^(?:[ \t]*BEGIN IONS|_DISTILLER_\w+(?:\[\d+\])?=)",
      as_spectra("an MGF spectra file", FileFormat.MGF)),
+    (r"\A(?i:.*(?:mass|MH).*\n+)?(?:[ \t]*\d{2,6}[.,]\d[-+\d.,;eE \t]*+(?:\n+|\Z)){5}",
+     as_spectra("a list of fragment masses", FileFormat.MASS_LIST)),
     (r"^MTD\s+mzTab", as_reads("an mzTab table of reads", FileFormat.TABLE)),
     (r"^[ \t]*(?:PepNovo\+? |#Index\s+RnkScr)", as_reads("a PepNovo report", FileFormat.PEPNOVO)),
     (r"^[ \t]*(?:Lutefisk|Sequence\s+Rank\s+Pr\(c\))",

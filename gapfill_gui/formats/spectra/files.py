@@ -10,13 +10,13 @@ from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import GZIP_MAGIC, read_text
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.kinds import AS_MZML, UNSIGNED_FORMATS, FileFormat, identify_file
-from gapfill_gui.formats.spectra.mgf import parse_mgf
+from gapfill_gui.formats.spectra.mgf import parse_mass_list, parse_mgf
 from gapfill_gui.formats.spectra.mzml import parse_mzml
 from gapfill_gui.sequences.spectra import MAX_SPECTRA, Spectrum
 
 
 def read_spectra(path: str | Path, progress: Progress = UNWATCHED) -> list[Spectrum]:
-    """The MS2 spectra of an MGF or mzML file, gzipped or not."""
+    """The MS2 spectra of an MGF, mzML or msalign file or of a list of masses, gzipped or not."""
     path = Path(path)
     try:
         found = (spectrum for spectrum in _parse(path, progress) if len(spectrum.mz))
@@ -38,8 +38,13 @@ def _parse(path: Path, progress: Progress) -> Iterator[Spectrum]:
         return _stream_mzml(path, progress)
     if identity.format is FileFormat.MGF:
         return parse_mgf(read_text(path), path.name, progress)
+    if identity.format is FileFormat.MASS_LIST:
+        return iter([parse_mass_list(read_text(path), path.name)])
     if identity.format in UNSIGNED_FORMATS:
-        raise InputError(f"{path.name} is neither MGF nor mzML. {AS_MZML}")
+        raise InputError(
+            f"{path.name} is neither MGF nor mzML, nor msalign or a list of five or more masses. "
+            f"{AS_MZML}"
+        )
     raise identity.refusal(path.name)
 
 

@@ -1,4 +1,7 @@
-"""Mascot generic format. Peaks are parsed a spectrum at a time, not a line at a time."""
+"""Mascot generic format, TopFD's msalign, which has the same layout, and bare lists of masses.
+
+Peaks are parsed a spectrum at a time, not a line at a time.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +11,16 @@ from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.sequences.residues import PROTON
 from gapfill_gui.sequences.spectra import Activation, Spectrum, strongest_peaks
 
 _BEGIN, _END = "BEGIN IONS", "END IONS"
 _SPECTRA_BETWEEN_REPORTS = 512
 # No other field is read: a SEQ= line is somebody's answer, not a measurement.
 _FIELD = re.compile(
-    r"(?:^|[\r\n])\s*(TITLE|PEPMASS|CHARGE|ACTIVATION\w*|FRAGMENTATION\w*)\s*=([^\r\n]*)", re.I
+    r"(?:^|[\r\n])\s*(TITLE|PEPMASS|CHARGE|ACTIVATION\w*|FRAGMENTATION\w*|PRECURSOR_MASS|LEVEL)"
+    r"\s*=([^\r\n]*)",
+    re.I,
 )
 # A field's name may start with a digit too, as the ion mobility's 1/K0 does.
 _PEAK_START = r"[\r\n][ \t]*(?=\d[\d.,eE+-]*+(?:\s|$))"
@@ -27,10 +33,27 @@ _ACTIVATION = re.compile(r"(?<![a-z])(EThcD|ETciD|ETD|ECD|HCD|CID)(?![a-z])", re
 _STATED_IN_TITLE = re.compile(
     r"\d@([a-z]+)(?=\d)|\b(?:activation|fragmentation|dissociation) ?\w*\s*[:=]\W*(\w+)", re.I
 )
+# No peptide's ion is measured beyond this m/z, and few of its fragments beyond the second.
+_HEAVIEST_PRECURSOR = 4000  # by hand
+_HEAVY_FRAGMENT = 3000  # by hand
+# With this share of its peaks beyond that, a spectrum lists masses.
+_HEAVY_SHARE = 0.25  # by hand
+# A comma is a decimal one if it stands in a line's first number, which has no point.
+_DECIMAL_COMMA = re.compile(r"(?m)^[ \t]*\d+,\d+(?:[ \t;]|\r?$)")
+
+
+def parse_mass_list(text: str, name: str) -> Spectrum:
+    """A mass a line, with or without its intensity, as one deconvolved spectrum."""
+    separators = ";" if _DECIMAL_COMMA.search(text) else "[;,]"
+    try:
+        peaks = _listed_peaks("\n" + re.sub(separators, " ", text))
+    except ValueError as error:
+        raise InputError(f"{name} has a mass or an intensity that cannot be read.") from error
+    return _deconvolved(name, 0, peaks, Activation.UNSTATED)
 
 
 def parse_mgf(text: str, name: str, progress: Progress) -> Iterator[Spectrum]:
-    """The spectra of an MGF text. Fields above the first are the defaults of all."""
+    """The spectra of an MGF or msalign text. Fields above the first are the defaults of all."""
     start, number = text.find(_BEGIN), 0
     defaults, total = _fields(text[:start]), text.count(_BEGIN)
     while start >= 0:
@@ -56,19 +79,35 @@ def _fields(text: str) -> dict[str, str]:
 def _spectrum(block: str, defaults: dict[str, str], number: int) -> Spectrum:
     split = first.start() if (first := _FIRST_PEAK.search(block)) else len(block)
     fields = defaults | _fields(block if "=" in block[split:] else block[:split])
+    title, peaks = fields.get("TITLE") or f"spectrum {number}", _peaks(block[split:])
+    if "PEPMASS" not in fields and fields.keys() & {"PRECURSOR_MASS", "LEVEL"}:
+        # Where it found several precursors, TopFD lists them all, parted by colons.
+        mass = float(fields.get("PRECURSOR_MASS", "").partition(":")[0] or 0)
+        is_survey = fields.get("LEVEL") == "1"
+        return _deconvolved(title, mass, peaks[:0] if is_survey else peaks, _activation(fields))
     precursor, *rest = fields["PEPMASS"].replace(",", ".").split()
     # After m/z and intensity a precursor may have a charge of its own, which then counts.
     own = [word for word in rest[:1] if word.endswith(("+", "-"))] + rest[1:]
     charges = _charges(" ".join(own)) or _charges(fields.get("CHARGE", ""))
-    peaks = _peaks(block[split:])
+    is_heavy = np.count_nonzero(peaks[:, 0] > _HEAVY_FRAGMENT) > _HEAVY_SHARE * len(peaks)
+    if is_heavy or float(precursor) > _HEAVIEST_PRECURSOR:
+        mass = (float(precursor) - PROTON) * max(charges, default=1)
+        return _deconvolved(title, mass, peaks, _activation(fields))
     return Spectrum(
-        fields.get("TITLE") or f"spectrum {number}",
+        title,
         float(precursor),
         charges[0] if len(charges) == 1 else 0,
         *strongest_peaks(peaks[:, 0], peaks[:, 1]),
         _activation(fields),
         charges if len(charges) > 1 else (),
     )
+
+
+def _deconvolved(
+    title: str, precursor_mass: float, peaks: NDArray[np.float64], activation: Activation
+) -> Spectrum:
+    masses = strongest_peaks(peaks[:, 0], peaks[:, 1], deconvolved=True)
+    return Spectrum(title, precursor_mass + PROTON, 1, *masses, activation, deconvolved=True)
 
 
 def _charges(text: str) -> tuple[int, ...]:
@@ -84,7 +123,11 @@ def _peaks(text: str) -> NDArray[np.float64]:
             return np.fromiter(map(float, words), np.float64, len(words)).reshape(-1, 2)
         except ValueError:
             pass
-    # Some writers add a charge or a label to each peak, or use decimal commas.
+    return _listed_peaks(text)
+
+
+def _listed_peaks(text: str) -> NDArray[np.float64]:
+    """As `_peaks`, from writers that add a charge or a label to each, or use decimal commas."""
     rows = _PEAK.findall(text.replace(",", "."))
     return np.array([(float(mz), float(height or 1)) for mz, height in rows]).reshape(-1, 2)
 

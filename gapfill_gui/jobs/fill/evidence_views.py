@@ -39,4 +39,5 @@ def spectra_across(
 ) -> "list[AnnotatedSpectrum]":
     """The spectra that match a peptide across one gap, given a fill for each."""
     assert prepared.spectra
-    return prepared.spectra.annotate(scaffold, fills, index, chemistry)
+    peptides = prepared.spectra.peptides
+    return peptides.annotate(scaffold, fills, index, chemistry) if peptides else []

@@ -12,7 +12,7 @@ from gapfill_gui.sequences.types import Record
 
 if TYPE_CHECKING:
     from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-    from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+    from gapfill_gui.filling.evidence.spectra.sample import SampleSpectra
     from gapfill_gui.filling.mosaic.filler import MosaicFiller
 
 DEFAULT_METHOD, ENSEMBLE_METHOD = METHODS = ("default", "ensemble")
@@ -59,11 +59,11 @@ def default_filler(
     settings: FillSettings,
     homologs: Sequence[Record],
     reads: "ReadEvidence | None" = None,
-    spectra: "SpectrumEvidence | None" = None,
+    spectra: "SampleSpectra | None" = None,
 ) -> "MosaicFiller":
     from gapfill_gui.filling.mosaic.filler import MosaicFiller
 
-    evidence = [kind for kind in (reads, spectra) if kind is not None]
+    evidence = [*([reads] if reads else []), *(spectra.kinds if spectra else [])]
     return MosaicFiller(homologs, settings.chemistry, settings.ranks, evidence, settings.germlines)
 
 
@@ -71,7 +71,7 @@ def make_filler(
     settings: FillSettings,
     homologs: Sequence[Record],
     reads: "ReadEvidence | None" = None,
-    spectra: "SpectrumEvidence | None" = None,
+    spectra: "SampleSpectra | None" = None,
     progress: Progress = UNWATCHED,
 ) -> Filler:
     """The filler for these settings, trained first if it needs to be."""

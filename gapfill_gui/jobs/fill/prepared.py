@@ -21,7 +21,7 @@ from gapfill_gui.sequences.types import Record, Scaffold
 if TYPE_CHECKING:
     from gapfill_gui.filling.chemistry.sample import SampleChemistry
     from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
-    from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+    from gapfill_gui.filling.evidence.spectra.sample import SampleSpectra
     from gapfill_gui.filling.mosaic.filler import MosaicFiller
     from gapfill_gui.sequences.spectra import Spectrum
 
@@ -41,7 +41,7 @@ class PreparedInputs:
     settings: FillSettings
     homologs: Sequence[Record]
     reads: "ReadEvidence | None" = None
-    spectra: "SpectrumEvidence | None" = None
+    spectra: "SampleSpectra | None" = None
     trained: Filler | None = None
     sample: "SampleChemistry | None" = None
     # By the number of ranks. Accepting a fill, or typing a note, must not fill the gaps again.
@@ -150,7 +150,7 @@ class InputCache:
     def __init__(self) -> None:
         self._prepared: _Latest[PreparedInputs] = _Latest()
         self._reads: _Latest[ReadEvidence | None] = _Latest()
-        self._spectra: _Latest[SpectrumEvidence | None] = _Latest()
+        self._spectra: _Latest[SampleSpectra | None] = _Latest()
         self._unindexed: dict[SpectraFile, list[Spectrum]] = {}
 
     def read_spectra(self, path: str, progress: Progress) -> SpectraFile:
@@ -178,18 +178,18 @@ class InputCache:
 
     def _index_spectra(
         self, files: Sequence[SpectraFile], progress: Progress
-    ) -> "SpectrumEvidence | None":
+    ) -> "SampleSpectra | None":
         if not files:
             return None
-        from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+        from gapfill_gui.filling.evidence.spectra.sample import SampleSpectra
 
-        spectra = []
+        spectra = {}
         for file in files:
             read = file if file in self._unindexed else self.read_spectra(file.path, progress)
-            spectra += self._unindexed.pop(read)
+            spectra[file.path] = self._unindexed.pop(read)
             check_unchanged(file.path, file.signature, read.signature)
         progress.report(0, 0, "Indexing the spectra")
-        return SpectrumEvidence(spectra)
+        return SampleSpectra(spectra)
 
 
 def _index_reads(files: Sequence[ReadFile]) -> "ReadEvidence | None":

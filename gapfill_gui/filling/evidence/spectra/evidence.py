@@ -9,7 +9,6 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.common.errors import LimitError
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.chemistry.counts import ChemistryCounts
 from gapfill_gui.filling.chemistry.rates import Rates
@@ -46,7 +45,7 @@ from gapfill_gui.filling.mass_target import MassTarget
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import EvidenceWeights, GapSite, surroundings
 from gapfill_gui.sequences.chemistry import Chemistry
-from gapfill_gui.sequences.spectra import MAX_SPECTRA, Spectrum
+from gapfill_gui.sequences.spectra import Spectrum
 from gapfill_gui.sequences.types import Scaffold
 
 # From this tolerance of gaps' masses, in Da, the spectra are taken for an ion trap's.
@@ -86,8 +85,6 @@ class SpectrumEvidence:
     source = ResidueSource.SPECTRA
 
     def __init__(self, spectra: Sequence[Spectrum]) -> None:
-        if len(spectra) > MAX_SPECTRA:
-            raise LimitError("The number of spectra in all files", MAX_SPECTRA, "spectra")
         self._index = SpectrumIndex(spectra)
 
     @cached_property
@@ -167,7 +164,7 @@ class SpectrumEvidence:
             return EvidenceWeights.silent(fills)
         weights = np.arange(1, len(matches) + 1) ** _REPEAT_EXPONENT
         scores, bonds = map(np.array, zip(*map(_best_for_each_form, matches), strict=True))
-        totals, chosen = _over_forms(forms, weights @ np.logaddexp(0, scores))
+        totals, chosen = forms.by_fill(weights @ np.logaddexp(0, scores))
         # [spectrum, fill], and [spectrum, fill, bond] from the bond before the fill on.
         scores, bonds = scores[:, chosen], bonds[:, chosen, first:]
         priors = site.log_prior(fills)
@@ -233,14 +230,6 @@ def _best_for_each_form(matches: Sequence[SpectrumMatch]) -> tuple[Doubles, Doub
 
 def _is_low_resolution(chemistry: Chemistry) -> bool:
     return not chemistry.ppm and chemistry.tolerance >= _LOW_RESOLUTION_FROM
-
-
-def _over_forms(forms: FillForms, log_likelihoods: Doubles) -> tuple[Doubles, NDArray[np.int_]]:
-    """Each fill's log-likelihood, from those of its forms, and the index of its likeliest form."""
-    joint = forms.log_shares + log_likelihoods
-    starts = np.flatnonzero(np.diff(forms.rows, prepend=-1))
-    totals = np.logaddexp.reduceat(joint, starts) - np.logaddexp.reduceat(forms.log_shares, starts)
-    return totals, np.lexsort((-joint, forms.rows))[starts]
 
 
 def _annotated(text: str, first: int, beyond: int, match: SpectrumMatch) -> AnnotatedSpectrum:

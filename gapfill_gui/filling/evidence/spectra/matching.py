@@ -58,6 +58,15 @@ class FillForms(NamedTuple):
     log_shares: Doubles
     masses: Doubles
 
+    def by_fill(self, log_likelihoods: Doubles) -> tuple[Doubles, NDArray[np.int_]]:
+        """Each fill's log-likelihood, from those of its forms, and which form is its likeliest."""
+        joint = self.log_shares + log_likelihoods
+        starts = np.flatnonzero(np.diff(self.rows, prepend=-1))
+        shares = np.logaddexp.reduceat(self.log_shares, starts)
+        return np.logaddexp.reduceat(joint, starts) - shares, np.lexsort((-joint, self.rows))[
+            starts
+        ]
+
 
 class SpectrumMatch(NamedTuple):
     """One placement against many fills. Places count residues from the start of the left flank.
@@ -103,14 +112,6 @@ class ExactMasses:
         """The gap's mass, unless it is nominal or average."""
         return self.target if self.target and self.target.scale == self._scale else None
 
-    def _masses(self, residues: str, placed: Sequence[PlacedModification]) -> Doubles:
-        plain = self._scale.residue_masses()
-        masses = np.array([plain[residue] for residue in residues])
-        for position in {one.position for one in placed}:
-            own = [replace(one, position=0) for one in placed if one.position == position]
-            masses[position] = self._scale.weigh(residues[position], own)
-        return masses
-
     def flanks(self, left: str, right: str) -> Flanks:
         """The flanks, from `left` and `right` as in `GapSite`."""
         position = self.scaffold.gaps[self.gap_index].position
@@ -155,7 +156,8 @@ class ExactMasses:
             if one.position in places
         ]
         residues = text.upper()
-        return Flank(side, residues, self._masses(residues, placed), len(text) == len(outward))
+        masses = self._scale.weigh_each(residues, placed)
+        return Flank(side, residues, masses, len(text) == len(outward))
 
     def forms(self, fills: Sequence[str], most: int = _MOST_FORMS) -> FillForms:
         """Those that meet the gap's mass, if it has one. A fill with none is taken as it is."""
