@@ -34,8 +34,8 @@ class Activation(StrEnum):
 class Spectrum:
     """An MS2 spectrum, as centroided peaks in rising m/z.
 
-    `charge` is 0 if unknown; the file may then state some `possible_charges`. If it is `deconvolved`,
-    `mz` holds the fragments' masses as they are listed: neutral, or as MH+.
+    `charge` is 0 if unknown; the file may then state some `possible_charges`. If it is
+    `deconvolved`, `mz` holds the fragments' masses as they are listed: neutral, or as MH+.
     """
 
     title: str

@@ -23,6 +23,7 @@ from tests.benchmarks import (
 from tests.benchmarks.cath_samples import Labelled
 from tests.benchmarks.score_architecture import TASKS
 from tests.benchmarks.score_gaps import fill_figures
+from tests.benchmarks.score_top_down import simulated_figures
 from tests.benchmarks.scoring import NEAR_COPY, no_nearer_than
 from tests.filling.evidence.samples import read_set, spectrum_of
 from tests.filling.globins import GLOBINS
@@ -75,6 +76,10 @@ def reads(product):
         for _, task in score_reads.tasks(Scaffold(globin.name, globin.residues), rng):
             judged += score_reads.first_fills(task, reads=evidence)
     return fill_figures(judged)
+
+
+def top_down(product):
+    return simulated_figures(seeds=4)
 
 
 def spectra(product):

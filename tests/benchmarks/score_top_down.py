@@ -9,8 +9,8 @@ from gapfill_gui.filling.evidence.spectra.sample import SampleSpectra
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.formats.sequences.files import parse_scaffolds
 from gapfill_gui.sequences.chemistry import Chemistry
-from tests.benchmarks.scoring import show
 from tests.benchmarks.score_gaps import fill_figures
+from tests.benchmarks.scoring import show
 from tests.filling.evidence.top_down_samples import ANHYDRASE, scans_of, with_gaps
 
 

@@ -1,1 +1,1 @@
-"""Fragment spectra, from MGF and mzML files."""
+"""Fragment spectra, from MGF, mzML and msalign files, and lists of masses."""

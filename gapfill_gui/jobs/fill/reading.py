@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from zlib import crc32
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.common.files import read_bytes
+from gapfill_gui.common.files import read_bytes, replacing
+from gapfill_gui.common.folders import home_folder
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.formats.kinds import Kind, identify_text
 from gapfill_gui.formats.kinds.own import OWN_ALTERNATIVES, is_alternative_name
 from gapfill_gui.formats.sequences.files import PASTED, parse_records, parse_scaffolds
 from gapfill_gui.jobs.fill.inputs import (
@@ -92,9 +95,7 @@ def read_input(given: GivenInput, cache: InputCache, progress: Progress) -> Inpu
     if given.role is Role.READS:
         return _reads(given, path, progress)
     if given.role is Role.SPECTRA:
-        if not path:
-            raise InputError("Spectra cannot be pasted. Save them as a file.")
-        return InputContent(cache.read_spectra(path, progress))
+        return InputContent(cache.read_spectra(path or _kept_as_file(given.text), progress))
     content = read_bytes(given.path) if given.path else given.text
     parsed = parse_records(content, given.name, given.answers)
     if given.role is Role.REFERENCE:
@@ -103,6 +104,18 @@ def read_input(given: GivenInput, cache: InputCache, progress: Progress) -> Inpu
         raise OWN_ALTERNATIVES.refusal(given.name)
     file = HomologFile(given.name, parsed.items, path)
     return InputContent(file, parsed.notes, (), parsed.question)
+
+
+def _kept_as_file(pasted: str) -> str:
+    """The path of a file that holds pasted spectra, since a document keeps spectra by path."""
+    identity = identify_text(pasted)
+    if identity.kind is not Kind.SPECTRA:
+        raise InputError("The pasted text is no spectrum. Paste five or more masses, one a line.")
+    folder = home_folder() / "pasted" / f"{crc32(pasted.encode()):08x}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(path := folder / "pasted masses.txt") as scratch:
+        scratch.write_bytes(pasted.encode())
+    return str(path)
 
 
 def _scaffolds(given: GivenInput, path: str) -> InputContent:

@@ -8,8 +8,8 @@ from gapfill_gui.jobs.fill.inputs import FillInputs
 _WHY_UNUSED = {
     ResidueSource.READS: "No read runs from the known residues into a gap. Is this their sample?",
     ResidueSource.SPECTRA: (
-        "No spectrum matches a peptide across a gap. Check that they are of this sample's digest, "
-        "and check the cysteine setting and the tolerance."
+        "No spectrum matches a peptide or a fragment across a gap. Check that they are of this "
+        "sample, and check the cysteine setting and the tolerance."
     ),
 }
 

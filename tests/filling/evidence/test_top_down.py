@@ -68,7 +68,7 @@ def test_the_kind_of_mass_and_the_calibration_are_found(tmp_path, protonated):
     assert reading.ppm == pytest.approx(-17, abs=1)
 
 
-@pytest.mark.parametrize("gap", ["-----", "..."], ids=["a length", "nothing"])
+@pytest.mark.parametrize("gap", ["-----", "X{?}"], ids=["a length", "nothing"])
 def test_ladders_give_gaps_their_masses(gap):
     result = fill(with_gaps(UBIQUITIN, SPANS, lambda _: gap), scans_of(UBIQUITIN))
     assert firsts(result) == HIDDEN
@@ -86,6 +86,6 @@ def test_the_scans_may_be_of_a_part_of_the_chain():
     assert firsts(fill(text, scans_of(UBIQUITIN))) == HIDDEN
 
 
-@pytest.mark.parametrize("text", ["[500.2000]", "AK", "A...K"])
+@pytest.mark.parametrize("text", ["[500.2000]K", "AK", "AX{?}K"])
 def test_a_scaffold_with_next_to_nothing_known_is_no_fault(text):
     assert fill(text, scans_of(UBIQUITIN, 2)) == fill(text, [])

@@ -15,8 +15,8 @@ from gapfill_gui.filling.evidence.spectra.top_down.scans import PooledScans, Rea
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import GapMass, Scaffold
 
-# The log-odds from which the ladders are the scaffold's: of all runs together.
-_OWN_FROM = 25.0  # by hand
+# The log-odds from which a shifted run alone shows that scans are the scaffold's.
+_OWN_FROM = 40.0  # by hand
 # The margin of a run from which it measures a gap, and the most bonds by which it may stop short.
 _MEASURING_FROM = 4.0  # by hand
 _SHORT_OF_GAP = 8  # by hand
@@ -74,7 +74,7 @@ def fit_chain(
     for chosen in [recognised] if recognised else [[pair] for pair in pairs]:
         scans = _pooled(tuple(chosen))
         fit = ChainFit(chain, scans, {s: LadderSearch(chain, scans, s).ladder() for s in Side})
-        if sum(run.score for run in fit.runs) > _OWN_FROM:
+        if recognised or any(run.score > _OWN_FROM for run in fit.runs):
             return fit
     return None
 
@@ -90,7 +90,7 @@ def _best_treated(
     """A whole chain is often sprayed without the reagent that its digest was given."""
     others = TREATMENT_PRIORS if chemistry.detect_cysteine else [None]
     treatments = [chemistry.cysteine, *(others if "C" in scaffold.residues else [])]
-    tried = []
+    tried: list[tuple[float, Chain, list[Reading]]] = []
     for treatment in dict.fromkeys(treatments):
         chain = Chain.of(scaffold, replace(chemistry, cysteine=treatment))
         ions = np.concatenate([chain.ions_of(series) for series in SERIES])

@@ -34,6 +34,10 @@ _SLIPS = {0.0: 0.9, ISOTOPE_STEP: 0.05, -ISOTOPE_STEP: 0.05}  # by hand
 # there are about a million.
 _UNSHIFTED_COST = 4.0  # by hand
 _SHIFTED_COST = 18.0  # by hand
+# Any real ladder spells a few of another protein's residues, however sure each of its ions is. So
+# a bond earns in full only what one residue tells, and this share of the rest.
+_A_RESIDUE = 2.5  # by hand
+_BEYOND_A_RESIDUE = 0.25  # by hand
 # Shifts are sought for runs of so many bonds, among so many of the least crowded peaks, unless each
 # half of the run earns this much a bond as it stands.
 _TILES = (16, 64)  # by hand
@@ -150,6 +154,7 @@ class LadderSearch:
     def _best_runs(self, shifts: Doubles) -> list[Run]:
         """The runs, each at one of `shifts` and within one block, that earn most beyond cost."""
         log_odds = self._log_odds(self._held + shifts[:, None]).T
+        log_odds -= (1 - _BEYOND_A_RESIDUE) * (log_odds - _A_RESIDUE).clip(0)
         costs = np.full(log_odds.shape, _SHIFTED_COST)
         costs[self._blocks == 0, 0] = _UNSHIFTED_COST
         # By shift, the best path that is in a run, and where that began. By bond, the best so far.
@@ -189,6 +194,8 @@ class LadderSearch:
         change = second.shift - first.shift
         if self._blocks[first.start] != self._blocks[second.start]:
             return change > -SAME_SHIFT
+        if abs(change) > SAME_SHIFT and second.score < _SHIFTED_COST:
+            return False
         # Internal fragments make ladders too, which lack the first residues of the true one.
         lacking = self._held + first.shift
         is_internal = (np.abs(lacking[lacking > BELOW_ANY_RESIDUE] + change) < SAME_SHIFT).any()
