@@ -11,6 +11,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "assemble": "gapfill_gui.api.assemble",
     "AssemblyResult": "gapfill_gui.api.assemble",
+    "search": "gapfill_gui.api.search",
+    "SearchResult": "gapfill_gui.api.search",
     "fill": "gapfill_gui.api.fill",
     "FillResult": "gapfill_gui.api.fill",
     "classify": "gapfill_gui.api.classify",

@@ -26,3 +26,12 @@ def _own_folders(tmp_path_factory):
         patch.setenv("GAPFILL_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GAPFILL_HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_servers():
+    """A test that forgets its own server fails, and reaches neither UniProt nor NCBI."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gapfill_gui.homologs.swissprot.URL", "unserved:")
+        patch.setattr("gapfill_gui.homologs.ncbi.NCBI", None)
+        yield

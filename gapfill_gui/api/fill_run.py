@@ -31,6 +31,7 @@ from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.unused import UnusedEvidence
 from gapfill_gui.jobs.fill.weighing import holds_a_pair, partners
 from gapfill_gui.jobs.fill.words import finding_words
+from gapfill_gui.jobs.search.job import chosen_sources, find_homologs, unmatched_words
 from gapfill_gui.project.fill.document import FillDocument
 
 
@@ -113,7 +114,7 @@ class FillRun:
             document, linked = FillDocument(), []
             given = [GivenInput.of(Role.SCAFFOLDS, source), *options.inputs()]
         self._check_usage(document)
-        read = [*linked, *(each.path for each in given), source, options.model]
+        read = [*linked, *(each.path for each in given), source, options.model, options.database]
         check_outputs(
             [options.output, *options.side_outputs], [p for p in read if isinstance(p, Path)]
         )
@@ -124,7 +125,18 @@ class FillRun:
             self._refused += content.refused
             document = document.with_file(content.file)
         document = document.with_inputs(settings=options.settings(document.settings))
-        return self._with_intact_mass(document) if options.describes_intact else document
+        document = self._with_intact_mass(document) if options.describes_intact else document
+        return self._with_hits(document)
+
+    def _with_hits(self, document: FillDocument) -> FillDocument:
+        options, scaffolds = self._options, document.scaffolds
+        if note := unmatched_words(document.inputs.homologs, scaffolds, self._progress):
+            self._note(note)
+        for source in chosen_sources(options.database, options.ncbi, self._progress, self._note):
+            found = find_homologs(source, scaffolds, self._progress)
+            self._note(found.words)
+            document = document.with_hits(found.file)
+        return document
 
     def _open_project(self, path: Path) -> tuple[FillDocument, list[Path]]:
         """Its document, and the files that any part of it was read from."""

@@ -19,6 +19,7 @@ from gapfill_gui.common.signals import exiting_on_termination, killed_status
 # asked for is imported, so that none pays for another's libraries.
 COMMANDS = {
     "assemble": "assemble de novo reads into whole chains",
+    "search": "find the homologs of scaffolds in a protein database",
     "fill": "fill the gaps of scaffolds",
     "classify": "cut structures or sequences into domains and name their CATH architectures",
     "kmers": "score or train the published k-mer classifier of architectures",

@@ -51,8 +51,25 @@ _MATRIX = ScoringMatrix(SIMILARITY.tolist(), alphabet=f"{ALPHABET}X")
 _STANDARD = str.maketrans(ascii_uppercase, spell(encode(ascii_uppercase)))
 
 
+def significance_of(scores: NDArray, query_size: int, searched: NDArray | int) -> Doubles:
+    """Minus the log of the E-value of each score, among so many `searched` residues."""
+    return _LAMBDA * scores - np.log(_K * query_size * searched)
+
+
 def _database(records: Iterable[Record]) -> pyopal.Database:
     return pyopal.Database([r.residues.translate(_STANDARD) for r in records], _MATRIX.alphabet)
+
+
+def _scores(query: Codes, database: pyopal.Database) -> NDArray[np.int_]:
+    if not len(database):
+        return np.zeros(0, int)
+    hits = pyopal.Aligner(_MATRIX, gap_open=_GAP_OPEN).align(spell(query), database, algorithm="sw")
+    return np.array([hit.score for hit in hits])
+
+
+def smith_waterman(query: Codes, records: Iterable[Record]) -> NDArray[np.int_]:
+    """Each record's score against the query."""
+    return _scores(query, _database(records))
 
 
 class HomologSet:
@@ -82,12 +99,7 @@ class HomologSet:
 
     def scores(self, query: Codes) -> NDArray[np.int_]:
         """Each homolog's Smith-Waterman score against the query."""
-        if not self.records:
-            return np.zeros(0, int)
-        hits = pyopal.Aligner(_MATRIX, gap_open=_GAP_OPEN).align(
-            spell(query), self._database, algorithm="sw"
-        )
-        return np.array([hit.score for hit in hits])
+        return _scores(query, self._database)
 
     def select(self, query: Codes, count: int) -> list[Record]:
         """The best homologs of the whole query and of each part, then a spread of the others.
@@ -165,8 +177,7 @@ def align(query: Codes, records: Sequence[Record], gap_open: int = _GAP_OPEN) ->
     records = [record for record in records if not letters.isdisjoint(record.residues)]
     hits = aligner.align(text, _database(records), mode="full", algorithm="sw") if records else []
     sizes = np.array([len(record.residues) for record in records], int)
-    scores = np.array([hit.score for hit in hits], float)
-    significance = _LAMBDA * scores - np.log(_K * len(query) * sizes)
+    significance = significance_of(np.array([hit.score for hit in hits], float), len(query), sizes)
     kept = np.flatnonzero(significance > _LEAST_SIGNIFICANCE).tolist()
     records = [records[row] for row in kept]
     index, deleted, inside = _trace([hits[row] for row in kept], len(query))

@@ -103,7 +103,8 @@ def stretches(scaffold: Scaffold) -> Iterator[Stretch]:
         yield Stretch(part, range(first - start, last - start))
 
 
-def _length_odds(gap: Gap, lengths: NDArray[np.int_]) -> NDArray[np.float64]:
+def length_odds(gap: Gap, lengths: NDArray[np.int_]) -> NDArray[np.float64]:
+    """How likely the gap is to have each of these lengths, up to a common factor."""
     if gap.mass:
         return mass_density(gap.mass.value, lengths)
     return 1 / (_LENGTH_HALF_WIDTH + np.abs(lengths - _USUAL_LENGTH))
@@ -112,7 +113,11 @@ def _length_odds(gap: Gap, lengths: NDArray[np.int_]) -> NDArray[np.float64]:
 def wildcards(gap: Gap) -> Codes:
     """Unknown residues, as many as the gap most likely has."""
     lengths = permitted_lengths(gap)
-    return np.full(lengths[_length_odds(gap, lengths).argmax()], UNKNOWN, np.uint8)
+    return np.full(lengths[length_odds(gap, lengths).argmax()], UNKNOWN, np.uint8)
+
+
+def with_wildcards(scaffold: Scaffold) -> ScaffoldColumns:
+    return ScaffoldColumns.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
 
 
 def _draft(
@@ -123,7 +128,7 @@ def _draft(
         weights = weights * np.where(segments.have_mass(gap.mass, chemistry), _RIGHT_MASS_FACTOR, 1)
     lengths = permitted_lengths(gap)
     votes = (lengths[:, None] == segments.lengths) @ weights + _LENGTH_PSEUDOCOUNT * weights.sum()
-    length = int(lengths[(votes * _length_odds(gap, lengths)).argmax()])
+    length = int(lengths[(votes * length_odds(gap, lengths)).argmax()])
     threading = segments.thread(length, weights)
     weights = np.where(threading.surplus == 0, weights, _OTHER_LENGTH_FACTOR * weights)
     return tally(threading.residues, weights).argmax(axis=1).astype(np.uint8)
@@ -146,7 +151,7 @@ class RoughAlignment:
     def of(
         cls, scaffold: Scaffold, homologs: HomologSet, germlines: Sequence[Record]
     ) -> "RoughAlignment":
-        layout = ScaffoldColumns.of(scaffold, [wildcards(gap) for gap in scaffold.gaps])
+        layout = with_wildcards(scaffold)
         nearest = homologs.cropped_to(layout.codes).select(layout.codes, ALIGNED_HOMOLOGS)
         if germlines:
             nearest = HomologSet([*germlines, *nearest]).select(layout.codes, ALIGNED_HOMOLOGS)
@@ -161,15 +166,19 @@ class RoughAlignment:
     def segments(self, gap_index: int) -> Segments:
         return Segments(self.alignment, *self.layout.spans[gap_index])
 
+    def drafted(self, chemistry: Chemistry) -> ScaffoldColumns:
+        """The gaps as the aligned homologs have them, or as wildcards if there are none."""
+        if not self.alignment.records:
+            return self.layout
+        drafts = [
+            _draft(gap, self.segments(index), self.weights, chemistry)
+            for index, gap in enumerate(self.layout.gaps)
+        ]
+        return ScaffoldColumns.of(self.scaffold, drafts)
+
     def refined(self, chemistry: Chemistry) -> tuple[ScaffoldColumns, Alignment]:
         """Draft the gaps from the aligned homologs, then align all the nearest to the draft."""
-        layout = self.layout
-        if self.alignment.records:
-            drafts = [
-                _draft(gap, self.segments(index), self.weights, chemistry)
-                for index, gap in enumerate(layout.gaps)
-            ]
-            layout = ScaffoldColumns.of(self.scaffold, drafts)
+        layout = self.drafted(chemistry)
         return layout, align(layout.codes, self.nearest)
 
 

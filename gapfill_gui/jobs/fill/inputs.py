@@ -20,11 +20,16 @@ class ScaffoldFile:
 
 @dataclass(frozen=True)
 class HomologFile:
-    """Sequences of related proteins."""
+    """Sequences of related proteins: a file of them, or the hits of searches in one `database`.
+
+    `dropped` names the hits that the user has removed, which a later search does not bring back.
+    """
 
     name: str
     records: tuple[Record, ...]
     path: str = ""
+    database: str = ""
+    dropped: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ from gapfill_gui.sequences.modifications import CYSTEINE_CHEMISTRIES, VARIABLE_M
 
 _METHOD, _CHEMISTRY, EVIDENCE = "method", "chemistry", "evidence"
 _INTACT, _OUTPUTS = "intact mass", "more outputs"
+DATABASE_HELP = "a protein FASTA file to search for homologs, or swissprot to download and use that"
+NCBI_HELP = "SEND the scaffolds' residues to NCBI, to search for homologs there"
 
 
 @dataclass(frozen=True)
@@ -197,6 +199,8 @@ class FillOptions(SettingOptions):
     homologs: Sequence[Path | str] = _repeated(
         EVIDENCE, "related sequences, aligned or not", "FILE", role=Role.HOMOLOGS
     )
+    database: Path | None = _option(EVIDENCE, DATABASE_HELP, "FILE", _path)
+    ncbi: bool = _switch(EVIDENCE, NCBI_HELP)
     peptides: Sequence[Path | str] = _repeated(
         EVIDENCE, "de novo reads of the sample", "FILE", role=Role.READS
     )

@@ -54,7 +54,7 @@ class FillDocument:
         inputs = self.inputs
         names = [
             *(file.path for file in self.scaffold_files),
-            *(file.path for file in inputs.homologs),
+            *(file.path or file.database for file in inputs.homologs),
             *(file.path for file in inputs.reads),
             *inputs.spectra,
             *self.reference_paths,
@@ -137,6 +137,30 @@ class FillDocument:
         files = (*_others(self.inputs.homologs, file), file)
         check_homolog_count(files)
         return self.with_inputs(homologs=files)
+
+    def with_hits(self, found: HomologFile) -> "FillDocument":
+        """With a search's hits added to those of earlier searches in the same database."""
+        files = self.inputs.homologs
+        earlier = next((file for file in files if file.database == found.database), None)
+        if not earlier:
+            return self.with_homologs(found) if found.records else self
+        dropped = set(earlier.dropped)
+        new = (record for record in found.records if record.name not in dropped)
+        joined = replace(earlier, records=tuple(dict.fromkeys([*earlier.records, *new])))
+        files = tuple(joined if file is earlier else file for file in files)
+        check_homolog_count(files)
+        return self.with_inputs(homologs=files)
+
+    def without_hits(self, names: Collection[str]) -> "FillDocument":
+        """Without the hits of these names, whichever search found them."""
+
+        def without(file: HomologFile) -> HomologFile:
+            kept = tuple(record for record in file.records if record.name not in names)
+            leaving = (record.name for record in file.records if record.name in names)
+            return replace(file, records=kept, dropped=(*file.dropped, *leaving))
+
+        files = (without(file) if file.database else file for file in self.inputs.homologs)
+        return self.with_inputs(homologs=tuple(files))
 
     def with_reads(self, file: ReadFile) -> "FillDocument":
         return self.with_inputs(reads=(*_others(self.inputs.reads, file), file))

@@ -1,0 +1,1 @@
+"""Finding homologs, in a database on this computer or at NCBI."""
