@@ -108,7 +108,8 @@ def _blast(server: BlastServer, query: str, stamp: Path, progress: Progress) -> 
     from Bio import Blast
 
     install_opener(build_opener(_Pacer(server, stamp)))
-    Blast.tool, Blast.email = "GapFill", os.environ.get("NCBI_EMAIL")
+    Blast.tool = "GapFill"
+    Blast.email = os.environ.get("NCBI_EMAIL")  # type: ignore[assignment]
     try:
         with Blast.qblast(
             "blastp", "nr", query, server.url, expect=MAX_EVALUE, hitlist_size=_HITS

@@ -28,7 +28,7 @@ RUNS = {
     "assemble": "assemble r.txt --homologs h.fasta --spectra spectra.mgf",
     "fill": "fill s.fasta --homologs h.fasta --peptides r.txt --spectra spectra.mgf "
     "--reference t.fasta --comparison c.csv --method ensemble --model ensemble.gapfill-model",
-    "fill from a database": "fill s.fasta --database h.fasta --reference t.fasta --comparison c.csv",
+    "fill by search": "fill s.fasta --database h.fasta --reference t.fasta --comparison c.csv",
     "search": "search s.fasta --database h.fasta",
     "fill a project": "fill day.gapfill --reference t.fasta --comparison c.csv",
     "classify": "classify h.fasta pdb --model kmers.gapfill-model",

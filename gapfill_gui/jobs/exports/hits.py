@@ -47,7 +47,7 @@ def hit_rows(
 
 
 def note_row(scaffold: str, database: str | None, note: str) -> Sequence[Cell]:
-    cells = {"scaffold": scaffold, "rank": 1, "database": database, "note": note}
+    cells: dict[str, Cell] = {"scaffold": scaffold, "rank": 1, "database": database, "note": note}
     return [cells.get(column.name) for column in HIT_COLUMNS]
 
 

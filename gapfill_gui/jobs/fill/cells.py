@@ -58,6 +58,11 @@ class ShownFill:
     guess: bool
     fault: str = ""
 
+    @property
+    def is_unfounded(self) -> bool:
+        """Whether nothing speaks for it: no evidence, no mass that all but names it, no user."""
+        return self.guess and not self.accepted and (self.candidate.probability or 0) < GUESS_BELOW
+
     @cached_property
     def confidences(self) -> tuple[ResidueConfidence, ...]:
         if self.fault:

@@ -16,6 +16,7 @@ from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.exports import FillExports
 from gapfill_gui.ui.fill.opening import Opening
+from gapfill_gui.ui.fill.searching import Searching
 from gapfill_gui.ui.fill.sequence.stepping import step_to_doubt
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
@@ -34,11 +35,13 @@ class Commands:
             FillExports(session, show_checklist),
         )
         self._conditions: dict[QAction, Callable[[], object]] = {}
+        self.searching = Searching(session)
         self._add_file_actions()
         self._add_edit_actions(type_gap, copy)
         self._add_export_actions(show_checklist)
 
     def refresh(self) -> None:
+        self.searching.refresh()
         has_entry = self._session.entry is not None
         for action, condition in self._conditions.items():
             action.setEnabled(has_entry and bool(condition()))
@@ -68,7 +71,7 @@ class Commands:
             for role in (Role.SCAFFOLDS, Role.HOMOLOGS, Role.READS)
         }
         self.add_scaffolds = [opens.pop(Role.SCAFFOLDS), pastes.pop(Role.SCAFFOLDS)]
-        self.add_evidence = [*opens.values(), *pastes.values()]
+        self.add_evidence = [self.searching.find_action, *opens.values(), *pastes.values()]
 
     def _add_edit_actions(self, type_gap: Slot, copy: Slot) -> None:
         session, edits = self._session, self.edits
@@ -82,7 +85,8 @@ class Commands:
             return bool(entry and gap is not None and entry.fills[gap])
 
         def can_accept_more() -> bool:
-            return bool(session.review and any(f and not f.accepted for f in session.review.shown))
+            shown = session.review.shown if session.review else ()
+            return any(fill and not (fill.accepted or fill.is_unfounded) for fill in shown)
 
         self.of_sequence = [
             edit("&Mark or edit the gap", type_gap, "Ctrl+G", when=edits.proposed_gap),

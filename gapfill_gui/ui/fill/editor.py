@@ -16,6 +16,7 @@ from gapfill_gui.ui.fill.tabs.chain_pages import CorrectionsPage, NotesPage, Ref
 from gapfill_gui.ui.fill.tabs.checklist_page import ChecklistPage
 from gapfill_gui.ui.fill.tabs.evidence_pages import HomologsPage, ReadsPage, ScoresPage, SpectraPage
 from gapfill_gui.ui.fill.tabs.fills_page import FillsPage
+from gapfill_gui.ui.fill.tabs.hits_page import HitsPage
 from gapfill_gui.ui.fill.tabs.intact_page import IntactPage
 from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.widgets.controls import card, row, splitter
@@ -39,6 +40,7 @@ class Editor(QWidget):
     def build(self, commands: Commands) -> Iterator[None]:
         """Make the parts one by one, from the outside in, so that the window can run between."""
         session, edits, opening = self._session, commands.edits, commands.opening
+        searching = commands.searching
         self.tabs, self.evidence = QTabWidget(), QTabWidget()
         self.tabs.tabBar().setAccessibleName("Results")
         self.evidence.tabBar().setAccessibleName("Evidence for the fill")
@@ -60,11 +62,12 @@ class Editor(QWidget):
         yield
         self.setLayout(row(self.sidebar, main))
         yield
-        self.fills = _tab(self.tabs, "Fills", FillsPage(session, edits))
+        self.fills = _tab(self.tabs, "Fills", FillsPage(session, edits, searching.find))
         yield
         self.corrections = _tab(self.tabs, "Corrections", CorrectionsPage(session, edits))
         self.intact = _tab(self.tabs, "Intact mass", IntactPage(session))
         yield
+        self.hits = _tab(self.tabs, "Hits", HitsPage(session, searching))
         reference = ReferencePage(session, opening.ask_reference, opening.paste_reference)
         self.reference = _tab(self.tabs, "Reference", reference)
         self.notes = _tab(self.tabs, "Notes", NotesPage(session))

@@ -23,6 +23,11 @@ from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
 
 
+def _founded_fills(review: Review) -> list[Candidate | None]:
+    """The fills that the sequence view shows. A gap that it shows as open stays open."""
+    return [fill.candidate if fill and not fill.is_unfounded else None for fill in review.shown]
+
+
 class Edits:
     """Each does nothing where it has nothing to act on. Refusals show in `messages`."""
 
@@ -81,7 +86,7 @@ class Edits:
     def accept_best(self) -> None:
         """Gaps that have an accepted fill keep it."""
         if review := self._session.review:
-            accepted = review.accepting_open(review.fills(), self._basis())
+            accepted = review.accepting_open(_founded_fills(review), self._basis())
             self._session.edit_entry("accept fills", accepted)
 
     def accept_best_everywhere(self) -> None:
@@ -93,7 +98,7 @@ class Edits:
                 self.accept_best_everywhere()
                 return
             basis = self._basis()
-            entries = tuple(each.accepting_open(each.fills(), basis) for each in reviews)
+            entries = tuple(each.accepting_open(_founded_fills(each), basis) for each in reviews)
             session.edit("accept fills", replace(asked, entries=entries))
 
         session.answers.review_all(asked.inputs, asked.entries, finish)

@@ -60,12 +60,16 @@ class _Step(QUndoCommand):
 class Session(QObject):
     # The document, the selection or an answer. Views compare, and redraw only what differs.
     changed = Signal()
+    # An edit has added these scaffolds. Undoing, redoing and opening a project do not emit it.
+    scaffolds_added = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.workspace = workspace
         self.document = FillDocument()
         self.selection = Selection()
+        # Whether the fills of a gap that has no evidence are listed all the same.
+        self.lists_guesses = False
         self.answers = Answers(workspace, self.changed.emit, lambda: self.document.entries)
 
     @property
@@ -88,8 +92,23 @@ class Session(QObject):
             return Reply()
         return self.answers.rated(self.document.inputs, review.scaffold, gap, typed)
 
+    @property
+    def withholds_guesses(self) -> bool:
+        """Whether the selected gap is shown as open, since nothing speaks for any of its fills."""
+        review, gap = self.review, self.selection.gap
+        shown = review.shown[gap] if review and gap is not None else None
+        return bool(shown and shown.is_unfounded) and not (
+            self.lists_guesses or self.selection.typed
+        )
+
+    def list_guesses(self) -> None:
+        self.lists_guesses = True
+        self.changed.emit()
+
     def fills(self) -> tuple[Candidate, ...]:
         """The selected gap's ranked fills, and after them any of the user's own."""
+        if self.withholds_guesses:
+            return ()
         review, gap = self.review, self.selection.gap
         listed = review.candidates(gap) if review and gap is not None else ()
         typed = self.typed_fill().answer
@@ -138,7 +157,10 @@ class Session(QObject):
         """One step to undo. With `merges`, it joins the last if that had the same text."""
         if document != self.document:
             step = _Step(self, text, (document, selection or self.selection), merges)
+            added = document.scaffolds[len(self.document.entries) :]
             self.workspace.undo_stack.push(step)
+            if added:
+                self.scaffolds_added.emit(added)
 
     def edit_entry(
         self,

@@ -144,7 +144,7 @@ class Prompt(QDialog):
         self.error = error_label()
         field.setAccessibleName(title)
         kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        buttons = self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         buttons.button(kinds.Ok).setProperty("role", "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -152,6 +152,12 @@ class Prompt(QDialog):
         self.setMinimumWidth(460)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.open()
+
+    def ask_consent(self, words: str) -> None:
+        """Name what OK does, and let Enter cancel: it must not be done in passing."""
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons.button(kinds.Ok).setText(words)
+        self.buttons.button(kinds.Cancel).setDefault(True)
 
     def accept(self) -> None:
         with complaining(self.error):

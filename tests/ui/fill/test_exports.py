@@ -27,7 +27,8 @@ def test_open_gaps_are_asked_about_before_a_sequence_goes_out(example, answers, 
 
 def test_a_guess_is_asked_about_and_a_sure_fill_is_not(user, drop, answers):
     drop(user.workspace, f">beta\n{BETA.replace('YPW', 'XXX')}")
-    user.menu("Accept best fills")
+    user.session.list_guesses()
+    user.menu("Accept the fill")
     answers.choices.append(GO_ON)
     user.menu("Copy the completed")
     assert "not finished" in answers.asked[-1]

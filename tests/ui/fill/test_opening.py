@@ -19,12 +19,6 @@ def test_homologs_wait_for_their_scaffold(user, drop, tmp_path):
     assert not user.workspace.messages.text()
 
 
-def test_without_homologs_the_fills_are_marked_as_guesses(user, drop):
-    drop(user.workspace, UBIQUITIN.replace("PSD", "---"))
-    assert "guesses" in user.editor.fills.messages.text()
-    assert set(user.session.review.shown[0].confidences) == {"guessed"}
-
-
 def test_bad_input_is_explained_and_the_work_stays(example, drop, tmp_path):
     before = example.session.document
     bad = tmp_path / "bad.fasta"

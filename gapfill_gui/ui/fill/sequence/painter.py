@@ -167,7 +167,7 @@ class SequencePainter:
         start, stop = max(slot.start, cells.start), min(slot.stop, cells.stop)
         for cell in range(start, stop):
             box, offset = self.box(cell, cell + 1), cell - slot.start
-            if not fill:
+            if not fill or fill.is_unfounded:
                 look.draw_letter(painter, box, "?", colors.gap, look.letters)
                 continue
             confidence = fill.confidences[offset]

@@ -17,11 +17,12 @@ from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.tabs.fills_table import FillsTable
 from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.fill.topics import FillTopic
-from gapfill_gui.ui.widgets.controls import button, column, row
+from gapfill_gui.ui.widgets.controls import Slot, button, column, row
 from gapfill_gui.ui.widgets.messages import MessageArea
 from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
 
 _MOST_HINTS = 2
+_NO_EVIDENCE = "No homolog or read reaches this gap, so it stays open."
 
 
 def _remainder_words(found: GapResult) -> str:
@@ -31,8 +32,8 @@ def _remainder_words(found: GapResult) -> str:
 
 
 class FillsPage(TabPage):
-    def __init__(self, session: Session, edits: Edits) -> None:
-        self._edits = edits
+    def __init__(self, session: Session, edits: Edits, find_homologs: Slot) -> None:
+        self._edits, self._find_homologs = edits, find_homologs
         self._shown: object = None
         self._said: object = None
         self._fills: Sequence[Candidate] = ()
@@ -74,7 +75,7 @@ class FillsPage(TabPage):
         self._following = False
         self.accept_button.setEnabled(fill is not None)
         self.accept_button.setText("Reopen" if same_fill(fill, accepted) else "Accept")
-        self.remainder.setText(_remainder_words(found))
+        self.remainder.setText("" if session.withholds_guesses else _remainder_words(found))
         fault = misfit(gap, fill, review.chemistry) if fill else ""
         self._explain(
             review, found, session.typed_fill().failure or fault, effect_on_gap(review, index)
@@ -85,9 +86,10 @@ class FillsPage(TabPage):
         inputs = self.session.document.inputs
         unused = UnusedEvidence(inputs)
         unused.look_at(review.gaps)
-        if self._said == (found, fault, intact_effect, unused.notes):
+        is_open = self.session.withholds_guesses
+        if self._said == (found, fault, intact_effect, unused.notes, is_open):
             return
-        self._said = found, fault, intact_effect, unused.notes
+        self._said = found, fault, intact_effect, unused.notes, is_open
         self.messages.clear()
         if fault:
             self.messages.error(fault, FillTopic.TYPED_FILL)
@@ -99,11 +101,12 @@ class FillsPage(TabPage):
         if unused.notes:
             words = " ".join([f"{review.scaffold.name}:", *unused.notes])
             self.messages.warning(words, FillTopic.UNUSED)
-        if found.note and not found.hints:
-            words = found.note
-            if found.guess and not inputs.homologs:
-                words += " Drop a file of homologs or reads."
-            self.messages.warning(words, FillTopic.GAP_NOTE)
+        offers = {"Find homologs": self._find_homologs} if found.guess else {}
+        if is_open:
+            offers["List guesses"] = self.session.list_guesses
+            self.messages.info(_NO_EVIDENCE, FillTopic.GAP_NOTE, offers)
+        elif found.note and not found.hints:
+            self.messages.warning(found.note, FillTopic.GAP_NOTE, offers)
         elif (inputs.reads or inputs.spectra) and not inputs.settings.filler_type.uses_evidence:
             self.messages.info("This method uses neither reads nor spectra.", FillTopic.GAP_NOTE)
 
