@@ -40,7 +40,7 @@ _TERMINAL_ODDS = {
 # Factors on odds: W oxidises less than M, Q deamidates less than N, and N most before a
 # small residue.
 _TRYPTOPHAN_FACTOR = 0.1  # by hand
-_GLUTAMINE_FACTOR = 0.15  # by hand
+_GLUTAMINE_FACTOR = 0.3  # by hand, after the annotated spectra: 13 of 353 Q, and 34 of 316 N
 _NEXT_RESIDUE_FACTORS = {"G": 4.0, "S": 2.0}  # by hand
 # Searches leave out what has lower odds. Fills that come from elsewhere may still have it.
 SEARCHED_FROM = 0.008  # by hand
