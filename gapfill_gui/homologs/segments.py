@@ -67,11 +67,10 @@ class Segments:
     def have_mass(self, mass: GapMass, chemistry: Chemistry) -> NDArray[np.bool_]:
         """Which rows' segments have that mass."""
         masses = chemistry.scale(mass).array(unknown=0)
-        running = np.append(0, np.cumsum(masses[self.alignment.pool]))
-        sizes = self.alignment.sizes
-        starts = np.cumsum(sizes) - sizes
-        first, last = (starts + np.clip(edge, 0, sizes) for edge in (self.first, self.last))
-        return np.abs(running[last] - running[first] - mass.value) <= chemistry.window(mass)
+        places = np.arange(self.lengths.max(initial=0))
+        held = masses[self.alignment.residues_at(self.first[:, None] + places)]
+        totals = np.where(places < self.lengths[:, None], held, 0).sum(axis=1)
+        return np.abs(totals - mass.value) <= chemistry.window(mass)
 
     def thread(self, length: int, weights: NDArray[np.floating]) -> Threading:
         """Anchor each row on both flanks, with one indel where the rows' profile likes it best."""

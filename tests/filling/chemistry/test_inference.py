@@ -194,6 +194,14 @@ def test_a_spectrum_is_found_though_its_flank_is_modified(spectra_of, peptide):
     assert (gap.candidates[0].sequence, gap.candidates[0].spectra) == ("PHT", 1)
 
 
+def test_spectra_show_an_isotope_error_only_if_they_show_the_flanks(spectra_of):
+    gap = mass_of("PHTEV", ISOTOPE_STEP)
+    best = with_spectra(f"AYRF{gap}EHFR", spectra_of("AYRFPHTEVEHFR")).candidates[0]
+    assert (best.sequence, best.spectra, best.mass_slip) == ("PHTEV", 1, MassSlip.ISOTOPE_HIGH)
+    of_a_stranger = with_spectra(f"AYRF{gap}EHFR", spectra_of("FPHTEV"))
+    assert not any(each.spectra for each in of_a_stranger.candidates)
+
+
 def test_ladders_in_spectra_tell_the_treatment(spectra_of):
     peptides = ["AYEFcPHTEK", "GVSTcDLYAR", "TPEAVcWSSK"]
     assert spectra_of(*peptides).chemistry_counts.treatments == {CARBOXYMETHYL: 3}

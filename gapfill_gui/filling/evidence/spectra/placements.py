@@ -131,7 +131,10 @@ class PeptidePlacement:
 
 
 class SoughtMasses(NamedTuple):
-    """What a gap may weigh, each give or take `slack`. If `exhaustive`, it weighs nothing else."""
+    """What a gap may weigh, each give or take `slack`.
+
+    If `exhaustive`, it weighs nothing else: the first is its stated mass, and the rest are slips.
+    """
 
     masses: Doubles
     slack: float
@@ -201,7 +204,7 @@ class _QuickFilter:
         return scores
 
     def candidates(self, sought: SoughtMasses) -> Iterator[_Scored]:
-        yield from self._spanning_by_mass(sought.masses, sought.slack)
+        yield from self._spanning_by_mass(sought)
         if not sought.exhaustive:
             yield from self._spanning_by_ions()
         heaviest = sought.masses.max()
@@ -210,12 +213,15 @@ class _QuickFilter:
         for score, row, held in self._ending_inside(self._right, self._right_masses, heaviest):
             yield score, row, _Held(left=None, right=held)
 
-    def _spanning_by_mass(self, gap_masses: Doubles, slack: float) -> Iterator[_Scored]:
+    def _spanning_by_mass(self, sought: SoughtMasses) -> Iterator[_Scored]:
         """Precursors that weigh as much as the gap and some residues of each flank."""
-        peptides = gap_masses[:, None, None] + self._left_masses[:, None] + self._right_masses
-        which, rows = self._index.with_masses(peptides.ravel(), slack, self._low_resolution)
-        _, left, right = np.unravel_index(which, peptides.shape)
+        peptides = sought.masses[:, None, None] + self._left_masses[:, None] + self._right_masses
+        which, rows = self._index.with_masses(peptides.ravel(), sought.slack, self._low_resolution)
+        mass, left, right = np.unravel_index(which, peptides.shape)
         scores = self._left[left, rows] + self._right[right, rows] + _SPANNING
+        if sought.exhaustive:
+            # Some stranger's precursor often meets a slipped mass: the flanks must show too.
+            scores[(mass > 0) & (scores < _SPANNING + _LEAST_FOR_ONE_FLANK)] = -np.inf
         for pair in _best(scores, _HOPELESS):
             yield scores[pair], rows[pair], _Held(left[pair], right[pair])
 
