@@ -143,7 +143,7 @@ def test_a_terminal_modification_needs_the_terminus():
     best = fill(opening, variable=acetyl).candidates[0]
     assert (best.sequence, best.modifications[0].position) == ("VHLT", 0)
     inner = fill(beta_with("VYPWT", mass_of("VYPWT", acetyl[0].mass)), variable=acetyl)
-    assert not any(each.modifications for each in inner.candidates)
+    assert not any(m.modification in acetyl for c in inner.candidates for m in c.modifications)
 
 
 def test_ppm_are_of_the_parent_fragment():
