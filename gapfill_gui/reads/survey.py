@@ -25,9 +25,10 @@ _CLEAR = 0.3  # by hand
 _LONGEST_BRIDGE = 32  # by hand
 _BRIDGE_ANCHOR = 4  # by hand
 # A flank is taken as the reads have it if they differ at no more than so many residues, and so many
-# distinct reads hold each of their words.
+# distinct reads hold each of their words: so many times as many as hold the flank as it is written.
 _MOST_WRONG = 3  # by hand
 _FLANK_READS = 2  # by hand
+_FLANK_MAJORITY = 10  # by hand
 # For speed, a sequence is walked as many pieces side by side, a batch of them at a time.
 _PIECE = 12  # by hand
 BATCH = 256  # by hand
@@ -135,9 +136,16 @@ def _up_to_gaps(index: ReadIndex, sequence: str, doubted: NDArray[np.bool_], bac
     words = index.mirrored if backward else index
     for start, read in spelled_from(index, sequence, places, SCORED_FLANK, backward):
         stop = sequence.index("X", start)
-        flank = context_before(sequence, start) + read[: stop - start]
-        held = words.word_reads(flank, HOLDING_RUN)[start - stop :]
-        differing = sum(map(str.__ne__, read, sequence[start:stop]))
-        if len(read) >= stop - start and differing <= _MOST_WRONG and held.min() >= _FLANK_READS:
-            sequence = sequence[:start] + read[: stop - start] + sequence[stop:]
+        written, text = sequence[start:stop], read[: stop - start]
+        if len(text) < len(written) or sum(map(str.__ne__, text, written)) > _MOST_WRONG:
+            continue
+        # The fewest reads of any word that ends in each version.
+        as_read, as_written = (
+            words.word_reads(context_before(sequence, start) + each, HOLDING_RUN)[
+                -len(each) :
+            ].min()
+            for each in (text, written)
+        )
+        if as_read >= max(_FLANK_READS, _FLANK_MAJORITY * as_written):
+            sequence = sequence[:start] + text + sequence[stop:]
     return sequence

@@ -119,6 +119,12 @@ def test_wrong_residues_beside_a_gap_do_not_part_it_from_its_reads(lengths):
     assert first(gap)[0] == "DTLENV" and first(gap)[1] > 0.6
 
 
+def test_a_flank_that_reads_hold_stays_though_more_reads_lead_elsewhere():
+    other = PROTEIN[:17] + "WHMFYWHCMW"
+    evidence = reads(tiled(size=14) + [p for size in range(9, 18) for p in tiled(other, size)])
+    assert first(fill(cut((20, 26), kind=GapKind.LENGTH), evidence).gaps[0])[0] == "DTLENV"
+
+
 def test_reads_that_only_meet_fill_a_gap_of_unknown_length():
     scaffold = replace(cut((20, 32)), gaps=(Gap(20),))
     peptides = [*tiled(PROTEIN[:27], 14), *tiled(PROTEIN[27:], 14)]
