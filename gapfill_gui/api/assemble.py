@@ -13,7 +13,7 @@ from gapfill_gui.common.tables import Cell
 from gapfill_gui.formats.reads.tables import UnknownColumnsError
 from gapfill_gui.formats.sequences.writing import FastaEntry, fasta_text
 from gapfill_gui.jobs.assemble.job import assemble_reads
-from gapfill_gui.jobs.assemble.words import chain_words
+from gapfill_gui.jobs.assemble.words import chain_notes
 from gapfill_gui.jobs.exports.fill_sequences import completed_fasta
 from gapfill_gui.jobs.exports.outputs import check_outputs
 from gapfill_gui.jobs.exports.residues import residues_table
@@ -136,5 +136,5 @@ def run_assembly(
         # Without spectra, a filler would change no fill and no probability.
         chemistry = inputs.settings.chemistry
         reviews = [Review(entry, chemistry, as_assembled(entry)) for entry in assembly.entries]
-    note([*map(chain_words, reviews), *assembly.notes])
+    note([*(line for review in reviews for line in chain_notes(review)), *assembly.notes])
     return AssemblyResult(reviews, notes)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+import numpy as np
+
 from gapfill_gui.antibodies.germlines import genes
 from gapfill_gui.assembly.chains import ChainDraft, ChainKind
 from gapfill_gui.assembly.constant_regions import ConstantRegion, constant_draft, constant_region
@@ -12,20 +14,25 @@ from gapfill_gui.assembly.domains import (
     VariableDomain,
     first_draft,
     is_borne_out,
-    likeliest_type,
     own_reads,
-    redrafted,
     unexplained,
 )
+from gapfill_gui.assembly.germline_families import variable_family
 from gapfill_gui.assembly.linkers import is_read_through, linker
-from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.assembly.mixtures import distinct, refined
+from gapfill_gui.assembly.placing import WORD, Sample
 from gapfill_gui.assembly.search import Draft
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.sequences.residues import ALPHABET, merge_isoleucine
 
 # An Fc's draft starts so far into what reads hold of it, so that the linker is never empty.
 _LEFT_TO_LINKER = 2  # by hand
-# A further V gene is told of from this share of the first one's evidence.
-_FURTHER_SHARE = 0.25  # by hand
+# A read is a run of glycine if over half of it is, and this many residues.
+_MANY_GLYCINES = 6  # by hand
+# A further chain is told of from so many new words of one V gene, each read at this share of the
+# chains' depth.
+_FURTHER_WORDS = 14  # by hand
+_FURTHER_DEPTH = 0.1  # by hand
 
 
 def antibody_chains(sample: Sample, count: int, progress: Progress) -> list[ChainDraft]:
@@ -38,38 +45,47 @@ def variable_domains(
     sample: Sample, count: int, progress: Progress
 ) -> list[tuple[VariableDomain, ConstantRegion | None]]:
     """Up to `count` heavy and `count` light domains, each with the constant region after it."""
+    sample = _without_glycine_runs(sample)
     domains = _first_drafts(sample, count, progress)
     regions = [constant_region(domain, sample) for domain in domains]
     constants = list({region.sequence for region in regions if region})
-    # Each domain's reads depend on the others' drafts, so a mixture takes a round more.
-    for _ in range(1 if count == 1 else 2):
-        for row, region in enumerate(regions):
-            progress.report(row, len(domains), "Refining the variable domains")
-            others = [each.sequence for each in domains if each is not domains[row]]
-            after = region.sequence if region and not region.start else ""
-            reads = own_reads(sample, domains[row].sequence + after, others + constants)
-            domains[row] = redrafted(domains[row], reads, after, progress)
+    afters = [region.sequence if region and not region.start else "" for region in regions]
+    domains = refined(domains, afters, constants, sample, progress)
     deepest = max((sample.depth(domain.sequence) for domain in domains), default=0)
     return [
         (domain, constant_region(domain, sample))
-        for domain in domains
+        for domain in distinct(domains, sample)
         if is_borne_out(domain, sample, deepest)
     ]
 
 
 def further_kinds(sample: Sample, chains: Sequence[ChainDraft]) -> list[ChainKind]:
-    """Heavy or light, if the reads that these chains leave speak for another V gene of the kind."""
-    remaining = unexplained(sample, [_constant_genes(), *(chain.sequence for chain in chains)])
-    further = []
-    for kind, types in ((ChainKind.HEAVY, HEAVY), (ChainKind.LIGHT, LIGHT)):
-        first, second = likeliest_type(sample, types), likeliest_type(remaining, types)
-        if first and second and second[1].max() > _FURTHER_SHARE * first[1].max():
-            further.append(kind)
-    return further if chains else []
+    """Heavy or light, if the reads hold many words of a V gene that these chains do not have."""
+    sequences = [chain.sequence for chain in chains]
+    words = {each[at : at + WORD] for each in sequences for at in range(len(each))}
+    least = _FURTHER_DEPTH * max(map(sample.depth, sequences), default=np.inf)
+
+    def most_new_words(chain: str) -> int:
+        genes = variable_family(chain).sequences
+        text = merge_isoleucine("X".join(genes))
+        read = np.flatnonzero(sample.word_support(text) > max(least, 1))
+        new = [at for at in read.tolist() if text[at : at + WORD] not in words]
+        stops = np.cumsum([len(gene) + 1 for gene in genes])
+        return int(np.bincount(stops.searchsorted(new, side="right")).max(initial=0))
+
+    kinds = {ChainKind.HEAVY: HEAVY, ChainKind.LIGHT: LIGHT}
+    return [k for k, types in kinds.items() if max(map(most_new_words, types)) >= _FURTHER_WORDS]
 
 
 def _constant_genes() -> str:
     return "X".join(gene.residues for gene in genes("constant"))
+
+
+def _without_glycine_runs(sample: Sample) -> Sample:
+    """Tools make such reads of poor spectra. They overlap each other, and would pass for a CDR3."""
+    glycines = np.cumsum(np.append(0, sample.index.codes == ALPHABET.index("G")))
+    counts = glycines[sample.starts + sample.lengths] - glycines[sample.starts]
+    return sample.without((counts >= _MANY_GLYCINES) & (2 * counts > sample.lengths))
 
 
 def _first_drafts(sample: Sample, count: int, progress: Progress) -> list[VariableDomain]:

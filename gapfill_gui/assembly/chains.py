@@ -46,6 +46,7 @@ class WeighedChain:
     """A sequence, with I as L, beside the reads that are its own and its rivals' log-odds.
 
     By place: `expected` [place, residue] is the templates' view, and `isoleucine` the chance of I.
+    `open_ends` says of each end whether it is only where the reads give out.
     """
 
     sequence: str
@@ -54,6 +55,7 @@ class WeighedChain:
     expected: Doubles
     pileup: Pileup
     isoleucine: Doubles
+    open_ends: tuple[bool, bool]
 
     @classmethod
     def of(cls, chain: ChainDraft, sample: Sample) -> "WeighedChain":
@@ -75,4 +77,8 @@ class WeighedChain:
                     rivals.pop(Edit(place, place + 1, letters[place]), None)
                     rivals[Edit(place, place + 1, other)] = -abs(float(log_odds[place]))
         isoleucine = isoleucine_shares(codes, pileup, expected)
-        return cls("".join(letters), sample, rivals, expected, pileup, isoleucine)
+        first, last = (
+            chain.kind is ChainKind.PROTEIN or not chain.pieces[end].setting.template.matches.any()
+            for end in (0, -1)
+        )
+        return cls("".join(letters), sample, rivals, expected, pileup, isoleucine, (first, last))

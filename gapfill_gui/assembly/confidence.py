@@ -28,6 +28,9 @@ _NEAR, _AROUND = 2, 7  # by hand, refit
 # Log-odds are held within this, and divided by it.
 _RANGE = 8.0  # by hand, refit
 
+# The chance that a chain ends where its reads give out.
+_TRUE_END = 0.5  # by hand
+
 FEATURES = (
     "rivals",  # the log of their summed odds
     "rivals_near",
@@ -100,7 +103,9 @@ def features(chain: WeighedChain) -> NDArray[np.float32]:
 
 def residue_chances(chain: WeighedChain) -> Doubles:
     """By place: the probability that the residue is right, with nothing missing beside it."""
-    return expit(shipped_network()(features(chain)).astype(float))
+    chances = expit(shipped_network()(features(chain)).astype(float))
+    chances[[0, -1]] *= np.where(chain.open_ends, _TRUE_END, 1)
+    return chances
 
 
 def _scaled_logit(chances: Doubles) -> Doubles:

@@ -47,6 +47,12 @@ def own_reads(sample: Sample, sequence: str, others: Sequence[str]) -> Sample:
     return sample.without(_best_matches(sample, others) > sample.matches(sequence))
 
 
+def disputing_reads(sample: Sample, sequence: str, others: Sequence[str]) -> Sample:
+    """A sequence's own reads, without those that another accounts for in full."""
+    of_others = _best_matches(sample, others)
+    return sample.without((of_others > sample.matches(sequence)) | (of_others == sample.lengths))
+
+
 def _best_matches(sample: Sample, sequences: Sequence[str]) -> Doubles:
     return np.max([np.zeros(len(sample.starts)), *map(sample.matches, sequences)], axis=0)
 

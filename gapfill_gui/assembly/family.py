@@ -10,7 +10,7 @@ from scipy import sparse
 from gapfill_gui.assembly.template import INSERTED, Template, as_seen
 from gapfill_gui.common.probabilities import Doubles, softmax
 from gapfill_gui.homologs.alignment import SIMILARITY
-from gapfill_gui.sequences.alphabet import FREQUENCIES, MERGED
+from gapfill_gui.sequences.alphabet import FREQUENCIES, LOG_BACKGROUND, MERGED
 from gapfill_gui.sequences.residues import UNKNOWN, Codes, spell
 
 # [residue, its substitute]: BLOSUM62's odds, softened, since somatic mutation is less selective.
@@ -79,6 +79,10 @@ class Family:
         changed[:, :UNKNOWN] = rates * changed[:, :UNKNOWN] + (1 - rates) * np.eye(UNKNOWN)
         return changed
 
+    @cached_property
+    def _seen(self) -> Doubles:
+        return as_seen(self._emissions)
+
     def template(self, weights: Doubles) -> Template:
         """The template of a chain that comes from each member with these chances."""
         weights = (1 - _WEIGHT_FLOOR) * weights + _WEIGHT_FLOOR / len(weights)
@@ -101,6 +105,17 @@ class Family:
         reached = np.cumprod(1 - exits[:count])
         return Template.of(emission, links, occupancy * reached, self.indels)
 
+    def log_likelihoods(self, codes: Codes) -> Doubles:
+        """[member, column], of a chain's codes by column, with `UNKNOWN` where it has none.
+
+        They are odds against any residue, so that a longer loop is not the less likely for it.
+        """
+        has, columns = codes != UNKNOWN, np.arange(len(codes))
+        known = codes.clip(max=UNKNOWN - 1)
+        odds = np.log(self._seen[columns, self.rows, known]) - LOG_BACKGROUND[known]
+        fixed = (self.rows != UNKNOWN) | ~self.present
+        return odds * has - _COLUMN_COST * (self.present != has) * fixed
+
     def fitted_to(
         self, columns: NDArray[np.int_], codes: Codes, support: Doubles
     ) -> tuple["Family", Doubles]:
@@ -114,7 +129,7 @@ class Family:
         if not len(columns):
             return self, np.full(len(self.rows), 1 / len(self.rows))
         theirs = self.rows[:, columns]
-        likelihoods = np.log(as_seen(self._emissions)[columns, theirs, codes]) @ support
+        likelihoods = np.log(self._seen[columns, theirs, codes]) @ support
         used = np.isin(np.arange(count), columns)
         nearby = np.interp(np.arange(count), columns, support, left=0, right=0)
         likelihoods -= _COLUMN_COST * (self.present != used) @ nearby

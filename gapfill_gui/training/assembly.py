@@ -34,8 +34,8 @@ from gapfill_gui.training.variable_domains import is_scored, therapeutic_antibod
 
 # All set by hand. The real samples whose whole chains are known, and the shares of their reads.
 REAL_SAMPLES = ("trastuzumab", "trastuzumab_poor", "wigg1", "2b4", "nanobody_nb6")
-SHARES = (0.02, 0.05, 0.12, 0.3)
-SIMULATED = 48
+SHARES = (0.03, 0.1, 0.3, 0.7)
+SIMULATED = 40
 HIDDEN_LAYERS = (16, 8)
 # Simulated heavy chains are those of a Fab: the Fc would only repeat what CH1 teaches.
 _FD = 103
@@ -114,7 +114,7 @@ def right_residues(sequence: str, truths: Sequence[str]) -> NDArray[np.bool_]:
     right, last = np.ones(len(sequence), bool), -1
     for true, given in _ALIGNER.align(seen, sequence)[0].indices.T.tolist():
         if given < 0:
-            # What is missing past an end is told in a note, and is no fault of the last residue.
+            # What is missing past an end is allowed for apart from the network.
             right[max(last, 0) : last + 2] &= last in (-1, len(sequence) - 1)
         else:
             right[given] &= true >= 0 and (seen[true] == sequence[given] or truth[true].islower())

@@ -15,6 +15,7 @@ from gapfill_gui.jobs.fill.reading import GivenInput, Role
 from gapfill_gui.jobs.fill.roles import Opened, open_inputs
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.questions import Question
+from gapfill_gui.ui.fill.assembling import without_example
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.topics import ShellTopic
@@ -29,6 +30,8 @@ EXAMPLE = (
     GivenInput(Role.HOMOLOGS, RESOURCES / "examples" / "globins.fasta"),
 )
 _MOST_NOTES = 3
+# Inputs that are of the user's own sample, and so close the antibody example.
+_OF_A_SAMPLE = (Role.SCAFFOLDS, Role.READS, Role.SPECTRA)
 
 
 class Opening:
@@ -66,6 +69,11 @@ class Opening:
     def _take(self, then: Slot | None, results: list[Opened]) -> None:
         session, messages = self._session, self._workspace.messages
         before = document = session.document
+        if any(each.content and each.given.role in _OF_A_SAMPLE for each in results):
+            document = without_example(document)
+            if document is not before:
+                messages.clear(FillTopic.ASSEMBLE)
+        held = len(document.entries)
         read, notes, faults = [], list[str](), []
         for each in results:
             if isinstance(each.fault, UnknownColumnsError):
@@ -82,9 +90,9 @@ class Opening:
                 else:
                     read.append(each)
                     notes += each.content.notes
-        grown = len(document.entries) > len(before.entries)
+        grown = len(document.entries) > held
         roles = " and ".join(dict.fromkeys(each.given.role for each in read))
-        session.edit(f"open {roles}", document, Selection(len(before.entries)) if grown else None)
+        session.edit(f"open {roles}", document, Selection(held) if grown else None)
         if faults:
             messages.error(_brief(faults), ShellTopic.OPEN)
         if notes:

@@ -6,6 +6,7 @@ from gapfill_gui.ui.topics import Topic
 
 
 class FillTopic(Topic):
+    ASSEMBLE = auto()
     COMMAND = auto()
     EDIT = auto()
     EXAMPLE = auto()

@@ -1,6 +1,7 @@
 """The Fill gaps workspace: what the window sees of it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.roles import ROLE_OF_KIND
 from gapfill_gui.jobs.fill.words import evidence_words
 from gapfill_gui.project.fill.document import FillDocument
+from gapfill_gui.ui.fill.assembling import EXAMPLE_READS, AssemblePage, Assembling
 from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.opening import EXAMPLE
 from gapfill_gui.ui.fill.session import Selection, Session
@@ -33,17 +35,19 @@ class FillWorkspace(Workspace):
         super().__init__(shell)
         self.session = Session(self)
         self.commands = Commands(self.session, self._type_gap, self.copy, self._show_checklist)
+        self.assembling = Assembling(self.session)
         # Built with the first scaffold, so that the empty window opens sooner.
         self.editor: Editor | None = None
         self._building = self._build_editor()
         self._reviewed: Review | None = None
         self._example: FillDocument | None = None
         self.empty = EmptyState(
-            "Drop a scaffold and its homologs",
-            "GapFill ranks the fills of each gap and says how probable each is. "
-            "De novo reads and spectra of the same sample solve gaps that no homolog holds.",
+            "Drop de novo reads, or a scaffold and its homologs",
+            "GapFill assembles reads into whole chains. It ranks the fills of each gap from "
+            "homologs, reads and spectra, and says how probable each is.",
             {
                 "Open the example": self.open_example,
+                "Antibody example": self.open_antibody_example,
                 "Open…": shell.ask_and_open,
                 "Paste": shell.paste,
             },
@@ -51,7 +55,9 @@ class FillWorkspace(Workspace):
             "mouse. An antibody needs no homologs. Nothing leaves this computer.",
         )
         self._pages = QStackedWidget()
+        self.assemble_page = AssemblePage(self.assembling.start, shell.ask_and_open)
         self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.assemble_page)
         self.set_content(self._pages)
         self.session.changed.connect(self._refresh)
         self.undo_stack.indexChanged.connect(self._withdraw_offers)
@@ -75,13 +81,21 @@ class FillWorkspace(Workspace):
         self.commands.opening.open([GivenInput(ROLE_OF_KIND[kind], text=text, guessed=True)])
 
     def open_example(self) -> None:
+        self.commands.opening.open(EXAMPLE, self._example_noter())
+
+    def open_antibody_example(self) -> None:
+        assemble = partial(self.assembling.start, 1, self._example_noter())
+        self.commands.opening.open([EXAMPLE_READS], assemble)
+
+    def _example_noter(self) -> Callable[[], None]:
+        """To call once an example is open: if it is all there is, closing loses nothing."""
         alone = self.session.document.is_empty
 
-        def finish() -> None:
+        def note() -> None:
             if alone:
                 self._example = self.session.document
 
-        self.commands.opening.open(EXAMPLE, finish)
+        return note
 
     def use_model(self, path: Path) -> None:
         """Fill with a saved ensemble."""
@@ -111,6 +125,8 @@ class FillWorkspace(Workspace):
         return None if self.session.document.is_empty else self.session.document
 
     def set_document(self, document: FillDocument | None) -> None:
+        self.cancel(FillTopic.ASSEMBLE)
+        self.messages.clear(FillTopic.ASSEMBLE)
         self.session.answers.forget_failures()
         self.session.show(document or FillDocument(), Selection())
 
@@ -148,15 +164,16 @@ class FillWorkspace(Workspace):
     def _refresh(self) -> None:
         review = self.session.review
         self.commands.refresh()
+        self.assembling.refresh()
         self.messages.clear(FillTopic.WAITING)
         if not review:
-            self._pages.setCurrentWidget(self.empty)
+            inputs = self.session.document.inputs
+            self._pages.setCurrentWidget(self.assemble_page if inputs.reads else self.empty)
             self._reviewed = None
             self.set_status("")
-            if held := evidence_words(self.session.document.inputs):
-                self.messages.info(
-                    f"Holding {held}. Now drop or paste a scaffold.", FillTopic.WAITING
-                )
+            if held := evidence_words(inputs):
+                advice = "" if inputs.reads else " Now drop or paste a scaffold, or reads."
+                self.messages.info(f"Holding {held}.{advice}", FillTopic.WAITING)
             return
         if not self.editor:
             self._build_further()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from gapfill_gui.filling.flags import Flag
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.cells import ChainCells, Slot
-from gapfill_gui.jobs.fill.entry import Corrected
+from gapfill_gui.jobs.fill.entry import Assembled, Corrected
 from gapfill_gui.jobs.fill.numbering import Numbering
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent
@@ -26,6 +26,7 @@ class Tracks:
     suspects: Sequence[Correction] = ()
     numbering: Numbering = field(default_factory=Numbering)
     flags: Sequence[Flag] = ()
+    assembled: Sequence[Assembled] = ()
 
     @classmethod
     def of(
@@ -42,6 +43,7 @@ class Tracks:
             review.audit.corrections if review.audit else (),
             numbering or Numbering(),
             review.flags,
+            review.entry.assembled,
         )
 
 
@@ -96,6 +98,11 @@ def _of_known(layout: ChainCells, tracks: Tracks, cell: int) -> list[str]:
     facts += [
         f"Corrected from {each.was} ({percent(each.probability)})"
         for each in tracks.corrected
+        if each.position == position
+    ]
+    facts += [
+        f"Assembled; probability {percent(each.probability)}"
+        for each in tracks.assembled
         if each.position == position
     ]
     facts += [flag.reason for flag in tracks.flags if flag.start <= position < flag.stop]

@@ -1,0 +1,118 @@
+"""Refining first drafts of variable domains, each from the reads that are its own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gapfill_gui.assembly.domains import (
+    VariableDomain,
+    disputing_reads,
+    own_reads,
+    redrafted,
+    unexplained,
+)
+from gapfill_gui.assembly.edits import carried
+from gapfill_gui.assembly.phasing import Haplotype, Mixture
+from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.assembly.search import Draft
+from gapfill_gui.common.progress import Progress
+
+ReadChoice = Callable[[Sample, str, Sequence[str]], Sample]
+
+# A domain needs this share of its reads to match it by so many residues more than any other.
+_LEAST_OWN_SHARE = 0.03  # by hand
+_CLEARLY_BETTER = 2  # by hand
+
+
+def refined(
+    domains: Sequence[VariableDomain],
+    afters: Sequence[str],
+    constants: Sequence[str],
+    sample: Sample,
+    progress: Progress,
+) -> list[VariableDomain]:
+    """The domains searched again. `afters` has what follows each, and `constants` all that does."""
+
+    def redraft(drafts: Sequence[VariableDomain], choose: ReadChoice) -> list[VariableDomain]:
+        again = []
+        for row, (domain, after) in enumerate(zip(drafts, afters, strict=True)):
+            progress.report(row, len(drafts), "Refining the variable domains")
+            others = [each.sequence for each in drafts if each is not domain]
+            reads = choose(sample, domain.sequence + after, [*others, *constants])
+            again.append(redrafted(domain, reads, after, progress))
+        return again
+
+    domains = list(domains)
+    if len({domain.chain for domain in domains}) == len(domains):
+        return redraft(domains, own_reads)
+    donors = list(domains)
+    # One search finds loops that no draft has yet, and the other single changes.
+    for choose in (_left_by_others, disputing_reads):
+        domains = _rephased(domains, donors, sample, progress)
+        donors += redraft(domains, choose)
+    domains = redraft(_rephased(domains, donors, sample, progress), own_reads)
+    return _with_swaps_as_rivals(domains, sample)
+
+
+def distinct(domains: Sequence[VariableDomain], sample: Sample) -> list[VariableDomain]:
+    """The domains without those, asked for in vain, that only repeat the others' reads."""
+    kept = {domain: sample.matches(domain.sequence) for domain in domains}
+
+    def own_share(domain: VariableDomain) -> float:
+        others = np.max(
+            [0 * kept[domain], *(m for d, m in kept.items() if d is not domain)], axis=0
+        )
+        return (kept[domain] >= others + _CLEARLY_BETTER).sum() / (
+            np.count_nonzero(kept[domain]) + 1
+        )
+
+    while kept and own_share(weakest := min(kept, key=own_share)) < _LEAST_OWN_SHARE:
+        del kept[weakest]
+    return list(kept)
+
+
+def _left_by_others(sample: Sample, _sequence: str, others: Sequence[str]) -> Sample:
+    return unexplained(sample, others)
+
+
+def _mixtures(
+    domains: Sequence[VariableDomain], donors: Sequence[VariableDomain], sample: Sample
+) -> Iterator[tuple[list[int], Mixture]]:
+    """For each chain type, the indices of its domains and their mixture."""
+    for chain in dict.fromkeys(domain.chain for domain in domains):
+        rows = [row for row, domain in enumerate(domains) if domain.chain == chain]
+        own = [Haplotype.of(domains[row].draft) for row in rows]
+        offered = dict.fromkeys(Haplotype.of(each.draft) for each in donors if each.chain == chain)
+        yield rows, Mixture(chain, own, list(offered), sample)
+
+
+def _rephased(
+    domains: Sequence[VariableDomain],
+    donors: Sequence[VariableDomain],
+    sample: Sample,
+    progress: Progress,
+) -> list[VariableDomain]:
+    result = list(domains)
+    for rows, mixture in _mixtures(domains, donors, sample):
+        mixture.improve(progress)
+        for row, haplotype in zip(rows, mixture.domains, strict=True):
+            setting = replace(domains[row].draft.setting, sample=sample)
+            result[row] = replace(domains[row], draft=Draft(setting, haplotype.sequence, {}))
+    return result
+
+
+def _with_swaps_as_rivals(
+    domains: Sequence[VariableDomain], sample: Sample
+) -> list[VariableDomain]:
+    """A stretch that the reads would as soon give to another domain is in doubt."""
+    rivals = [dict(domain.draft.rivals) for domain in domains]
+    for rows, mixture in _mixtures(domains, (), sample):
+        for member, swapped, log_odds in mixture.close_swaps():
+            own = rivals[rows[member]]
+            for edit in carried((), swapped, domains[rows[member]].sequence):
+                own[edit] = max(log_odds, own.get(edit, log_odds))
+    return [
+        replace(domain, draft=replace(domain.draft, rivals=own))
+        for domain, own in zip(domains, rivals, strict=True)
+    ]
