@@ -46,7 +46,7 @@ _RIVAL_MARGIN = 6.0  # by hand
 
 @dataclass(frozen=True)
 class Haplotype:
-    """A domain by the columns of its template: the residue of each, with those inserted after it."""
+    """A domain by the columns of its template: each one's residue, and any inserted after it."""
 
     cells: tuple[str, ...]
 
@@ -199,7 +199,7 @@ def _spans(ours: Haplotype, theirs: Haplotype, swapping: bool) -> list[tuple[int
 
 
 def _reads_by_column(haplotypes: Sequence[Haplotype], sample: Sample) -> tuple[Codes, NDArray]:
-    """[read, column] residues and confidences, of each read as it lies on the domain that it fits."""
+    """[read, column] residues and confidences, with each read on the domain that it fits best."""
     width = len(haplotypes[0].cells)
     placements = [sample.place(each.sequence) for each in haplotypes]
     reads = np.unique(np.concatenate([each.reads for each in placements]))

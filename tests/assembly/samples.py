@@ -25,8 +25,8 @@ OTHER_HEAVY_DOMAIN = (
 IGG1, KAPPA = (genes("constant", chain)[0].residues for chain in ("heavy", "kappa"))
 
 
-def tiled(chain):
-    return samples.tiled(chain, size=14)
+def tiled(chain, size=14):
+    return samples.tiled(chain, size)
 
 
 def assembled(*peptides, **keywords):

@@ -1,0 +1,95 @@
+"""The job on faultless reads, each test with one thing that real samples bring."""
+
+import pytest
+
+from gapfill_gui.assembly.drafting import _contaminants
+from gapfill_gui.common.errors import Cancelled, InputError, LimitError
+from gapfill_gui.common.progress import Progress
+from gapfill_gui.sequences.residues import merge_isoleucine as seen
+from gapfill_gui.sequences.types import Record
+from tests.assembly.samples import (
+    HEAVY_DOMAIN,
+    IGG1,
+    KAPPA,
+    LIGHT_DOMAIN,
+    OTHER_HEAVY_DOMAIN,
+    assembled,
+    tiled,
+)
+from tests.filling.evidence.samples import PROTEIN
+
+TRYPSIN = _contaminants().split("X")[0]
+MYC_TAG = "AAAEQKLISEEDLNGAA"
+
+
+def test_two_files_give_a_fab_without_the_protease():
+    heavy, light = HEAVY_DOMAIN + IGG1[:107], LIGHT_DOMAIN + KAPPA
+    assembly, chains = assembled(tiled(heavy), tiled(light) + tiled(TRYPSIN))
+    assert chains == {"heavy": seen(heavy), "light": seen(light)}
+    assert assembly.entries[0].scaffold.description.endswith("CH1")
+    assert not assembly.holds_more and not assembly.notes
+
+
+def test_an_scfv_is_one_chain_with_its_linker_and_tag():
+    scfv = LIGHT_DOMAIN + "GSTSGSGKPGSGEGSTKG" + HEAVY_DOMAIN + MYC_TAG
+    assert assembled(tiled(scfv))[1] == {"scFv": seen(scfv)}
+
+
+def test_a_cdr3_that_no_read_crosses_is_a_gap_of_several_lengths():
+    before, after = HEAVY_DOMAIN.split("GSHYFGHWHF")
+    (entry,) = assembled(tiled(before) + tiled(after))[0].entries
+    doubts = [
+        (gap, state.assembled[0])
+        for gap, state in zip(entry.scaffold.gaps, entry.states, strict=True)
+        if "YYC" in entry.scaffold.residues[gap.position - 8 : gap.position]
+    ]
+    ((gap, best),) = doubts
+    assert best.probability < 0.5 and gap.lengths[0] < gap.lengths[1]
+
+
+def test_a_few_reads_of_an_amide_outweigh_many_of_its_acid():
+    deamidated = HEAVY_DOMAIN.replace("GSTNYN", "GSTDYN")
+    intact = [read for read in tiled(HEAVY_DOMAIN) if "STNYN" in read][2:5]
+    reads = tiled(deamidated) + tiled(deamidated, size=12) + intact
+    assert "GSTNYN" in assembled(reads)[1]["heavy"]
+
+
+def test_a_mixture_is_noticed_and_gives_each_antibody_its_own_domain():
+    reads = tiled(HEAVY_DOMAIN) + tiled(OTHER_HEAVY_DOMAIN)
+    assert assembled(reads)[0].holds_more
+    assembly, chains = assembled(reads, antibodies=3)
+    assert sorted(chains.values()) == [seen(HEAVY_DOMAIN), seen(OTHER_HEAVY_DOMAIN)]
+    assert not assembly.holds_more and "only 2 of the 3" in " ".join(assembly.notes)
+
+
+def test_another_protein_follows_its_homolog_and_the_reads_decide_where_they_differ():
+    homolog = PROTEIN.replace("EPSDT", "ESSDT").replace("QKEST", "QKGGEST")
+    _, chains = assembled(tiled(PROTEIN), homologs=[Record("relative", homolog)])
+    assert chains == {"protein": seen(PROTEIN)}
+
+
+def test_without_a_template_the_reads_make_contigs_whose_ends_are_in_doubt():
+    assembly, chains = assembled(tiled(PROTEIN) + tiled(TRYPSIN))
+    assert chains == {"contig": seen(PROTEIN)}
+    (entry,) = assembly.entries
+    ends = [entry.scaffold.gaps[end].position for end in (0, -1)]
+    assert ends == [0, len(entry.scaffold.residues)]
+
+
+@pytest.mark.parametrize(
+    "reads", [[], ["PEPTLDEK"], tiled(TRYPSIN)], ids=["none", "one", "trypsin"]
+)
+def test_reads_that_make_no_chain_are_refused(reads):
+    with pytest.raises(InputError, match="do not overlap enough"):
+        assembled(reads)
+
+
+def test_too_large_a_mixture_is_refused():
+    with pytest.raises(LimitError, match="8 antibodies"):
+        assembled([], antibodies=9)
+
+
+def test_it_stops_when_cancelled():
+    progress = Progress(lambda *report: "variable" in report[-1] and progress.cancel())
+    with pytest.raises(Cancelled):
+        assembled(tiled(HEAVY_DOMAIN), progress=progress)
