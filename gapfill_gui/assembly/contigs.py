@@ -36,7 +36,7 @@ MOST_CONTIGS = 10
 _MOST_SEEDS = 25  # by hand
 SHORTEST_CONTIG = 15
 _LEAST_CONTIG_SUPPORT = 0.2  # by hand
-_LEAST_SEED_SUPPORT = 1.0  # by hand
+_LEAST_SEED_SUPPORT = 1.5  # by hand
 # A contig is a contaminant's if that has this share of its stretches of `_ECHO` residues.
 _CONTAMINANT_SHARE = 0.3  # by hand
 

@@ -17,8 +17,11 @@ _SETTLED = 0.95  # by hand
 # stable, the second where it deamidates.
 _STABLE = (8.0, 1.0)  # by hand
 _LABILE = (0.5, 0.9)  # by hand
-# The chance that an amide is labile: N before G, any other N, and Q.
-_LABILE_NG, _LABILE_N, _LABILE_Q = 0.7, 0.15, 0.04  # by hand
+# The chance that N before G is labile. That of other amides is the sample's own share of acid, and
+# starts as if so many had shown the usual one.
+_LABILE_NG = 0.7  # by hand
+_LABILE_CHANCE = {"ND": 0.1, "QE": 0.02}  # by hand
+_PRIOR_AMIDES = 1.0  # by hand
 # An acid is misread as its amide at the sample's own rate, which starts as one in so many reads,
 # and varies from place to place as a beta distribution with this first parameter.
 _PRIOR_READS = 100.0  # by hand
@@ -48,7 +51,10 @@ def amide_log_odds(codes: Codes, pileup: Pileup, expected: Doubles, pair: str) -
     acids = (codes == acid) & (expected[:, acid] > _SETTLED)
     rate = (of_amide[acids].sum() + 1) / ((of_amide + of_acid)[acids].sum() + _PRIOR_READS)
     before_glycine = np.append(codes[1:] == _GLYCINE, False)
-    labile = np.where(before_glycine, _LABILE_NG, _LABILE_N) if pair == "ND" else _LABILE_Q
+    amides = (codes == amide) & (expected[:, amide] > _SETTLED) & (of_amide > 0)
+    deamidated = (of_acid / (of_amide + of_acid).clip(1))[amides].sum()
+    usual = (deamidated + _PRIOR_AMIDES * _LABILE_CHANCE[pair]) / (amides.sum() + _PRIOR_AMIDES)
+    labile = np.where(before_glycine & (pair == "ND"), max(_LABILE_NG, usual), usual)
     as_amide = labile * likelihood(*_LABILE) + (1 - labile) * likelihood(*_STABLE)
     as_acid = likelihood(_MISREAD_SHAPE, _MISREAD_SHAPE / rate) + 1e-30
     return np.log(as_amide / as_acid * expected[:, amide] / expected[:, acid])
