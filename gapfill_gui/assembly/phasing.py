@@ -146,7 +146,8 @@ class Mixture:
         for target, source in pairs:
             spans = _spans(self._all[target], self._all[source], swapping)
             if spans:
-                gains = self._gains(target, source, *np.array(spans).T, swapping).tolist()
+                starts, stops = np.array(spans).T
+                gains = self._gains(target, source, starts, stops, swapping).tolist()
                 yield from (Move(g, target, source, *s) for g, s in zip(gains, spans, strict=True))
 
     def _gains(
