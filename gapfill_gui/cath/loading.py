@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gapfill_gui.cath.families import classifier as by_profiles
 from gapfill_gui.cath.sequence import classifier as by_sequence
 from gapfill_gui.cath.structure import classifier as by_structure
 from gapfill_gui.cath.types import Classifier
@@ -28,6 +29,8 @@ def parse_classifier(data: bytes, name: str) -> Classifier:
 def _from_stored(stored: StoredModel, name: str) -> Classifier:
     if stored.kind == by_structure.KIND:
         return by_structure.from_stored(stored)
+    if stored.kind == by_profiles.KIND:
+        return by_profiles.from_stored(stored)
     if stored.kind == by_sequence.KIND:
         return by_sequence.from_stored(stored)
     # Only now, since its sparse matrices take longer to import than a sequence to classify.

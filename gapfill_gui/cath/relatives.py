@@ -6,7 +6,8 @@ A fifth of CATH's superfamilies, many of them mainly beta, were fitted on as seq
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gapfill_gui.cath.names import level
+from gapfill_gui.cath.families import classifier as by_profiles
+from gapfill_gui.cath.names import Depth, level
 from gapfill_gui.cath.sequence import classifier as by_sequence
 from gapfill_gui.cath.structure import classifier as by_structure
 from gapfill_gui.cath.types import RANKS, Classifier, Guess, InputKind, Prediction
@@ -22,6 +23,7 @@ def with_relative(shape: Prediction, relative: Guess) -> Prediction:
     """The prediction from the shape, updated by Bayes' rule for a relative found by sequence.
 
     The odds of the relative's architecture are multiplied by the odds of being its relative.
+    Where the shape is sure of another topology, one of the two is wrong, and neither is named.
     """
     family, chance = relative
     architecture, chance = level(family, 2), min(chance, _SUREST)
@@ -34,12 +36,17 @@ def with_relative(shape: Prediction, relative: Guess) -> Prediction:
     ranked = tuple(sorted(shares.items(), key=lambda guess: -guess[1])[:RANKS])
     chance = min(chance, shares[architecture])
     superfamily = (family, chance) if chance >= by_structure.SURE else None
-    return Prediction(ranked, superfamily, f"{shape.method} and sequence")
+    method, topology = f"{shape.method} and sequence", shape.topology
+    if topology and topology[0] != level(family, Depth.TOPOLOGY):
+        return Prediction(ranked, None, method)
+    if topology and superfamily:
+        topology = topology[0], max(topology[1], chance)
+    return Prediction(ranked, superfamily, method, topology)
 
 
 @dataclass(frozen=True)
 class ShapeAndSequence:
-    """A `Classifier` of structures that asks `sequence` where `shape` names no superfamily."""
+    """A `Classifier` of structures that asks `sequence` where `shape` is sure of no superfamily."""
 
     shape: Classifier
     sequence: Classifier
@@ -47,8 +54,12 @@ class ShapeAndSequence:
 
     def predict(self, domains: Sequence[Chain], progress: Progress = UNWATCHED) -> list[Prediction]:
         predictions = self.shape.predict(domains, progress)
-        # A shape that names its superfamily leaves the sequence nothing to add.
-        open_rows = [row for row, found in enumerate(predictions) if not found.superfamily]
+        # A shape that is sure of its superfamily leaves the sequence nothing to add.
+        open_rows = [
+            row
+            for row, found in enumerate(predictions)
+            if not found.superfamily or found.superfamily[1] < by_structure.SURE
+        ]
         answers = self.sequence.predict([domains[row] for row in open_rows], progress)
         for row, answer in zip(open_rows, answers, strict=True):
             if answer.superfamily:
@@ -57,4 +68,4 @@ class ShapeAndSequence:
 
 
 def default_for_structures() -> ShapeAndSequence:
-    return ShapeAndSequence(by_structure.shipped_classifier(), by_sequence.shipped_classifier())
+    return ShapeAndSequence(by_profiles.shipped_classifier(), by_sequence.shipped_classifier())

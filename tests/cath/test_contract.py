@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from gapfill_gui.cath.families import classifier as families
 from gapfill_gui.cath.kmers.shipped import CHOICES
 from gapfill_gui.cath.loading import load_classifier
 from gapfill_gui.cath.names import name
@@ -16,7 +17,13 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.structures.types import Chain, Domain
 from tests.structures.entries import CAPSID, RECEPTOR_COMPLEX, example_chain
 
-CLASSIFIERS = [structure.MODEL_FILE, sequence.MODEL_FILE, *CHOICES.values(), None]
+CLASSIFIERS = [
+    structure.MODEL_FILE,
+    families.MODEL_FILE,
+    sequence.MODEL_FILE,
+    *CHOICES.values(),
+    None,
+]
 
 
 @pytest.fixture(

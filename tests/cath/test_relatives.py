@@ -35,3 +35,15 @@ def test_the_sequence_names_what_a_blurred_shape_cannot():
     blurred = [replace(chain, backbone=chain.backbone + noise)]
     assert classifier.shape.predict(blurred)[0].superfamily is None
     assert classifier.predict(blurred)[0].superfamily[0] == "1.10.1200.30"
+
+
+def test_a_relative_names_the_superfamily_within_a_sure_topology():
+    shape = Prediction((("2.40", 0.96), ("3.90", 0.04)), topology=("2.40.100", 0.92))
+    found = with_relative(shape, CYCLOPHILIN)
+    assert (found.topology, found.superfamily) == (("2.40.100", 0.99), CYCLOPHILIN)
+
+
+def test_a_relative_and_a_shape_that_are_sure_of_different_topologies_name_neither():
+    shape = Prediction((("2.40", 0.96), ("3.90", 0.04)), topology=("2.40.50", 0.92))
+    found = with_relative(shape, CYCLOPHILIN)
+    assert (found.topology, found.superfamily) == (None, None)

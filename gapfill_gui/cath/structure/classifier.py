@@ -18,6 +18,7 @@ from gapfill_gui.cath.structure.embeddings import (
     histogram_embedding,
 )
 from gapfill_gui.cath.structure.features import describe
+from gapfill_gui.cath.structure.graph import Graph
 from gapfill_gui.cath.structure.network import StructureLayers
 from gapfill_gui.cath.types import InputKind, Prediction
 from gapfill_gui.common.layers import Array, Weights
@@ -103,20 +104,21 @@ class StructureClassifier:
             predictions.append(self._predict(domain))
         return predictions
 
+    def architectures(self, histograms: NDArray, graph: Graph) -> dict[str, float]:
+        """The probability of every architecture, for a domain that is already described."""
+        _, probabilities = self._vote(histograms, graph)
+        return dict(zip(self._codes.architecture, probabilities.tolist(), strict=True))
+
     def _predict(self, domain: Chain) -> Prediction:
-        weights, outputs = self._weights, HeadOutputs(self._logits(domain), self._parents)
-        [probabilities] = softmax(
-            pooled_logits(outputs.log_probabilities, outputs.similarity, weights)
-        )
+        outputs, probabilities = self._vote(*describe(domain))
         [best], [similarity] = outputs.superfamily, outputs.similarity
         # A logistic regression says whether the best superfamily is right.
-        chance = 1 / (1 + np.exp(-weights["family"] @ similarity))
+        chance = 1 / (1 + np.exp(-self._weights["family"] @ similarity))
         chance = min(chance, probabilities[self._parents.superfamily[best]])
         superfamily = (self._codes.superfamily[best], float(chance)) if chance >= SURE else None
         return Prediction.of(self._codes.architecture, probabilities, superfamily, METHOD)
 
-    def _logits(self, domain: Chain) -> list[Levels[NDArray]]:
-        histograms, graph = describe(domain)
+    def _vote(self, histograms: NDArray, graph: Graph) -> tuple[HeadOutputs, NDArray]:
         scaled = (histograms[None] - self._weights["centre"]) * self._weights["scale"]
         logits = []
         for network in self._networks:
@@ -125,7 +127,9 @@ class StructureClassifier:
             else:
                 embedding = histogram_embedding(network, scaled)
             logits.append(heads(network, embedding))
-        return logits
+        outputs = HeadOutputs(logits, self._parents)
+        pooled = pooled_logits(outputs.log_probabilities, outputs.similarity, self._weights)
+        return outputs, softmax(pooled)[0]
 
 
 def reads_graph(network_name: str) -> bool:
@@ -133,7 +137,7 @@ def reads_graph(network_name: str) -> bool:
     return network_name.startswith("graph")
 
 
-def _ideal_helix(residues: int) -> Chain:
+def ideal_helix(residues: int) -> Chain:
     """Physical: each residue turns by 100 degrees, on a radius of 2.3 angstrom, and rises 1.5."""
     steps = np.arange(residues)
     angles = np.radians(100) * steps
@@ -144,7 +148,7 @@ def _ideal_helix(residues: int) -> Chain:
 def from_stored(stored: StoredModel) -> StructureClassifier:
     """The classifier in a model file, tried once so that a damaged one fails before a batch."""
     classifier = StructureClassifier(stored)
-    classifier.predict([_ideal_helix(MIN_DOMAIN_RESIDUES)])
+    classifier.predict([ideal_helix(MIN_DOMAIN_RESIDUES)])
     return classifier
 
 

@@ -1,0 +1,1 @@
+"""Fitting the profiles of superfamilies, their encoder, and the odds of a match."""
