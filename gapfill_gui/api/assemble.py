@@ -69,6 +69,7 @@ def assemble(
     peptides: Given,
     *,
     homologs: Given = (),
+    database: str | os.PathLike[str] | None = None,
     spectra: Given = (),
     antibodies: int = 1,
     peptide_column: str | None = None,
@@ -90,8 +91,9 @@ def assemble(
     files = (paths_or_texts(each or ()) for each in (peptides, homologs, spectra))
     given = given_inputs(*files, column=peptide_column)
     outputs = [Path(path).expanduser() if path else None for path in (output, fasta, scaffolds)]
+    searched = Path(database).expanduser() if database else None
     try:
-        result = run_assembly(given, antibodies, outputs, UNWATCHED, lambda note: None)
+        result = run_assembly(given, antibodies, outputs, UNWATCHED, lambda note: None, searched)
     except UnknownColumnsError as error:
         raise InputError(f"{error} Use peptide_column.") from error
     if outputs[0]:
@@ -112,6 +114,7 @@ def run_assembly(
     outputs: Iterable[Path | None],
     progress: Progress,
     listener: Callable[[str], object],
+    database: Path | None = None,
 ) -> AssemblyResult:
     """Check the outputs, read the inputs and assemble them. `listener` hears each note at once."""
     notes: list[str] = []
@@ -121,7 +124,7 @@ def run_assembly(
             notes.append(line)
             listener(line)
 
-    check_outputs(outputs, [each.path for each in given if each.path])
+    check_outputs(outputs, filter(None, [database, *(each.path for each in given)]))
     document, cache = FillDocument(), InputCache()
     for each in given:
         content = read_input(each, cache, progress)
@@ -129,7 +132,7 @@ def run_assembly(
         document = document.with_file(content.file)
     inputs = document.inputs
     reads = [file.reads for file in inputs.reads]
-    assembly = assemble_reads(reads, inputs.records, antibodies, progress)
+    assembly = assemble_reads(reads, inputs.records, antibodies, progress, database)
     if inputs.spectra:
         reviews = list(fill_entries(cache.prepare(inputs, progress), assembly.entries, progress))
     else:

@@ -41,6 +41,10 @@ def _contaminants() -> str:
     return merge_isoleucine("X".join(record.residues for record in records))
 
 
+def without_contaminants(sample: Sample) -> Sample:
+    return unexplained(sample, [_contaminants()])
+
+
 def draft_chains(
     sample: Sample, homologs: Sequence[Record], antibodies: int, progress: Progress
 ) -> Drafts:
@@ -48,7 +52,7 @@ def draft_chains(
 
     Where neither is found, the chains are contigs.
     """
-    sample = unexplained(sample, [_contaminants()])
+    sample = without_contaminants(sample)
     others = [record for record in homologs if not resembles(record.residues, "variable")]
     chains = [
         ChainDraft(ChainKind.PROTEIN, f"near {nearest.name}", (draft,))

@@ -19,6 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument, type=Path, nargs="+", action="extend", default=[], metavar="FILE"
     )
     files("--homologs", help="templates for a protein that is no antibody")
+    parser.add_argument(
+        "--database",
+        type=Path,
+        metavar="FILE",
+        help="a protein FASTA file, or swissprot, from which the reads pick their templates",
+    )
     files("--spectra", help="spectra of the sample, to help rank the fills of doubtful places")
     parser.add_argument(
         "--antibodies",
@@ -48,7 +54,9 @@ def run(arguments: argparse.Namespace) -> None:
     outputs = arguments.output, arguments.fasta, arguments.scaffolds
     try:
         progress = options.stderr_progress()
-        result = run_assembly(given, arguments.antibodies, outputs, progress, options.note)
+        result = run_assembly(
+            given, arguments.antibodies, outputs, progress, options.note, arguments.database
+        )
     except UnknownColumnsError as error:
         raise InputError(f"{error} Use --peptide-column.") from error
     options.write_output(result.table, arguments)

@@ -15,6 +15,7 @@ from gapfill_gui.common.folders import cache_folder
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.sequences.streaming import read_database
 from gapfill_gui.homologs.shards import Shard, in_shards
+from gapfill_gui.sequences.types import Record
 
 # Raise this whenever a shard's content changes.
 _FORMAT = 1
@@ -37,6 +38,14 @@ class Database:
     @property
     def residues(self) -> int:
         return sum(len(shard.letters) - len(shard) for shard in self.shards)
+
+    def record(self, number: int) -> Record:
+        """A protein by its place in the file, from 0."""
+        for shard in self.shards:
+            if number < len(shard):
+                return shard.record(number)
+            number -= len(shard)
+        raise IndexError(number)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.ranges import spread
 from gapfill_gui.formats.sequences.streaming import DatabaseEntry
 from gapfill_gui.sequences.alphabet import seen_codes
 from gapfill_gui.sequences.residues import SYMBOLS, Codes, word_codes
@@ -45,7 +46,7 @@ class Shard:
         letters, starts = _joined([entry.residues for entry in entries])
         # One sort of word and position together is several times faster than an argsort.
         keys = np.empty(max(len(letters) - WORD + 1, 0), np.uint64)
-        for start, words in words_in(letters, WORD):
+        for start, words in _words_in(letters):
             progress.check()
             block = keys[start : start + len(words)]
             block[:] = words
@@ -75,6 +76,19 @@ class Shard:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    def find(self, words: NDArray[np.integer]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Every position of each row of codes, `WORD` or more long, and the row that is there."""
+        first = word_codes(words[:, :WORD].astype(np.uint8), WORD)[:, 0]
+        starts = self.offsets[first].astype(np.int64)
+        counts = self.offsets[first + 1] - starts
+        positions = self.positions[spread(starts, counts)].astype(np.int64)
+        rows = np.repeat(np.arange(len(words)), counts)
+        codes = np.frombuffer(_CODE_OF_BYTE, np.uint8)
+        for place in range(WORD, words.shape[1]):
+            agree = codes[self.letters[positions + place]] == words[:, place][rows]
+            positions, rows = positions[agree], rows[agree]
+        return positions, rows
+
     def proteins_at(self, positions: NDArray[np.integer]) -> NDArray[np.intp]:
         return np.searchsorted(self.starts, positions, "right") - 1
 
@@ -88,12 +102,12 @@ class Shard:
         return Record(name, self.residues(start, stop - 1), "".join(description).strip())
 
 
-def words_in(letters: NDArray[np.uint8], size: int) -> Iterator[tuple[int, NDArray[np.int32]]]:
+def _words_in(letters: NDArray[np.uint8]) -> Iterator[tuple[int, NDArray[np.int32]]]:
     """The `word_codes` of a shard's letters with I as L, in blocks, each with its position."""
     for start in range(0, len(letters), _BLOCK):
-        text = letters[start : start + _BLOCK + size - 1].tobytes()
+        text = letters[start : start + _BLOCK + WORD - 1].tobytes()
         codes: Codes = np.frombuffer(text.translate(_CODE_OF_BYTE), np.uint8)
-        yield start, word_codes(codes, size)
+        yield start, word_codes(codes, WORD)
 
 
 def in_shards(entries: Iterable[DatabaseEntry]) -> Iterator[list[DatabaseEntry]]:

@@ -74,3 +74,14 @@ def test_ncbi_is_asked_only_with_its_flag_and_what_is_sent_is_shown(database):
         result = gapfill_gui.fill(SCAFFOLD_FILE, ncbi=True)
     assert result.notes[0] == f"Sending to NCBI:\n{heard[0][1]['QUERY'].rstrip()}"
     assert first_fills(result)[1] == ANSWERS[1]
+
+
+def test_assemble_names_the_proteins_that_the_reads_hold_and_follows_them(database):
+    def reads(residues, step):
+        return [residues[start : start + 12] for start in range(0, len(residues) - 11, step)]
+
+    major, minor = STRANGERS[5].residues[:72], STRANGERS[200].residues[:48]
+    peptides = "\n".join([*reads(major, 1), *reads(minor, 2), *reads(random_protein(999), 13)])
+    result = gapfill_gui.assemble(peptides, database=database)
+    assert "best first: random5 A random protein; random200 A random protein." in str(result.notes)
+    assert major[5:-5].replace("I", "L") in result.sequences["protein_1"].replace("I", "L")

@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from gapfill_gui.assembly.chains import ChainKind
-from gapfill_gui.assembly.drafting import Drafts, draft_chains
+from gapfill_gui.assembly.database_templates import proteins_in, templates_of
+from gapfill_gui.assembly.drafting import Drafts, draft_chains, without_contaminants
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.scaffolds import AssembledChain, as_scaffold
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.jobs.assemble.limits import MAX_ANTIBODIES
 from gapfill_gui.jobs.fill.entry import Assembled, GapState, ScaffoldEntry
+from gapfill_gui.jobs.search.sources import LocalSource
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.reads import ReadSet
 from gapfill_gui.sequences.types import Record
@@ -36,9 +39,11 @@ def assemble_reads(
     homologs: Sequence[Record] = (),
     antibodies: int = 1,
     progress: Progress = UNWATCHED,
+    database: Path | None = None,
 ) -> Assembly:
     """The chains of one sample, along germline genes or `homologs`, or else its longest contigs.
 
+    The proteins of a `database` that the reads hold are further homologs.
     Raises `InputError` if the reads make no chain at all.
     """
     if antibodies > MAX_ANTIBODIES:
@@ -46,7 +51,9 @@ def assemble_reads(
     progress.report(0, 0, "Indexing the reads")
     # The matrices are small: more threads would only spin.
     with threadpool_limits(limits=1, user_api="blas"):
-        drafts = draft_chains(Sample(ReadIndex.of(reads)), homologs, antibodies, progress)
+        sample = Sample(ReadIndex.of(reads))
+        templates, found = _from_database(database, sample, progress) if database else ([], [])
+        drafts = draft_chains(sample, [*homologs, *templates], antibodies, progress)
         if not drafts.chains:
             raise InputError(
                 "These reads do not overlap enough to make a chain. Add the reads of other "
@@ -55,8 +62,21 @@ def assemble_reads(
         progress.report(0, 0, "Weighing each residue")
         chains = zip(drafts.weighed(), _names(drafts), drafts.chains, strict=True)
         assembled = [as_scaffold(weighed, name, chain.origin) for weighed, name, chain in chains]
-    notes = _notes(drafts, bool(homologs), antibodies)
+    notes = [*found, *_notes(drafts, bool(homologs), antibodies)]
     return Assembly(tuple(map(_entry, assembled)), tuple(notes), bool(drafts.further))
+
+
+def _from_database(
+    path: Path, sample: Sample, progress: Progress
+) -> tuple[list[Record], list[str]]:
+    """Templates, and a note that names the proteins that the reads hold."""
+    source = LocalSource(path, progress)
+    proteins = proteins_in(source.index, without_contaminants(sample), progress)
+    if not proteins:
+        return [], [f"The reads match no protein of {source.name}."]
+    names = (f"{each.record.name} {each.record.description}".strip() for each in proteins)
+    note = f"The reads match these proteins of {source.name}, best first: {'; '.join(names)}."
+    return list(templates_of(proteins)), [note]
 
 
 def _names(drafts: Drafts) -> Iterator[str]:
