@@ -18,6 +18,7 @@ from gapfill_gui.homologs.columns import (
     with_wildcards,
 )
 from gapfill_gui.homologs.cropping import LONG_HOMOLOG, SHORTEST_QUERY, LongHomolog
+from gapfill_gui.homologs.tags import holding_tags
 from gapfill_gui.sequences.alphabet import MERGED
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.residues import UNKNOWN, Codes
@@ -26,11 +27,12 @@ from gapfill_gui.sequences.types import Record, Scaffold
 # The highest E-value of a hit.
 MAX_EVALUE = 0.01  # by hand
 # The most of a document's homologs that are aligned to one stretch, to be listed.
-MAX_LISTED = 5000  # by hand
+_MOST_LISTED = 5000  # by hand
 # How many of the best hits draft the gaps.
 _DRAFTING_HITS = 12  # by hand
-# `matches_none` scores this many records at a time, and stops after about a second's work.
+# How many records are tried at a time, where few are expected to match.
 _RECORDS_A_STEP = 128  # by hand
+# `matches_none` stops after scoring this many cells, which take about a second.
 _MOST_CELLS = 4 * 10**9  # by hand
 # A homolog reaches a gap if it has residues for this share of it.
 _LEAST_SHARE_OF_GAP = 0.5  # by hand
@@ -139,18 +141,24 @@ def hits_among(
         query = with_wildcards(stretch).codes
         crops = len(query) >= SHORTEST_QUERY
         wholes = {long[r].around(query) if crops and r in long else r: r for r in records}
-        parts = _matching(query, list(wholes), searched)
-        if parts:
-            layout = drafted(stretch, parts)
-            parts = _matching(layout.codes, list(wholes), searched)
+        if first := _matching(stretch, query, list(wholes), searched):
+            layout = drafted(stretch, first)
+            parts = _matching(stretch, layout.codes, list(wholes), searched)
             hits += hits_in_stretch(place, layout, {part: wholes[part] for part in parts})
     return merged(hits)
 
 
-def _matching(query: Codes, records: Sequence[Record], searched: int) -> list[Record]:
+def _matching(
+    scaffold: Scaffold, query: Codes, records: Sequence[Record], searched: int
+) -> list[Record]:
+    """Those that align to the query or, failing that, hold the scaffold's tags. Best first."""
     significance = significance_of(smith_waterman(query, records), len(query), searched)
-    order = np.argsort(-significance, kind="stable")[:MAX_LISTED]
-    return [records[row] for row in order if significance[row] > -log(MAX_EVALUE)]
+    order = np.argsort(-significance, kind="stable")[:_MOST_LISTED]
+    if aligning := [records[row] for row in order if significance[row] > -log(MAX_EVALUE)]:
+        return aligning
+    best = [records[row] for row in order[:_RECORDS_A_STEP]]
+    best = [record for record in best if len(record.residues) <= LONG_HOMOLOG]
+    return [best[row] for row in holding_tags(scaffold, best, searched / MAX_EVALUE)]
 
 
 def matches_none(
@@ -164,6 +172,6 @@ def matches_none(
             progress.check()
             query = with_wildcards(stretch.scaffold).codes
             cells += len(query) * sum(len(record.residues) for record in some)
-            if cells > _MOST_CELLS or _matching(query, some, searched):
+            if cells > _MOST_CELLS or _matching(stretch.scaffold, query, some, searched):
                 return False
     return bool(scaffolds)

@@ -27,8 +27,6 @@ from gapfill_gui.sequences.types import Record, Scaffold
 
 # The most hits of one scaffold, or of each stretch of a long one.
 MAX_HITS = 1000
-# With more known residues than this, a near homolog scores well whatever the gaps.
-_MOST_TAG_RESIDUES = 80  # by hand
 # Proteins are scored this many at a time, best seeds first, until a batch holds no hit.
 _BATCH = 250  # by hand
 _MOST_SEEDS = 4000  # by hand
@@ -59,8 +57,11 @@ def _search_stretch(
     query = _masked(layout.codes)
     seeds = list(best_seeds(database.shards, QueryWords.of(query), _MOST_SEEDS))
     first = _significant(database, query, seeds, _BATCH // 2, progress)
-    if not first and len(scaffold.residues) <= _MOST_TAG_RESIDUES:
-        first = _with_tags(database, scaffold, layout, seeds)
+    if not first:
+        parts = [_part(database, seed, len(query)) for seed in seeds[:_BATCH]]
+        first = [
+            seeds[row] for row in holding_tags(scaffold, parts, database.residues / MAX_EVALUE)
+        ]
     if not first:
         return layout, {}
 
@@ -122,13 +123,3 @@ def _significant(
         if not kept or len(scored) >= enough:
             break
     return [seed for _, seed in sorted(scored)]
-
-
-def _with_tags(
-    database: Database, scaffold: Scaffold, layout: ScaffoldColumns, seeds: Sequence[Seed]
-) -> list[Seed]:
-    """For a scaffold too short or too broken to score well: the proteins that all but spell it."""
-    parts = [_part(database, seed, len(layout.codes)) for seed in seeds[:_BATCH]]
-    odds = holding_tags(scaffold, parts)
-    is_hit = odds > log(database.residues / MAX_EVALUE)
-    return [seeds[row] for row in np.argsort(-odds, kind="stable") if is_hit[row]]

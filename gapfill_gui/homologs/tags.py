@@ -22,14 +22,22 @@ _SAME_MASS = 0.5  # by hand
 # Masses of peptides gather near whole numbers, so a narrow window is met as often as one of 1 Da.
 _LEAST_WINDOW_DA = 1.0  # by hand
 _MOST_LENGTHS = 20  # by hand
+# With more known residues than this, a near homolog aligns well whatever the gaps.
+_MOST_RESIDUES = 80  # by hand
 _MATCH = np.append(np.log(_SAME_RESIDUE / BACKGROUND.clip(1e-3)), 0)
 _MISMATCH = np.log(1 - _SAME_RESIDUE)
 
 
-def holding_tags(scaffold: Scaffold, records: Sequence[Record]) -> Doubles:
-    """For each protein, the log odds that it is a near homolog, at the place that suits it best."""
-    if not records:
-        return np.zeros(0)
+def holding_tags(scaffold: Scaffold, records: Sequence[Record], least_odds: float) -> list[int]:
+    """The rows of the proteins with those odds of being a near homolog, best first."""
+    if not records or len(scaffold.residues) > _MOST_RESIDUES:
+        return []
+    odds = _log_odds(scaffold, records)
+    return [row for row in np.argsort(-odds).tolist() if odds[row] > np.log(least_odds)]
+
+
+def _log_odds(scaffold: Scaffold, records: Sequence[Record]) -> Doubles:
+    """Each protein's, at the place that suits it best."""
     proteins = padded_codes([record.residues for record in records])
     gaps = {gap.position: gap for gap in scaffold.gaps}
     # [protein, place]: the best odds of the scaffold so far, if it ends just before that place.

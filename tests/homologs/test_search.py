@@ -65,6 +65,8 @@ def test_tags_shorter_than_a_word_with_masses_between(database, tag, count):
     starts = range(30, 30 + count * step, step)
     text = "".join(residues[n : n + tag] + mass_of(residues[n + tag : n + step]) for n in starts)
     assert names(search(database, parse_scaffold(text)))[0] == "random9"
+    assert names(hits_among(parse_scaffold(text), STRANGERS[:50])) == ["random9"]
+    assert not matches_none([parse_scaffold(text)], STRANGERS[:50])
 
 
 def test_a_long_scaffold_has_one_hit_over_all_its_stretches(database):
