@@ -48,7 +48,7 @@ class Editor(QWidget):
         for each in cards:
             each.layout().setContentsMargins(10, 2, 10, 8)  # type: ignore[union-attr]
         self._evidence_card = cards[1]
-        lower = splitter("fill results", Qt.Orientation.Horizontal, {cards[0]: 61, cards[1]: 39})
+        lower = splitter("fill results", Qt.Orientation.Horizontal, {cards[0]: 67, cards[1]: 33})
         yield
         steps = [commands.accept_best, commands.check, commands.classify]
         self.sequence = SequenceCard(session, edits, steps)

@@ -53,7 +53,7 @@ class SequencePainter:
         self._modified.update(
             slot.start + placed.position
             for slot in layout.slots
-            if slot.fill
+            if slot.fill and not slot.fill.is_unfounded
             for placed in slot.fill.candidate.modifications
         )
 
