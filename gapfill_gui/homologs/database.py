@@ -1,9 +1,11 @@
 """A protein FASTA file and its index, which is built once and kept in the cache."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 import msgspec
@@ -14,7 +16,7 @@ from gapfill_gui.common.files import file_signature, replacing, signature
 from gapfill_gui.common.folders import cache_folder
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.sequences.streaming import read_database
-from gapfill_gui.homologs.shards import Shard, in_shards
+from gapfill_gui.homologs.shards import ArrayPlace, Shard, in_shards
 from gapfill_gui.sequences.types import Record
 
 # Raise this whenever a shard's content changes.
@@ -59,7 +61,7 @@ class _Manifest:
     path: str
     stamp: tuple[int, ...]
     signature: str
-    shards: int
+    shards: tuple[tuple[ArrayPlace, ...], ...] = ()
 
 
 def open_database(path: Path, progress: Progress = UNWATCHED) -> Database:
@@ -72,7 +74,7 @@ def open_database(path: Path, progress: Progress = UNWATCHED) -> Database:
     try:
         with _locked(folder, progress):
             progress.report(0, 0, f"Checking {path.name}")
-            current = _Manifest(_FORMAT, str(real), stamp, file_signature(path), 0)
+            current = _Manifest(_FORMAT, str(real), stamp, file_signature(path))
             manifest = _read_manifest(folder)
             if manifest and manifest.signature == current.signature and _mapped(folder, manifest):
                 current = replace(current, shards=manifest.shards)
@@ -82,10 +84,9 @@ def open_database(path: Path, progress: Progress = UNWATCHED) -> Database:
                 scratch.write_bytes(msgspec.json.encode(current))
             return Database(path, _shards(folder, current))
     except OSError as error:
-        # numpy reports a full disk as a short write, with no error number.
         raise GapFillError(
             f"Cannot write the index of {path.name} in {folder.parent}: "
-            f"{error.strerror or 'the disk is full'}. It needs 5 bytes for each residue. Make "
+            f"{error.strerror or error}. It needs 5 bytes for each residue. Make "
             "room there, or set GAPFILL_CACHE to a folder on another disk."
         ) from error
 
@@ -105,18 +106,21 @@ def _read_manifest(folder: Path) -> _Manifest | None:
     return None
 
 
-def _shard_folder(folder: Path, manifest: _Manifest, number: int) -> Path:
-    # Named for the content: Windows cannot replace files that another window has mapped.
-    return folder / f"{manifest.signature[:_NAME_DIGITS]}-{number}"
+def _index_file(folder: Path, manifest: _Manifest) -> Path:
+    # Named for the content: Windows cannot replace a file that another window has mapped.
+    return folder / f"{manifest.signature[:_NAME_DIGITS]}.index"
 
 
 def _shards(folder: Path, manifest: _Manifest) -> tuple[Shard, ...]:
-    return tuple(Shard.mapped(_shard_folder(folder, manifest, n)) for n in range(manifest.shards))
+    # One file for all: each mapping holds a descriptor, and UniRef50 has hundreds of shards.
+    with _index_file(folder, manifest).open("rb") as stream:
+        file = mmap(stream.fileno(), 0, access=ACCESS_READ)
+    return tuple(Shard.within(file, places) for places in manifest.shards)
 
 
 def _mapped(folder: Path, manifest: _Manifest) -> tuple[Shard, ...]:
-    """No shards, if any file is missing or cut short."""
-    with suppress(FileNotFoundError, ValueError, EOFError):
+    """No shards, if their file is missing or cut short."""
+    with suppress(FileNotFoundError, ValueError):
         return _shards(folder, manifest)
     return ()
 
@@ -141,15 +145,18 @@ def _build(path: Path, folder: Path, manifest: _Manifest, progress: Progress) ->
     shutil.rmtree(folder, ignore_errors=True)
     _remove_orphans(folder.parent)
     try:
-        for entries in in_shards(read_database(path, progress)):
-            Shard.of(entries, progress).save(_shard_folder(folder, manifest, manifest.shards))
-            manifest = replace(manifest, shards=manifest.shards + 1)
+        folder.mkdir(exist_ok=True)
+        with _index_file(folder, manifest).open("wb") as stream:
+            parts = in_shards(read_database(path, progress))
+            shards = tuple(Shard.of(entries, progress).write(stream) for entries in parts)
+            stream.flush()
+            os.fsync(stream.fileno())
         if _stamp(path) != manifest.stamp:
             raise InputError(f"{path.name} changed while it was indexed. Try again.")
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    return manifest
+    return replace(manifest, shards=shards)
 
 
 def _remove_orphans(indexes: Path) -> None:

@@ -1,9 +1,9 @@
 """A part of a protein database that fits in memory, with the places of each of its 5-mers."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
+from mmap import mmap
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,14 @@ _BLOCK = 2**17  # by hand
 _POSITION_BITS = 32
 # A table for `bytes.translate`, from a letter to its code with I as L.
 _CODE_OF_BYTE = seen_codes(bytes(range(128)).decode()).tobytes().ljust(256, b"\0")
+
+
+class ArrayPlace(NamedTuple):
+    """Where an array lies in a file, as `numpy.frombuffer` takes it."""
+
+    dtype: str
+    size: int
+    offset: int
 
 
 @dataclass(frozen=True)
@@ -59,19 +67,20 @@ class Shard:
         headers = _joined([entry.header for entry in entries])
         return cls(letters, starts, *headers, offsets, keys.astype(np.uint32))
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True)
+    def write(self, stream: BinaryIO) -> tuple[ArrayPlace, ...]:
+        """Add the arrays to a file, and say where each lies."""
+        places = []
         for field in fields(self):
-            with (folder / f"{field.name}.npy").open("wb") as stream:
-                np.save(stream, getattr(self, field.name))
-                stream.flush()
-                os.fsync(stream.fileno())
+            array = getattr(self, field.name)
+            stream.write(bytes(-stream.tell() % array.itemsize))
+            places.append(ArrayPlace(array.dtype.str, len(array), stream.tell()))
+            stream.write(array.data)
+        return tuple(places)
 
     @classmethod
-    def mapped(cls, folder: Path) -> "Shard":
-        """A saved shard, of which only the pages that a search touches are ever read."""
-        paths = (folder / f"{field.name}.npy" for field in fields(cls))
-        return cls(*(np.asarray(np.load(path, mmap_mode="r")) for path in paths))
+    def within(cls, file: mmap, places: Sequence[ArrayPlace]) -> "Shard":
+        """A written shard, of which only the pages that a search touches are ever read."""
+        return cls(*(np.frombuffer(file, *place) for place in places))
 
     def __len__(self) -> int:
         return len(self.starts) - 1

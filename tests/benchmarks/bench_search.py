@@ -69,7 +69,7 @@ def main():
         (folder / "q.fasta").write_text(query_text(scaffolds))
         built = measure_call(lambda: open_database(folder / "db.fasta"))
         report("Building the index", built)
-        report_size("GapFill", folder, "**/*.npy")
+        report_size("GapFill", folder, "**/*.index")
         ours = measure_call(lambda: [search(built.result, scaffold) for scaffold in scaffolds])
         report(f"Searching for {len(scaffolds)} scaffolds", ours)
         if shutil.which("blastp"):

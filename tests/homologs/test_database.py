@@ -53,6 +53,11 @@ def test_every_word_is_listed_at_its_place_in_some_shard(path, monkeypatch):
         assert np.array_equal(np.diff(shard.offsets)[words], np.bincount(words)[words])
 
 
+def test_a_protein_shorter_than_a_word(path):
+    path.write_text(">a\nMK")
+    assert records(open_database(path)) == [Record("a", "MK")]
+
+
 def test_a_file_as_people_have_it(path):
     text = "\ufeff; mine\r\n>sp|P1| Protéine α\r\nmkv-lu\r\nHW*\r\n\r\n>DECOY_P1\r\nWHLVKM\r\n"
     path.write_bytes(gzip.compress(f"{text}>empty\r\n>REV_HV1\r\nMAGRSGDSDEE".encode()))
@@ -77,7 +82,7 @@ def test_a_bad_file_is_refused_and_leaves_no_index(path, cache, content, words):
     path.write_bytes(content)
     with pytest.raises(InputError, match=words):
         open_database(path)
-    assert not list(cache.rglob("*.npy"))
+    assert not list(cache.rglob("*.index"))
 
 
 def test_the_index_follows_the_content_not_the_date(path):
@@ -92,14 +97,14 @@ def test_the_index_follows_the_content_not_the_date(path):
 
 def test_a_damaged_index_is_built_again(path, cache):
     open_database(path)
-    os.truncate(next(cache.rglob("positions.npy")), 200)
+    os.truncate(next(cache.rglob("*.index")), 200)
     assert is_built(path) and records(open_database(path)) == FEW
 
 
 def test_the_index_of_a_deleted_file_goes(path, cache):
     open_database(path)
     open_database(path.rename(path.with_name("moved.fasta")))
-    assert len(list(cache.rglob("positions.npy"))) == 1
+    assert len(list(cache.rglob("*.index"))) == 1
 
 
 def test_a_cancel_and_a_full_disk_leave_nothing(path, cache, monkeypatch):
@@ -113,7 +118,7 @@ def test_a_cancel_and_a_full_disk_leave_nothing(path, cache, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(GapFillError, match=r"No space.*CACHE"):
         patch.setattr(os, "fsync", fail)
         open_database(path)
-    assert not list(cache.rglob("*.npy")) and records(open_database(path)) == FEW
+    assert not list(cache.rglob("*.index")) and records(open_database(path)) == FEW
 
 
 def test_a_run_that_dies_while_it_indexes_holds_up_no_other(path, cache):
@@ -122,4 +127,4 @@ def test_a_run_that_dies_while_it_indexes_holds_up_no_other(path, cache):
         "os.fsync = lambda _: os._exit(9); open_database(pathlib.Path(sys.argv[1]))"
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
-    assert list(cache.rglob("*.npy")) and records(open_database(path)) == FEW
+    assert list(cache.rglob("*.index")) and records(open_database(path)) == FEW
