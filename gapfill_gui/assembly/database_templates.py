@@ -24,18 +24,24 @@ _RUN = 3  # by hand
 # A protein needs this many times the evidence that any has for the reads written backward.
 _OVER_DECOYS = 1.5  # by hand
 _LEAST_EVIDENCE = 10.0  # by hand
-# How many proteins are named, how many of those are followed, and with how many relatives each.
+# How many proteins are named, and how many of those are followed: a chain takes seconds.
 _MOST_NAMED = 20  # by hand
-_MOST_FOLLOWED = 5  # by hand
+_MOST_FOLLOWED = 3  # by hand
+# A protein is not followed if it has less than this share of the first one's reads.
+_FOLLOWED_SHARE = 0.5  # by hand
 _MOST_RELATIVES = 20  # by hand
 # A relative has this share of the protein's evidence, in the same words.
 _RELATIVE_SHARE = 0.2  # by hand
 
 
 class ReadProtein(NamedTuple):
-    """A protein that the reads hold, and others of the database that share its words."""
+    """A protein that the reads hold, and others of the database that share its words.
+
+    `support` is the number of reads summed over its words: as a spectral count, a sign of amount.
+    """
 
     record: Record
+    support: float
     relatives: list[Record]
 
     @property
@@ -45,7 +51,7 @@ class ReadProtein(NamedTuple):
 
 
 def proteins_in(database: Database, sample: Sample, progress: Progress) -> list[ReadProtein]:
-    """The best-read proteins, in order. A word counts for the first protein that holds it."""
+    """The proteins that the reads hold, most read first. No word counts for two of them."""
     codes, support = sample.words
     words = codes[:, None] // SYMBOLS ** np.arange(WORD)[::-1] % SYMBOLS
     kinds = 1 + np.count_nonzero(np.diff(np.sort(words, axis=1), axis=1), axis=1)
@@ -68,11 +74,11 @@ def proteins_in(database: Database, sample: Sample, progress: Progress) -> list[
         near = np.argsort(-shared, kind="stable")[:_MOST_RELATIVES]
         near = near[shared[near] >= _RELATIVE_SHARE * evidence[first]]
         record, *relatives = (database.record(number) for number in numbers[[first, *near]])
-        found.append(ReadProtein(record, relatives))
+        found.append(ReadProtein(record, float(np.expm1(weights[own]).sum()), relatives))
         weights[own] = 0
         # What else its relatives hold is where the sample differs from it.
         weights[rows[np.isin(proteins, near)]] = 0
-    return found
+    return sorted(found, key=lambda protein: -protein.support)
 
 
 def templates_of(proteins: list[ReadProtein]) -> Iterator[Record]:
@@ -85,6 +91,8 @@ def templates_of(proteins: list[ReadProtein]) -> Iterator[Record]:
         if not protein.is_antibody and len(protein.record.residues) <= MAX_TEMPLATE_RESIDUES
     ]
     for protein in fit[:_MOST_FOLLOWED]:
+        if protein.support < _FOLLOWED_SHARE * fit[0].support:
+            return
         for record in (protein.record, *protein.relatives):
             is_short = len(record.residues) <= MAX_TEMPLATE_RESIDUES
             if is_short and not resembles(record.residues, "variable"):

@@ -58,6 +58,7 @@ def draft_chains(
         ChainDraft(ChainKind.PROTEIN, f"near {nearest.name}", (draft,))
         for nearest, draft in homologous_chains(sample, others, progress)
     ]
+    chains.sort(key=lambda chain: -sample.word_support(chain.sequence).sum())
     further = []
     if not chains or len(others) < len(homologs):
         found = antibody_chains(sample, antibodies, progress)

@@ -36,6 +36,16 @@ def set_last_folder(path: Path) -> None:
     store("folder", str(path))
 
 
+def chosen_database() -> Path | None:
+    """The protein database that is searched, whichever project is open."""
+    name = text("database")
+    return Path(name) if name else None
+
+
+def choose_database(path: Path | None) -> None:
+    store("database", str(path or ""))
+
+
 def recent_projects() -> list[Path]:
     names = _settings().value("recent", [], list)
     return [Path(name) for name in names] if isinstance(names, list) else []

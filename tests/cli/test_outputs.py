@@ -25,7 +25,7 @@ from tests.project.test_release import RELEASE
 GAPFILL = [sys.executable, "-m", "gapfill_gui"]
 # Each command with every kind of input that it takes.
 RUNS = {
-    "assemble": "assemble r.txt --homologs h.fasta --spectra spectra.mgf",
+    "assemble": "assemble r.txt --homologs h.fasta --database t.fasta --spectra spectra.mgf",
     "fill": "fill s.fasta --homologs h.fasta --peptides r.txt --spectra spectra.mgf "
     "--reference t.fasta --comparison c.csv --method ensemble --model ensemble.gapfill-model",
     "fill by search": "fill s.fasta --database h.fasta --reference t.fasta --comparison c.csv",

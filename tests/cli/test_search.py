@@ -83,5 +83,5 @@ def test_assemble_names_the_proteins_that_the_reads_hold_and_follows_them(databa
     major, minor = STRANGERS[5].residues[:72], STRANGERS[200].residues[:48]
     peptides = "\n".join([*reads(major, 1), *reads(minor, 2), *reads(random_protein(999), 13)])
     result = gapfill_gui.assemble(peptides, database=database)
-    assert "best first: random5 A random protein; random200 A random protein." in str(result.notes)
-    assert major[5:-5].replace("I", "L") in result.sequences["protein_1"].replace("I", "L")
+    assert "read first: random5 A random protein; random200 A random protein." in str(result.notes)
+    assert major[5:-5].replace("I", "L") in result.sequences["protein"].replace("I", "L")

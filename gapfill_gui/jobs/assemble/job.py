@@ -75,7 +75,7 @@ def _from_database(
     if not proteins:
         return [], [f"The reads match no protein of {source.name}."]
     names = (f"{each.record.name} {each.record.description}".strip() for each in proteins)
-    note = f"The reads match these proteins of {source.name}, best first: {'; '.join(names)}."
+    note = f"The reads match these proteins of {source.name}, most read first: {'; '.join(names)}."
     return list(templates_of(proteins)), [note]
 
 

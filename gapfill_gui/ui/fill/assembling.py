@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QBoxLayout, QSpinBox
@@ -19,6 +20,7 @@ from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
+from gapfill_gui.ui.preferences import chosen_database
 from gapfill_gui.ui.widgets.controls import Slot, row
 from gapfill_gui.ui.widgets.empty_state import EmptyState
 from gapfill_gui.ui.widgets.forms import Prompt, counter
@@ -67,11 +69,13 @@ def _named(entry: ScaffoldEntry, name: str) -> ScaffoldEntry:
     return replace(entry, scaffold=replace(entry.scaffold, name=name))
 
 
-def _assemble(inputs: FillInputs, antibodies: int, progress: Progress) -> "Assembly":
+def _assemble(
+    inputs: FillInputs, antibodies: int, database: Path | None, progress: Progress
+) -> "Assembly":
     from gapfill_gui.jobs.assemble.job import assemble_reads
 
     reads = [file.reads for file in inputs.reads]
-    return assemble_reads(reads, inputs.records, antibodies, progress)
+    return assemble_reads(reads, inputs.records, antibodies, progress, database)
 
 
 def _antibody_counter(value: int) -> QSpinBox:
@@ -114,7 +118,11 @@ class Assembling:
 
     def start(self, antibodies: int = 1, then: Slot | None = None) -> None:
         self._antibodies, inputs = antibodies, self._session.document.inputs
-        job = partial(_assemble, inputs, antibodies)
+        # An antibody needs no database, so one on an unplugged disk must not stop it.
+        database = chosen_database()
+        job = partial(
+            _assemble, inputs, antibodies, database if database and database.is_file() else None
+        )
         self._workspace.run(
             FillTopic.ASSEMBLE, "Assembling", job, partial(self._take, inputs, then)
         )
@@ -152,7 +160,7 @@ class AssemblePage(EmptyState):
         super().__init__(
             "Assemble your reads",
             "An antibody needs nothing but its reads: drop those of every digest. For another "
-            "protein, drop its homologs too.",
+            "protein, drop its homologs too, or choose a database under Tools.",
             {ASSEMBLE: lambda: start(self.antibodies.value()), "Add files…": ask_and_open},
             "If you have a scaffold already, drop or paste it, and the reads will fill its gaps.",
         )

@@ -21,7 +21,6 @@ from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.forms import Prompt
 from gapfill_gui.ui.workspace import Menu
 
-_PREFERENCE = "database"
 _GET, _CHOOSE = "Get Swiss-Prot", "Choose a file…"
 
 
@@ -29,12 +28,6 @@ class SearchTopic(Topic):
     DATABASE = auto()
     SEARCH = auto()
     UNMATCHED = auto()
-
-
-def chosen_database() -> Path | None:
-    """The database that this user searches, whichever project is open."""
-    name = preferences.text(_PREFERENCE)
-    return Path(name) if name else None
 
 
 class Searching:
@@ -78,7 +71,7 @@ class Searching:
 
     def find(self) -> None:
         """Search for every scaffold, after asking for a database if there is none."""
-        if chosen_database():
+        if preferences.chosen_database():
             self.search_for(self._session.document.scaffolds)
             return
         from gapfill_gui.homologs.swissprot import SIZE_WORDS
@@ -97,7 +90,7 @@ class Searching:
 
     def search_for(self, scaffolds: Sequence[Scaffold]) -> None:
         """In the chosen database, if there is one."""
-        if (path := chosen_database()) and scaffolds:
+        if (path := preferences.chosen_database()) and scaffolds:
             self._search(f"Searching {path.name}", lambda p: LocalSource(path, p), scaffolds)
 
     def choose(self) -> None:
@@ -112,7 +105,7 @@ class Searching:
             self._get_swissprot()
 
     def forget(self) -> None:
-        preferences.store(_PREFERENCE, "")
+        preferences.choose_database(None)
         self._workspace.messages.success("New scaffolds will not be searched.", SearchTopic.SEARCH)
 
     def ask_ncbi(self) -> None:
@@ -140,10 +133,12 @@ class Searching:
         prompt.resize(640, 300)
 
     def _search_for_new(self, scaffolds: Sequence[Scaffold]) -> None:
-        """The example comes with its homologs, and stays as it is shipped."""
-        files = self._session.document.scaffold_files
-        example = [s for f in files if f.path == str(EXAMPLE[0].path) for s in f.scaffolds]
-        self.search_for([scaffold for scaffold in scaffolds if scaffold not in example])
+        """The example comes with its homologs, and an assembled chain with its fills."""
+        document = self._session.document
+        files = (file for file in document.scaffold_files if file.path == str(EXAMPLE[0].path))
+        passed = {scaffold.name for file in files for scaffold in file.scaffolds}
+        passed |= {entry.scaffold.name for entry in document.entries if entry.assembled}
+        self.search_for([scaffold for scaffold in scaffolds if scaffold.name not in passed])
 
     def _get_swissprot(self) -> None:
         from gapfill_gui.homologs.swissprot import download_swissprot
@@ -154,7 +149,7 @@ class Searching:
         """A file becomes the chosen database once it has been indexed, and is searched at once."""
 
         def finish(source: LocalSource) -> None:
-            preferences.store(_PREFERENCE, source.database)
+            preferences.choose_database(Path(source.database))
             words = f"{source.name} is ready, with {source.index.proteins:,} proteins."
             self._workspace.messages.success(words, SearchTopic.SEARCH)
             self.search_for(self._session.document.scaffolds)

@@ -157,7 +157,9 @@ class Session(QObject):
         """One step to undo. With `merges`, it joins the last if that had the same text."""
         if document != self.document:
             step = _Step(self, text, (document, selection or self.selection), merges)
-            added = document.scaffolds[len(self.document.entries) :]
+            # An edited scaffold keeps its name, and a renamed one its residues.
+            old = {part for each in self.document.scaffolds for part in (each.name, each.residues)}
+            added = tuple(s for s in document.scaffolds if old.isdisjoint((s.name, s.residues)))
             self.workspace.undo_stack.push(step)
             if added:
                 self.scaffolds_added.emit(added)

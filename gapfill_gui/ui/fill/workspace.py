@@ -186,4 +186,6 @@ class FillWorkspace(Workspace):
             self._reviewed, words = review, mass_summary(review)
             if words and all(review.fills()) and not all(review.entry.fills):
                 words += ", with the best fills of open gaps"
+            if not review.entry.intact and any(f and f.is_unfounded for f in review.shown):
+                words = ""
             self.set_status(words)

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtWidgets import QDialogButtonBox
 
 from gapfill_gui.project.fill.storage import from_json, to_json
-from gapfill_gui.ui.fill.searching import chosen_database
 from gapfill_gui.ui.fill.topics import FillTopic
+from gapfill_gui.ui.preferences import chosen_database
 from tests.filling.globins import BETA, GLOBINS
 from tests.homologs.small_database import (
     STRANGERS,

@@ -16,9 +16,10 @@ from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.lookup import Lookup
-from gapfill_gui.ui.fill.searching import Searching, chosen_database
+from gapfill_gui.ui.fill.searching import Searching
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.tabs.page import TabPage
+from gapfill_gui.ui.preferences import chosen_database
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.table_model import Index
 from gapfill_gui.ui.widgets.table_view import TableView
