@@ -45,12 +45,33 @@ class CysteineFinding:
 
 
 @dataclass(frozen=True)
+class WIon:
+    """An ion that measures the residue at `position` as I or L, with `log_odds` against the other.
+
+    `mass` is neutral, in Da, and `error` in ppm. It was seen `spectra` times.
+    """
+
+    position: int
+    residue: str
+    log_odds: float
+    mass: float
+    error: float
+    spectra: int
+
+    @property
+    def words(self) -> str:
+        seen = "once" if self.spectra == 1 else f"{self.spectra:,} times"
+        return f"a w ion of {self.mass:.3f} Da ({self.error:+z.1f} ppm, seen {seen})"
+
+
+@dataclass(frozen=True)
 class Candidate:
     """One fill. A method gives either a `probability`, or a `score` made of named `terms`.
 
     `mass` is on the gap's own scale, `error` is that less the gap's mass in Da, and `support`
     counts the distinct homologs that hold the fill between the gap's flanks. With a `mass_slip`,
-    the fill fits only if the gap's mass is off in that way.
+    the fill fits only if the gap's mass is off in that way. `w_ions` measure some of its I and L;
+    `open_leucines` are the places of those that no homolog holds either.
     """
 
     sequence: str
@@ -66,6 +87,11 @@ class Candidate:
     score: float | None = None
     terms: tuple[tuple[str, float], ...] = ()
     mass_slip: MassSlip | None = None
+    w_ions: tuple[WIon, ...] = ()
+    open_leucines: tuple[int, ...] = ()
+
+    def w_ion_at(self, place: int) -> WIon | None:
+        return next((ion for ion in self.w_ions if ion.position == place), None)
 
 
 @dataclass(frozen=True)

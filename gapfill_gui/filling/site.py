@@ -1,6 +1,6 @@
 """How measurements of the sample itself, reads and spectra, enter a fill's probability."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -10,7 +10,7 @@ from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.chemistry.counts import ChemistryCounts
 from gapfill_gui.filling.chemistry.variants import ModificationPrior
 from gapfill_gui.filling.mass_target import MassTarget
-from gapfill_gui.filling.results import ResidueSource
+from gapfill_gui.filling.results import ResidueSource, WIon
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
@@ -55,6 +55,7 @@ class EvidenceWeights:
     listed. `counts` are of agreeing reads or spectra; `covered` marks the residues they show.
     `note` tells the user why the evidence counts for less than it might. Evidence that can
     place modifications gives each fill's likeliest `modifications`, or None where it shows nothing.
+    Evidence that can tell I from L gives the `w_ions` of the fill in any row that is asked for.
     """
 
     log_ratio: Doubles
@@ -62,6 +63,7 @@ class EvidenceWeights:
     covered: Sequence[Sequence[bool]]
     note: str = ""
     modifications: Sequence[tuple[PlacedModification, ...] | None] = ()
+    w_ions: Callable[[int], Iterable[WIon]] | None = None
 
     @classmethod
     def silent(cls, fills: Sequence[str], note: str = "") -> "EvidenceWeights":

@@ -70,13 +70,15 @@ class GapModel:
                 result[part] = self.lengths[length] * scores
         return result
 
-    def spellings(self, fill: str) -> list[str]:
-        """The fill with I and with L at the places where homologs leave that most open."""
+    def spellings(self, fill: str, measured: Sequence[int] = ()) -> list[str]:
+        """The fill with I and with L at the `measured` places, and those that are most open."""
         profile = self.encoded(len(fill)).profile
         log_odds_of_i = np.log(profile[:, ISOLEUCINE] / profile[:, LEUCINE])
+        closed = np.abs(log_odds_of_i)
+        closed[[*measured]] = -1
         places = [place for place, residue in enumerate(fill) if residue in "IL"]
         letters = list(fill)
-        for rank, place in enumerate(sorted(places, key=lambda at: abs(log_odds_of_i[at]))):
+        for rank, place in enumerate(sorted(places, key=closed.__getitem__)):
             likelier = "I" if log_odds_of_i[place] > 0 else "L"
             letters[place] = "IL" if rank < _OPEN_LEUCINES else likelier
         return ["".join(spelling) for spelling in product(*letters)]

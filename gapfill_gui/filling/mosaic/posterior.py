@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.evidence.spectra.w_ions import pooled
 from gapfill_gui.filling.mosaic.gap_model import GapModel
 from gapfill_gui.filling.mosaic.listed_fills import LEAST_UNLISTED_SHARE, ListedFills
-from gapfill_gui.filling.results import ResidueSource
+from gapfill_gui.filling.results import ResidueSource, WIon
 from gapfill_gui.filling.site import Evidence, EvidenceWeights, GapSite, LogPrior
 from gapfill_gui.sequences.modifications import PlacedModification
 from gapfill_gui.sequences.residues import merge_isoleucine
@@ -34,7 +35,7 @@ class Posterior:
     """The final probabilities of one gap's fills.
 
     `probabilities` run from the best fill down, and leave `unlisted` to all other fills.
-    `support`, and the `modifications` placed by evidence, are keyed by fills with I written L.
+    `support`, `w_ions` and the evidence's `modifications` are keyed by fills with I written L.
     """
 
     probabilities: dict[str, float]
@@ -42,6 +43,7 @@ class Posterior:
     support: dict[str, dict[ResidueSource, FillSupport]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     modifications: dict[str, tuple[PlacedModification, ...]] = field(default_factory=dict)
+    w_ions: dict[str, tuple[WIon, ...]] = field(default_factory=dict)
 
 
 def without_evidence(listed: ListedFills) -> Posterior:
@@ -85,7 +87,10 @@ def with_evidence(
     wanted = set(map(merge_isoleucine, asked))
     order = np.argsort(-scores, kind="stable").tolist()
     kept = [row for rank, row in enumerate(order) if rank < 2 * ranks or fills[row] in wanted]
-    spelled = _spell_out(listed.model, {fills[row]: float(shares[row]) for row in kept}, asked)
+    readers = [weights.w_ions for _, weights in weighed if weights.w_ions]
+    w_ions = {fills[row]: pooled(ion for read in readers for ion in read(row)) for row in kept}
+    merged = {fills[row]: float(shares[row]) for row in kept}
+    spelled = _spell_out(listed.model, merged, asked, w_ions)
     return Posterior(
         _ranked(spelled),
         max(1 - sum(spelled.values()), 0.0),
@@ -97,6 +102,7 @@ def with_evidence(
             for fill, placed in zip(fills, weights.modifications, strict=False)
             if placed is not None
         },
+        w_ions,
     )
 
 
@@ -161,11 +167,24 @@ def _support(weighed: _Weighed, row: int) -> dict[ResidueSource, FillSupport]:
     return support
 
 
-def _spell_out(model: GapModel, merged: dict[str, float], asked: Sequence[str]) -> dict[str, float]:
-    """Share each fill's probability among its I/L spellings, as homologs would have them."""
-    likely = (spelling for fill in merged for spelling in model.spellings(fill))
+def _spell_out(
+    model: GapModel,
+    merged: dict[str, float],
+    asked: Sequence[str],
+    w_ions: dict[str, tuple[WIon, ...]],
+) -> dict[str, float]:
+    """Share each fill's probability among its I/L spellings, as homologs and w ions have them."""
+    likely = (
+        spelling
+        for fill in merged
+        for spelling in model.spellings(fill, [ion.position for ion in w_ions[fill]])
+    )
     spellings = [s for s in dict.fromkeys([*asked, *likely]) if merge_isoleucine(s) in merged]
-    weights = model.probabilities(spellings).tolist()
+    against = [
+        sum(ion.log_odds for ion in w_ions[merge_isoleucine(s)] if s[ion.position] != ion.residue)
+        for s in spellings
+    ]
+    weights = (model.probabilities(spellings) * np.exp(-np.array(against, float))).tolist()
     totals: dict[str, float] = defaultdict(float)
     for spelling, weight in zip(spellings, weights, strict=True):
         totals[merge_isoleucine(spelling)] += weight

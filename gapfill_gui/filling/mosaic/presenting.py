@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gapfill_gui.filling.chemistry.variants import after_deamidation
 from gapfill_gui.filling.mosaic.listed_fills import ListedFills
 from gapfill_gui.filling.mosaic.posterior import FillSupport, Posterior
-from gapfill_gui.filling.results import Candidate, GapResult, HomologRow, ResidueSource
+from gapfill_gui.filling.results import Candidate, GapResult, HomologRow, ResidueSource, WIon
 from gapfill_gui.homologs.alignment import HomologSet
 from gapfill_gui.homologs.segments import tally
 from gapfill_gui.sequences.modifications import PlacedModification
@@ -100,16 +100,20 @@ class Presenter:
         return self._marginals[length]
 
     def _sources(
-        self, codes: Codes, support: dict[ResidueSource, FillSupport]
+        self,
+        held: NDArray[np.bool_],
+        support: dict[ResidueSource, FillSupport],
+        w_ions: Sequence[WIon],
     ) -> tuple[ResidueSource, ...]:
-        """What each residue of a fill rests on."""
+        """What each residue of a fill rests on. `held` marks those that some homolog has."""
         otherwise = ResidueSource.MASS if self._listed.target else ResidueSource.GUESS
-        held = (self._held(len(codes)) == codes).any(axis=0)
         sources = [ResidueSource.HOMOLOGS if is_held else otherwise for is_held in held]
         for source in _MEASURED:
             if source in support:
                 for place in np.flatnonzero(support[source].covered):
                     sources[place] = source
+        for ion in w_ions:
+            sources[ion.position] = ResidueSource.SPECTRA
         return tuple(sources)
 
     def _modifications(self, fills: Sequence[str]) -> list[tuple[PlacedModification, ...]]:
@@ -130,6 +134,9 @@ class Presenter:
         mass = self._listed.chemistry.scale(self._listed.gap.mass).weigh(fill, modifications)
         support = self._posterior.support.get(merge_isoleucine(fill), {})
         counts = {source: found.count for source, found in support.items()}
+        found = self._posterior.w_ions.get(merge_isoleucine(fill), ())
+        w_ions = tuple(ion for ion in found if fill[ion.position] == ion.residue)
+        held = (self._held(len(codes)) == codes).any(axis=0)
         return Candidate(
             fill,
             mass,
@@ -139,11 +146,13 @@ class Presenter:
             residue_probabilities=tuple(
                 self._residue_probabilities(len(fill))[np.arange(len(fill)), codes].tolist()
             ),
-            sources=self._sources(codes, support),
+            sources=self._sources(held, support, w_ions),
             modifications=modifications,
             reads=counts.get(ResidueSource.READS, 0),
             spectra=counts.get(ResidueSource.SPECTRA, 0),
             mass_slip=target.slip(fill, modifications) if target else None,
+            w_ions=w_ions,
+            open_leucines=tuple(at for at, r in enumerate(fill) if r in "IL" and not held[at]),
         )
 
     def _ranked(self, ranks: int) -> tuple[Candidate, ...]:

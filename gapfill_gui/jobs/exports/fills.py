@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from gapfill_gui.common.tables import Cell, Column, Table
 from gapfill_gui.filling.comparing import mass_groups
 from gapfill_gui.filling.results import Candidate
+from gapfill_gui.jobs.fill.fragments import leucine_grounds
 from gapfill_gui.jobs.fill.intact_words import needed_by
 from gapfill_gui.jobs.fill.reading import RefusedScaffold
 from gapfill_gui.jobs.fill.review import Review
@@ -43,6 +44,7 @@ _LATER_COLUMNS = (
     Column("right_flank", "Right flank"),
     Column("cdr", "CDR"),
     Column("intact_mass_needs", "To meet the intact mass"),
+    Column("i_or_l", "What decided each I or L"),
 )
 # Set by hand: enough known residues to find a gap again in another program.
 _FLANK = 10
@@ -171,6 +173,7 @@ def _fill_cells(fill: Candidate, gap: Gap) -> _Row:
             for residue, chance in zip(fill.sequence, fill.residue_probabilities, strict=False)
         ),
         "sources": "; ".join(fill.sources),
+        "i_or_l": "; ".join(leucine_grounds(fill)),
         "score": fill.score,
         "score_terms": "; ".join(f"{term}: {value:.3f}" for term, value in fill.terms),
     }

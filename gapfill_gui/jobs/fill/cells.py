@@ -23,19 +23,20 @@ class ResidueConfidence(StrEnum):
 
 
 def residue_confidences(fill: Candidate, guess: bool) -> tuple[ResidueConfidence, ...]:
-    """How firm each residue of a fill is. No measurement of mass tells I from L."""
+    """How firm each residue of a fill is. Only a w ion tells I from L."""
     assumed = ResidueSource.GUESS if guess else ResidueSource.HOMOLOGS
     sources = fill.sources or (assumed,) * len(fill.sequence)
     chances = fill.residue_probabilities or (1.0,) * len(fill.sequence)
 
-    def of_residue(residue: str, source: ResidueSource, chance: float) -> ResidueConfidence:
+    def of_residue(place: int, source: ResidueSource, chance: float) -> ResidueConfidence:
         if source is ResidueSource.GUESS or chance < GUESS_BELOW:
             return ResidueConfidence.GUESSED
-        if source in (ResidueSource.READS, ResidueSource.SPECTRA) and residue not in "IL":
+        is_told = fill.sequence[place] not in "IL" or fill.w_ion_at(place)
+        if source in (ResidueSource.READS, ResidueSource.SPECTRA) and is_told:
             return ResidueConfidence.MEASURED
         return ResidueConfidence.GUESSED if guess else ResidueConfidence.INFERRED
 
-    return tuple(map(of_residue, fill.sequence, sources, chances))
+    return tuple(map(of_residue, range(len(sources)), sources, chances))
 
 
 def spelled(residue: str, confidence: ResidueConfidence) -> str:

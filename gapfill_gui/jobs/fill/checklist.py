@@ -11,6 +11,7 @@ from gapfill_gui.filling.results import SURE, ResidueSource
 from gapfill_gui.jobs.fill.audit import places, stretch_label
 from gapfill_gui.jobs.fill.cells import ResidueConfidence, ShownFill, Slot
 from gapfill_gui.jobs.fill.entry import Corrected
+from gapfill_gui.jobs.fill.fragments import leucine_ground, shift_words
 from gapfill_gui.jobs.fill.intact_words import Verdict, mass_check
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent, slip_words, spell_fill
@@ -30,6 +31,7 @@ class CheckKind(StrEnum):
     UNORDERED = "unknown order"
     J = "J"
     MASS_DISAGREES = "intact mass"
+    SHIFTED = "shifted fragments"
     MISREAD = "may be misread"
     NO_READS = "no reads"
     UNUSUAL = "unusual"
@@ -90,7 +92,15 @@ def checklist(review: Review, best: bool = True) -> list[Check]:
         else:
             why = "No fill is accepted for it." if slot.fill else review.gaps[slot.index].note
             checks.append(_at_gap(CheckKind.OPEN_GAP, slot, why or "It has no fill."))
+    checks += _of_ladder_shifts(review)
+    checks = [check for check in checks if not _is_settled(review, check)]
     return sorted(checks, key=lambda check: (_RANKS[check.kind], check.cells or (-1, -1)))
+
+
+def _is_settled(review: Review, check: Check) -> bool:
+    """Whether it asks about an I or L that a w ion has measured."""
+    cells = check.cells if check.kind is CheckKind.I_OR_L else None
+    return bool(cells and all(map(review.is_measured_leucine, range(*cells))))
 
 
 def folded(checks: Iterable[Check]) -> list[tuple[CheckKind, str, str]]:
@@ -165,7 +175,8 @@ def _of_residues(review: Review, slot: Slot, shown: ShownFill) -> Iterator[Check
         yield _in_fill(CheckKind.INFERRED, review, slot, run, _rests_on(grounds, slot))
     for offset, residue in enumerate(fill.sequence):
         if residue in "IL":
-            yield _in_fill(CheckKind.I_OR_L, review, slot, [offset], _INFERRED_LEUCINE)
+            words = f"{_INFERRED_LEUCINE} It was decided by {leucine_ground(fill, offset)}."
+            yield _in_fill(CheckKind.I_OR_L, review, slot, [offset], words)
         elif residue in "DN" and (words := _d_or_n(review, slot, shown, offset)):
             yield _in_fill(CheckKind.D_OR_N, review, slot, [offset], words)
 
@@ -239,6 +250,8 @@ def _of_known_residues(review: Review) -> Iterator[Check]:
     as_given = [residue for at, residue in enumerate(residues) if at not in ours]
     if "I" not in as_given and as_given.count("L") >= _MANY_LEUCINES:
         words = "The scaffold has no I. If a de novo tool wrote it, any L may be an I."
+        if review.fragment_map and review.fragment_map.w_ions:
+            words = words.replace("any L", "any L that no w ion shows")
         yield Check(CheckKind.I_OR_L, "every L", words)
 
 
@@ -277,3 +290,11 @@ def _of_intact_mass(review: Review) -> Iterator[Check]:
         is_met = check.verdict in (Verdict.AGREES, Verdict.CHOSEN)
         kind = CheckKind.MASS_ASSUMED if is_met else CheckKind.MASS_DISAGREES
         yield Check(kind, "whole chain", str(check), about_mass=True)
+
+
+def _of_ladder_shifts(review: Review) -> Iterator[Check]:
+    letters = review.layout.letters
+    for shift in review.fragment_map.shifts if review.fragment_map else ():
+        ends = dict.fromkeys(f"{letters[at]}{at + 1}" for at in (shift.start, shift.stop - 1))
+        cells = shift.start, shift.stop
+        yield Check(CheckKind.SHIFTED, " to ".join(ends), shift_words(shift), cells)

@@ -14,6 +14,7 @@ from gapfill_gui.filling.comparing import same_fill
 from gapfill_gui.filling.results import Candidate, Correction, ScaffoldResult
 from gapfill_gui.jobs.fill.assembled import with_assembled_fills
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry, apply_corrections
+from gapfill_gui.jobs.fill.fragments import map_cells
 from gapfill_gui.jobs.fill.intact import with_intact_mass
 from gapfill_gui.jobs.fill.numbering import cdrs_of_gaps
 from gapfill_gui.jobs.fill.prepared import PreparedInputs
@@ -50,6 +51,9 @@ def fill_entry(
     if antibody := annotate(review.completed()):
         cdrs = cdrs_of_gaps(review.layout, review.fills())
         review = replace(review, genes=antibody.summary, cdrs=cdrs)
+    if prepared.spectra:
+        found = map_cells(prepared.spectra, review.completed(), review.chemistry)
+        review = replace(review, fragments=(review.layout.letters, found))
     if correcting is Correcting.SKIP or not review.result:
         return review
     return review.with_audit(prepared.audit(review.result, progress))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from gapfill_gui.jobs.fill.checklist import CheckKind, checklist, folded
+from gapfill_gui.jobs.fill.fragments import map_words
 from gapfill_gui.jobs.fill.review import ListedCorrection, Review
 
 # What is said even beside a table, which shows by itself how sure its fills are.
-_ALWAYS_SAID = CheckKind.OPEN_GAP, CheckKind.GUESS
+_ALWAYS_SAID = CheckKind.OPEN_GAP, CheckKind.GUESS, CheckKind.SHIFTED
 
 
 def review_notes(review: Review, gives_sequences: bool, best: bool = True) -> list[str]:
@@ -16,6 +17,8 @@ def review_notes(review: Review, gives_sequences: bool, best: bool = True) -> li
     the accepted fills alone.
     """
     notes = [review.genes] if review.genes else []
+    if (mapped := review.fragment_map) and mapped.cleavages:
+        notes.append(map_words(mapped, len(review.layout)))
     notes += _correction_notes(review)
     if not review.gaps:
         notes.append("has no gap. Mark one with dashes or a mass in brackets.")

@@ -15,6 +15,7 @@ from gapfill_gui.jobs.fill.fillers import (
     default_filler,
     make_filler,
 )
+from gapfill_gui.jobs.fill.fragments import w_ions_of_known
 from gapfill_gui.jobs.fill.inputs import FillInputs, ReadFile, SpectraFile
 from gapfill_gui.sequences.types import Record, Scaffold
 
@@ -99,12 +100,17 @@ class PreparedInputs:
         return filler.rate_each(scaffold, gap_index, fills)
 
     def audit(self, result: ScaffoldResult, progress: Progress) -> Audit:
-        """What homologs and reads say of the known residues of a filled scaffold."""
+        """What homologs, reads and w ions say of the known residues of a filled scaffold."""
         from gapfill_gui.filling.audit import audit
+        from gapfill_gui.filling.leucines import with_w_ions
 
         filler = self._default_filler()
         filler = filler.for_sample(self.sample) if self.sample else filler
-        return audit(result, filler, self.reads, progress)
+        found = audit(result, filler, self.reads, progress)
+        if not self.spectra:
+            return found
+        ions = w_ions_of_known(self.spectra, result, self.settings.chemistry)
+        return with_w_ions(found, result.scaffold.residues, ions)
 
     def _default_filler(self) -> "MosaicFiller":
         """The default method's, whichever method fills the gaps."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from gapfill_gui.filling.comparing import misfit, same_fill
 from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.flags import Audit, Flag
+from gapfill_gui.filling.fragment_map import FragmentMap
 from gapfill_gui.filling.results import (
     Candidate,
     Correction,
@@ -40,7 +41,8 @@ class Review:
     the CDRs that each of its gaps reaches into.
     `audit` is of the known residues as they now stand: None until they have been checked.
     `corrections` lists those that were made, and then the audit's. `chemistry` has the cysteine
-    treatment that was used, and `cysteine` says why, if it was detected.
+    treatment that was used, and `cysteine` says why, if it was detected. `fragments` is the map of
+    the spectra, by cell, after the letters that it was made for.
     """
 
     entry: ScaffoldEntry
@@ -53,6 +55,7 @@ class Review:
     audit: Audit | None = None
     cysteine: CysteineFinding | None = None
     cdrs: tuple[str, ...] = ()
+    fragments: tuple[str, FragmentMap] | None = None
 
     @property
     def audited(self) -> bool:
@@ -81,6 +84,19 @@ class Review:
     @cached_property
     def layout(self) -> ChainCells:
         return ChainCells(self.scaffold, self.shown)
+
+    @property
+    def fragment_map(self) -> FragmentMap | None:
+        """None without spectra, and from when another fill is accepted until the job has run."""
+        letters, found = self.fragments or ("", None)
+        return found if letters == self.layout.letters else None
+
+    def is_measured_leucine(self, cell: int) -> bool:
+        """Whether a w ion shows the I or L that stands there."""
+        if (slot := self.layout.slot_at(cell)) and slot.fill:
+            return bool(slot.fill.candidate.w_ion_at(cell - slot.start))
+        ion = self.fragment_map.w_ion_at(cell) if self.fragment_map else None
+        return bool(ion and ion.residue == self.layout.letters[cell])
 
     def fills(self, best: bool = True) -> list[Candidate | None]:
         """The accepted fills and, with `best`, the best of each other gap."""

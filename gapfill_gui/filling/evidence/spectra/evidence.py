@@ -1,7 +1,7 @@
 """Fragment spectra propose fills and weigh them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -19,6 +19,8 @@ from gapfill_gui.filling.evidence.remainder import (
     log_unlisted_prior,
     log_unlisted_weight,
 )
+from gapfill_gui.filling.evidence.spectra.chain import Chain
+from gapfill_gui.filling.evidence.spectra.coverage import PROVEN, map_peptides
 from gapfill_gui.filling.evidence.spectra.cysteines import count_treatments
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
 from gapfill_gui.filling.evidence.spectra.matching import (
@@ -41,8 +43,10 @@ from gapfill_gui.filling.evidence.spectra.proposals import (
     spell_peaks,
 )
 from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
+from gapfill_gui.filling.evidence.spectra.w_ions import peptide_w_ions
+from gapfill_gui.filling.fragment_map import FragmentMap
 from gapfill_gui.filling.mass_target import MassTarget
-from gapfill_gui.filling.results import ResidueSource
+from gapfill_gui.filling.results import ResidueSource, WIon
 from gapfill_gui.filling.site import EvidenceWeights, GapSite, surroundings
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.spectra import Spectrum
@@ -69,9 +73,8 @@ _TRUST = 0.99  # by hand
 _REPEAT_EXPONENT = -0.75  # by hand
 # Modified flanks are not tried once a peptide across the gap has these log-odds without them.
 _FOUND_UNMODIFIED = 15.0  # by hand
-# Log-odds from which a spectrum is no chance match, and from which a bond is shown.
+# Log-odds from which a spectrum is no chance match.
 _SIGNIFICANT = 3.0  # by hand
-_PROVEN = 1.0  # by hand
 # The log-probability that another fill has the best one's mass, if the gap's is not exact.
 _LOG_SAME_MASS = -5.0  # by hand
 
@@ -178,11 +181,22 @@ class SpectrumEvidence:
         unlisted = log_unlisted_weight(site.gap, fills, priors, best, starts, ends)
         unlisted = np.logaddexp(unlisted, log_unlisted_prior(priors))
         ratios = log_ratios(totals, priors, unlisted, _TRUST)
-        counts, covered = _support(fills, scores > _SIGNIFICANT, bonds > _PROVEN)
+        counts, covered = _support(fills, scores > _SIGNIFICANT, bonds > PROVEN)
         placed = [
             forms.modifications[at] if n else None for at, n in zip(chosen, counts, strict=True)
         ]
-        return EvidenceWeights(ratios, counts, covered, modifications=placed)
+
+        def w_ions(row: int) -> Iterator[WIon]:
+            for group in matches:
+                yield from _w_ions(group, chosen[row], fills[row], first)
+
+        return EvidenceWeights(ratios, counts, covered, modifications=placed, w_ions=w_ions)
+
+    def fragment_map(self, scaffold: Scaffold, chemistry: Chemistry) -> FragmentMap:
+        """That of the known residues, with each gap as one position."""
+        return map_peptides(
+            self._index, Chain.of(scaffold, chemistry), _is_low_resolution(chemistry)
+        )
 
     def annotate(
         self, scaffold: Scaffold, fills: Sequence[str], gap_index: int, chemistry: Chemistry
@@ -228,6 +242,17 @@ def _best_for_each_form(matches: Sequence[SpectrumMatch]) -> tuple[Doubles, Doub
     return scores[best], np.array([*map(_bond_log_odds, matches)])[best]
 
 
+def _w_ions(matches: Sequence[SpectrumMatch], form: int, fill: str, first: int) -> Iterator[WIon]:
+    """What one spectrum says of each I or L of a fill, which starts at the place `first`."""
+    match = max(matches, key=lambda match: match.scores[form])
+    if match.scores[form] > _SIGNIFICANT:
+        start, stop = int(match.starts[form]), int(match.stops[form])
+        # Only the fill's residues are asked about.
+        residues = ("X" * first + fill).ljust(stop, "X")[start:stop]
+        masses = match.masses[form, start:stop]
+        yield from peptide_w_ions(match.placement.precursor, residues, masses, start - first)
+
+
 def _is_low_resolution(chemistry: Chemistry) -> bool:
     return not chemistry.ppm and chemistry.tolerance >= _LOW_RESOLUTION_FROM
 
@@ -246,7 +271,7 @@ def _annotated(text: str, first: int, beyond: int, match: SpectrumMatch) -> Anno
         min(beyond, stop) - start,
         precursor.charge,
         ions,
-        tuple(log_odds > _PROVEN and bond in with_ions for bond, log_odds in bonds),
+        tuple(log_odds > PROVEN and bond in with_ions for bond, log_odds in bonds),
         float(match.scores[form]),
     )
 

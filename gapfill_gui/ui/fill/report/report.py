@@ -16,6 +16,7 @@ from gapfill_gui.jobs.exports.fill_settings import settings_sheet
 from gapfill_gui.jobs.fill.cells import GUESS_BELOW, ResidueConfidence, Slot
 from gapfill_gui.jobs.fill.checklist import checklist, folded, tally_words
 from gapfill_gui.jobs.fill.evidence_views import read_depths
+from gapfill_gui.jobs.fill.fragments import coverage_words, reading_words, w_ion_words
 from gapfill_gui.jobs.fill.intact_words import effect_on_gap, mass_summary
 from gapfill_gui.jobs.fill.numbering import number_antibody
 from gapfill_gui.jobs.fill.prepared import InputCache
@@ -27,6 +28,7 @@ from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.charts import RankingChart, ResidueChart
 from gapfill_gui.ui.fill.look import Look
 from gapfill_gui.ui.fill.report.paper import Paper
+from gapfill_gui.ui.fill.sequence.fragments import paint_coverage
 from gapfill_gui.ui.fill.sequence.legend import paint_legend
 from gapfill_gui.ui.fill.sequence.painter import Rows, SequencePainter
 from gapfill_gui.ui.fill.sequence.tracks import Tracks
@@ -37,9 +39,9 @@ _DOTS_AN_INCH, _TEXT_PIXELS, _MARGIN_MM = 120, 14, 16
 _FILLS_CHARTED = 5
 _HOW_TO_READ = (
     "Measured residues are shown by reads or spectra of the sample. Inferred ones come from "
-    "homologs or from mass; so does every choice between I and L. A guess has no evidence, or a "
-    f"probability under {GUESS_BELOW:.0%}. A fill's probability is the chance that it is exactly "
-    'right, and "something else" the chance that none of those shown is.'
+    "homologs or from mass; so does a choice between I and L that no w ion shows. A guess has no "
+    f"evidence, or a probability under {GUESS_BELOW:.0%}. A fill's probability is the chance "
+    'that it is exactly right, and "something else" the chance that none of those shown is.'
 )
 
 
@@ -126,6 +128,11 @@ def _scaffold(paper: Paper, review: Review, tracks: Tracks) -> None:
     for row in range(drawing.row_count):
         paper.draw(drawing.row_height, partial(_paint_row, drawing, row))
     paper.draw(look.line, lambda painter: paint_legend(painter, look, paper.width))
+    if found := review.fragment_map:
+        words = coverage_words(found, len(review.layout))
+        paper.draw(look.line, lambda painter: paint_coverage(painter, look, paper.width, words))
+        for line in (*map(reading_words, found.readings), *map(w_ion_words, found.w_ions)):
+            paper.text(f"{line}.", look.colors.muted, look.small)
     if entry.note:
         paper.heading("Notes")
         paper.text(entry.note)

@@ -4,9 +4,11 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.jobs.fill.fragments import map_words
 from gapfill_gui.jobs.fill.numbering import Numbering
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.edits import Edits
+from gapfill_gui.ui.fill.sequence.fragments import Coverage
 from gapfill_gui.ui.fill.sequence.legend import Legend
 from gapfill_gui.ui.fill.sequence.painter import Rows
 from gapfill_gui.ui.fill.sequence.selection_bar import SelectionBar
@@ -35,9 +37,10 @@ class SequenceCard(QWidget):
         self.view.edit_requested.connect(self.bar.begin)
         self.view.delete_requested.connect(self._delete)
         self.bar.finished.connect(self.view.setFocus)
+        self.coverage = Coverage()
         heading = row(self.name, self.summary, *map(action_button, actions))
         heading.setStretchFactor(self.summary, 1)
-        body = card(heading, self.genes, self.view, Legend(), self.bar, spacing=4)
+        body = card(heading, self.genes, self.view, Legend(), self.coverage, self.bar, spacing=4)
         self.setLayout(column(body))
         for layout in filter(None, (body.layout(), self.layout())):
             layout.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
@@ -53,6 +56,9 @@ class SequenceCard(QWidget):
         last = self._numberings.get(scaffold.name, Numbering())
         self.view.show_sequence(review.layout, tracks, Rows(bool(inputs.reads), any(last.numbers)))
         self.bar.refresh(review, tracks)
+        found = review.fragment_map
+        self.coverage.show_words(map_words(found, len(review.layout)) if found else "")
+        self.coverage.setVisible(bool(inputs.spectra))
         self.name.setText(scaffold.name)
         exact = all(
             slot.gap.length or (slot.fill and slot.fill.accepted) for slot in review.layout.slots

@@ -13,7 +13,7 @@ from gapfill_gui.ui.widgets.text import tooltip
 _MEANINGS = (
     "Known: given in your scaffold.\n"
     "Measured: shown by your reads or spectra.\n"
-    "Inferred: from homologs or mass. Every I or L in a fill is inferred.\n"
+    "Inferred: from homologs or mass. So is an I or L that no w ion shows.\n"
     f"Guessed: with no evidence, or a probability under {GUESS_BELOW:.0%}.\n"
     "Not accepted: the best fill of a gap that is still open.\n"
     "Suspect: a known residue that may be misread; click it.\n"

@@ -8,9 +8,11 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from gapfill_gui.filling.flags import FlagKind
+from gapfill_gui.filling.fragment_map import FragmentMap
 from gapfill_gui.jobs.fill.cells import ChainCells, ResidueConfidence, Slot
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
+from gapfill_gui.ui.fill.sequence.fragments import paint_cleavage
 from gapfill_gui.ui.fill.sequence.tracks import Tracks
 from gapfill_gui.ui.theme import Colors
 
@@ -48,7 +50,16 @@ class SequencePainter:
         self._numbers_top = self._depth_top + rows.depth * (self._bar + 3) - 1
         self.row_height = self._numbers_top + rows.numbers * look.small_line + round(look.size / 2)
         self._deepest = math.log1p(max(tracks.depth, default=0) or 1)
-        self._corrected = {layout.cell(each.position) for each in tracks.corrected}
+        fragments = tracks.fragments or FragmentMap((0, 0))
+        self._cleaved = {each.position: each.series for each in fragments.cleavages}
+        self._shifts = fragments.shifts
+        # Known residues that are not drawn as merely given.
+        corrected = (layout.cell(each.position) for each in tracks.corrected)
+        self._inked = dict.fromkeys(corrected, ResidueConfidence.INFERRED) | {
+            ion.position: ResidueConfidence.MEASURED
+            for ion in fragments.w_ions
+            if layout.letters[ion.position] == ion.residue
+        }
         self._modified = {layout.cell(each.position) for each in layout.scaffold.modifications}
         self._modified.update(
             slot.start + placed.position
@@ -107,6 +118,11 @@ class SequencePainter:
         if self.tracks.depth:
             self._paint_depth(painter, cells)
         self._paint_marks(painter, cells)
+        for cell in self._cleaved.keys() & cells:
+            paint_cleavage(painter, colors, self.box(cell, cell + 1), self._cleaved[cell])
+        for shift in self._shifts:
+            for box in self._boxes(cells, shift.start, shift.stop):
+                paint_flag(painter, colors, box, FlagKind.UNUSUAL)
         self._paint_numbers(painter, cells)
 
     def _boxes(self, cells: range, start: int, stop: int) -> Iterator[QRectF]:
@@ -126,12 +142,11 @@ class SequencePainter:
         for cell, left in zip(
             range(start, stop), self._lefts[start % self.columns :], strict=False
         ):
-            if cell not in self._corrected:
+            if cell not in self._inked:
                 painter.drawText(QPointF(left + inset, baseline), layout.letters[cell])
-        for cell in self._corrected.intersection(range(start, stop)):
-            look.draw_residue(
-                painter, self.box(cell, cell + 1), layout.letters[cell], ResidueConfidence.INFERRED
-            )
+        for cell in self._inked.keys() & range(start, stop):
+            box = self.box(cell, cell + 1)
+            look.draw_residue(painter, box, layout.letters[cell], self._inked[cell])
         first = layout.position(start)
         shares = self.tracks.conservation[first : first + stop - start]
         self._paint_bars(

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gapfill_gui.filling.flags import Flag
+from gapfill_gui.filling.fragment_map import FragmentMap
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.cells import ChainCells, Slot
 from gapfill_gui.jobs.fill.entry import Assembled, Corrected
+from gapfill_gui.jobs.fill.fragments import leucine_ground, shift_words
 from gapfill_gui.jobs.fill.numbering import Numbering
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent
@@ -27,6 +29,7 @@ class Tracks:
     numbering: Numbering = field(default_factory=Numbering)
     flags: Sequence[Flag] = ()
     assembled: Sequence[Assembled] = ()
+    fragments: FragmentMap | None = None
 
     @classmethod
     def of(
@@ -44,6 +47,7 @@ class Tracks:
             numbering or Numbering(),
             review.flags,
             review.entry.assembled,
+            review.fragment_map,
         )
 
 
@@ -59,9 +63,22 @@ def describe_cell(layout: ChainCells, tracks: Tracks, cell: int) -> str:
         place.append(f"IMGT {numbering.numbers[cell]}")
     place += [region.name for region in numbering.regions if region.start <= cell < region.stop]
     facts = _of_gap(slot, cell - slot.start) if slot else _of_known(layout, tracks, cell)
+    if tracks.fragments:
+        facts += _of_fragments(tracks.fragments, cell, is_known=not slot)
     if tracks.depth:
         facts.append(f"Covered by {counted(tracks.depth[cell], 'read')}")
     return "\n".join([", ".join(place), *facts])
+
+
+def _of_fragments(found: FragmentMap, cell: int, is_known: bool) -> list[str]:
+    facts = [
+        f"The bond before it is shown by {', '.join(each.series)} ions"
+        for each in found.cleavages
+        if each.position == cell
+    ]
+    if is_known and (ion := found.w_ion_at(cell)):
+        facts.append(f"Measured as {ion.residue} by {ion.words}")
+    return facts + [shift_words(each) for each in found.shifts if each.start <= cell < each.stop]
 
 
 def _modified(placed: Sequence[PlacedModification], position: int) -> list[str]:
@@ -84,7 +101,7 @@ def _of_gap(slot: Slot, offset: int) -> list[str]:
             words += f"; probability {percent(fill.residue_probabilities[offset])}"
         facts += [words, *_modified(fill.modifications, offset), slot.fill.fault]
         if fill.sequence[offset] in "IL":
-            facts.append("I and L weigh the same, so the choice between them is inferred")
+            facts.append(f"I or L was decided by {leucine_ground(fill, offset)}")
     return list(filter(None, facts))
 
 

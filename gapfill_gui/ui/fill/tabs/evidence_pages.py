@@ -13,6 +13,7 @@ from gapfill_gui.filling.comparing import mass_groups, misfit, same_fill
 from gapfill_gui.filling.evidence.spectra.views import AnnotatedSpectrum
 from gapfill_gui.filling.results import Candidate, GapResult
 from gapfill_gui.jobs.fill.cells import ShownFill
+from gapfill_gui.jobs.fill.fragments import leucine_grounds
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import percent, support_words
 from gapfill_gui.ui import theme
@@ -125,8 +126,8 @@ class ScoresPage(EvidencePage):
         words = [support_words(fill)]
         if alike := mass_groups([fill, *(f for f in found.candidates if f != fill)]).count(1) - 1:
             words.append(f"Mass cannot tell it from {counted(alike, 'other listed fill')}.")
-        if set(fill.sequence) & {"I", "L"}:
-            words.append("I or L is inferred.")
+        if grounds := "; ".join(leucine_grounds(fill)):
+            words.append(f"I or L is decided: {grounds}.")
         accepted = review.entry.states[index].accepted
         if accepted and same_fill(accepted.candidate, fill):
             then = percent(accepted.candidate.probability)
@@ -216,7 +217,7 @@ class SpectraPage(EvidencePage):
 
     def show_evidence(self, review: Review, index: int, found: GapResult, fill: Candidate) -> None:
         if not self.session.document.inputs.spectra:
-            self.say("Drop MGF or mzML spectra to tell apart fills that weigh the same.")
+            self.say("Drop MGF, mzML or msalign spectra to tell apart fills that weigh the same.")
             return
         reply = self.session.answers.spectra.ask(
             *self.question(review, index, fill), review.chemistry
@@ -226,7 +227,10 @@ class SpectraPage(EvidencePage):
         ):
             return
         if not reply.answer:
-            self.say("No spectrum matches a peptide across this fill better than chance.")
+            words = "No spectrum matches a peptide across this fill better than chance."
+            if review.fragment_map and review.fragment_map.readings:
+                words = "The bonds that fragments of the chain show are flagged on the sequence."
+            self.say(words)
             return
         if reply.answer is not self._matches:
             self._matches = reply.answer

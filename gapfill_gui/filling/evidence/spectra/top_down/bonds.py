@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles, logistic
+from gapfill_gui.filling.evidence.spectra.chain import SERIES, B, C, Chain, Series, Y, Z
 from gapfill_gui.filling.evidence.spectra.ions import Side
-from gapfill_gui.filling.evidence.spectra.top_down.chain import SERIES, B, C, Chain, Series, Y, Z
 from gapfill_gui.filling.evidence.spectra.top_down.peaks import PeakPool
 from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.residues import AMMONIA, CARBON_MONOXIDE, HYDROGEN, ISOTOPE_STEP, WATER

@@ -1,7 +1,7 @@
 """Fragments of the whole chain propose fills, weigh them, and give gaps their masses."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from gapfill_gui.filling.evidence.spectra.matching import ExactMasses, FillForms
 from gapfill_gui.filling.evidence.spectra.top_down.bonds import FORMS, Halves
 from gapfill_gui.filling.evidence.spectra.top_down.fit import ChainFit, fit_chain
 from gapfill_gui.filling.evidence.spectra.top_down.scans import ScanFile
-from gapfill_gui.filling.results import ResidueSource
+from gapfill_gui.filling.results import ResidueSource, WIon
 from gapfill_gui.filling.site import EvidenceWeights, GapSite
 from gapfill_gui.sequences.alphabet import padded_codes
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -35,7 +35,7 @@ _PROPOSED_WIDTH = 1.5  # by hand
 # The chance that scans which match the known residues are also of the same residues in a gap.
 _TRUST = 0.995  # by hand
 # Log-odds from which a bond is shown.
-PROVEN = 3.0  # by hand
+_PROVEN = 3.0  # by hand
 # A peptide's exact mass over its nominal one, and how far in Da a gap's may be from that.
 _EXACT_OVER_NOMINAL = 1.0005  # derived from the residues' formulas and frequencies
 _NOMINAL_WITHIN = 0.6  # by hand
@@ -87,7 +87,8 @@ class FragmentEvidence:
             return EvidenceWeights.silent(fills)
         masses = ExactMasses(site.scaffold, site.gap_index, site.modifications, site.target)
         forms = masses.forms(fills)
-        bonds, unseen = _GapLadders(fit, site.gap_index).log_odds(forms)
+        ladders = _GapLadders(fit, site.gap_index)
+        bonds, unseen = ladders.log_odds(forms)
         totals, chosen = forms.by_fill(bonds.sum(axis=1))
         bonds, priors = bonds[chosen], site.log_prior(fills)
         best = int(np.argmax(priors + totals))
@@ -101,7 +102,7 @@ class FragmentEvidence:
         ratios = log_ratios(totals, priors, unlisted, _TRUST)
 
         covered = []
-        for fill, shown in zip(fills, bonds > PROVEN, strict=True):
+        for fill, shown in zip(fills, bonds > _PROVEN, strict=True):
             # With its mass, the flanks fix the fill's own ends.
             fixed = np.array([True, *shown[1 : len(fill)], bool(masses.exact_target)])
             covered.append((fixed[:-1] & fixed[1:] & shown.any()).tolist())
@@ -110,7 +111,11 @@ class FragmentEvidence:
         placed = [
             forms.modifications[at] if n else None for at, n in zip(chosen, counts, strict=True)
         ]
-        return EvidenceWeights(ratios, counts, covered, modifications=placed)
+
+        def w_ions(row: int) -> Iterator[WIon]:
+            return ladders.w_ions(fills[row], forms.masses[chosen[row], : len(fills[row])])
+
+        return EvidenceWeights(ratios, counts, covered, modifications=placed, w_ions=w_ions)
 
 
 class _GapLadders:
@@ -138,6 +143,10 @@ class _GapLadders:
             remaining, widths = remaining[within], pool.error(pool.masses[within])
             log_odds = model.log_odds(self._halves(mass - remaining, remaining))
             lattice.raise_about(remaining, _PROPOSED_WIDTH * widths + lattice.step, log_odds)
+
+    def w_ions(self, fill: str, masses: Doubles) -> Iterator[WIon]:
+        done = np.cumsum(masses) - masses
+        return self._fit.w_ions.read(fill, self._halves(done, masses.sum() - done))
 
     def log_odds(self, forms: FillForms) -> tuple[Doubles, Doubles]:
         """[form, bond before each residue]: the log-odds, and what they would be with no peak.

@@ -7,11 +7,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from gapfill_gui.filling.chemistry.rates import TREATMENT_PRIORS
+from gapfill_gui.filling.evidence.spectra.chain import SERIES, Chain
 from gapfill_gui.filling.evidence.spectra.ions import BELOW_ANY_RESIDUE, Side
-from gapfill_gui.filling.evidence.spectra.top_down.bonds import BondModel
-from gapfill_gui.filling.evidence.spectra.top_down.chain import SERIES, Chain
+from gapfill_gui.filling.evidence.spectra.top_down.bonds import BondModel, Halves
 from gapfill_gui.filling.evidence.spectra.top_down.ladders import Ladder, LadderSearch, Run
 from gapfill_gui.filling.evidence.spectra.top_down.scans import PooledScans, Reading, ScanFile
+from gapfill_gui.filling.evidence.spectra.top_down.w_ions import WIonReader
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import GapMass, Scaffold
 
@@ -36,9 +37,16 @@ class ChainFit:
     ladders: Mapping[Side, Ladder]
 
     @cached_property
+    def _halves(self) -> Halves:
+        return {side: ladder.masses for side, ladder in self.ladders.items()}
+
+    @cached_property
     def model(self) -> BondModel:
-        masses = {side: ladder.masses for side, ladder in self.ladders.items()}
-        return BondModel(self.chain, self.scans.pool, masses)
+        return BondModel(self.chain, self.scans.pool, self._halves)
+
+    @cached_property
+    def w_ions(self) -> WIonReader:
+        return WIonReader(self.chain, self.scans, self._halves)
 
     def gap_mass(self, gap_index: int) -> GapMass | None:
         """What a gap weighs by the ladder that shows it best, if one shows both of its flanks."""

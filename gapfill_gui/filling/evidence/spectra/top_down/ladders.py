@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.filling.evidence.spectra.chain import SERIES, B, C, Chain, Y, Z
 from gapfill_gui.filling.evidence.spectra.ions import BELOW_ANY_RESIDUE, Side
-from gapfill_gui.filling.evidence.spectra.top_down.chain import SERIES, B, C, Chain, Y, Z
 from gapfill_gui.filling.evidence.spectra.top_down.peaks import neighbourhoods, sums_between
 from gapfill_gui.filling.evidence.spectra.top_down.scans import PooledScans
 from gapfill_gui.sequences.residues import HYDROGEN, ISOTOPE_STEP
@@ -211,14 +211,17 @@ class LadderSearch:
         return float(np.nansum(weights * (found - ions))), float(weights.sum())
 
     def _refined(self, run: Run) -> Run:
-        """With the shift that best centres its peaks, and its margin."""
+        """Centred on its peaks, as the series and the isotope that suit them best."""
         held = self._held[run.start : run.stop]
         errors, weight = self._residuals(held + run.shift)
         shift = run.shift + (errors / weight if weight else 0)
         mistakes = [a.added - b.added for a, b in permutations(self._series, 2)]
         shifts = shift + np.array([0, ISOTOPE_STEP, -ISOTOPE_STEP, *mistakes])
         scores = self._log_odds(self._held + shifts[:, None])[:, run.start : run.stop].sum(axis=1)
-        return run._replace(shift=shift, margin=float(scores[0] - scores[1:].max()))
+        best = scores.argmax()
+        # A z ion's hydrogen and an isotope are the same mistake, to within the peaks' errors.
+        rivals = scores[np.abs(shifts - shifts[best]) > SAME_SHIFT]
+        return run._replace(shift=float(shifts[best]), margin=float(scores[best] - rivals.max()))
 
     def _recalibrated(self, held: Doubles) -> Doubles:
         """With the error of each gap's mass taken out, as the known residues beyond it show it."""
