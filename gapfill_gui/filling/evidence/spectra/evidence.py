@@ -194,9 +194,8 @@ class SpectrumEvidence:
 
     def fragment_map(self, scaffold: Scaffold, chemistry: Chemistry) -> FragmentMap:
         """That of the known residues, with each gap as one position."""
-        return map_peptides(
-            self._index, Chain.of(scaffold, chemistry), _is_low_resolution(chemistry)
-        )
+        low_resolution = _is_low_resolution(chemistry)
+        return map_peptides(self._index, Chain.of(scaffold, chemistry), low_resolution)
 
     def annotate(
         self, scaffold: Scaffold, fills: Sequence[str], gap_index: int, chemistry: Chemistry
