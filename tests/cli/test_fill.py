@@ -105,7 +105,7 @@ def test_an_intact_mass_brings_the_fills_that_meet_it_into_the_table(fill):
 
 def test_the_table_places_each_gap_after_its_other_columns(fill):
     (row,), _ = fill(LIGHT.replace("SQDVNT", "------"), "--ranks", 1)
-    assert list(row.values())[-5:-1] == ["26", "GDRVTITCRA", "AVAWYQQKPG", "CDR1"]
+    assert list(row.values())[-6:-2] == ["26", "GDRVTITCRA", "AVAWYQQKPG", "CDR1"]
 
 
 def test_the_mass_of_a_fab_needs_both_chains_and_any_other_mass_needs_one(fill):

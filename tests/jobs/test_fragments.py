@@ -1,12 +1,15 @@
 """The fragment map, and I told from L, through the fill job on simulated spectra."""
 
+from pathlib import Path
+
 import pytest
 from pyteomics import mass
 
-from gapfill_gui.api.fill import fill
+from gapfill_gui.api.fill_run import FillRun
 from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.jobs.fill.cells import ResidueConfidence
 from gapfill_gui.jobs.fill.checklist import CheckKind, checklist
+from gapfill_gui.jobs.fill.options import FillOptions
 from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.jobs.fill.reading import GivenInput, Role, read_input
 from tests.filling.evidence.top_down_samples import (
@@ -22,9 +25,10 @@ from tests.filling.evidence.top_down_samples import (
 PEPTIDE = "AGSTDLEIFKR"
 
 
-def review_of(text, spectra, **keywords):
-    result = fill(f">chain\n{text}", spectra=spectra, no_germlines=True, jobs=1, **keywords)
-    return result.reviews[0], "\n".join(result.notes)
+def review_of(text, spectra, correct=False):
+    notes, options = [], FillOptions(spectra=[Path(spectra)], correct=correct, jobs=1)
+    (review,) = FillRun(f">chain\n{text}", options, UNWATCHED, notes.append).reviews(True)
+    return review, "\n".join(notes)
 
 
 @pytest.fixture
@@ -57,9 +61,9 @@ def test_top_down_w_ions_restore_isoleucines_and_spoil_no_leucine(write):
 
 
 def test_a_top_down_w_ion_measures_a_fills_isoleucine(write):
-    review, _ = review_of(with_gaps(UBIQUITIN, [(58, 63)]), write(msalign(scans_of(UBIQUITIN, 60))))
+    review, _ = review_of(with_gaps(UBIQUITIN, [(27, 32)]), write(msalign(scans_of(UBIQUITIN, 60))))
     (shown,) = review.shown
-    assert shown.candidate.sequence == "YNIQK" and shown.candidate.w_ion_at(2)
+    assert shown.candidate.sequence == "AKIQD" and shown.candidate.w_ion_at(2)
     assert shown.confidences[2] is ResidueConfidence.MEASURED
 
 
@@ -88,7 +92,7 @@ def test_a_wrong_residue_shifts_the_ladders_and_costs_bonds(write):
     wrong, notes = review_of(UBIQUITIN[:27] + "G" + UBIQUITIN[28:], spectra)
     (shift,) = wrong.fragment_map.shifts
     assert shift.start <= 27 < shift.stop <= shift.start + 4
-    assert shift.mass == pytest.approx(14.016, abs=0.02) and "shifted fragments" in notes
+    assert shift.mass == pytest.approx(14.016, abs=0.02) and "mass shift" in notes
     assert len(wrong.fragment_map.cleavages) < len(right.fragment_map.cleavages)
 
 

@@ -31,7 +31,7 @@ class CheckKind(StrEnum):
     UNORDERED = "unknown order"
     J = "J"
     MASS_DISAGREES = "intact mass"
-    SHIFTED = "shifted fragments"
+    SHIFTED = "mass shift"
     MISREAD = "may be misread"
     NO_READS = "no reads"
     UNUSUAL = "unusual"
@@ -192,7 +192,7 @@ def _runs(positions: Iterable[int]) -> Iterator[list[int]]:
 
 
 def _rests_on(sources: set[ResidueSource], slot: Slot) -> str:
-    if not slot.gap.mass:
+    if not slot.gap.mass and ResidueSource.MASS not in sources:
         return "Rests on homologs alone."
     if ResidueSource.HOMOLOGS in sources:
         return "Rests on homologs, and on a mass that cannot show the order."

@@ -27,7 +27,8 @@ def w_ions_of_known(
 ) -> dict[int, WIon]:
     """By the position of a known residue, with the best fills in place."""
     fills = [gap.candidates[0] if gap.candidates else None for gap in result.gaps]
-    layout = ChainCells(result.scaffold, [f and ShownFill(f, False, False) for f in fills])
+    shown = [ShownFill(fill, accepted=False, guess=False) if fill else None for fill in fills]
+    layout = ChainCells(result.scaffold, shown)
     ions = map_cells(spectra, complete(result.scaffold, fills), chemistry).w_ions
     return {layout.position(ion.position): ion for ion in ions if not layout.slot_at(ion.position)}
 

@@ -205,7 +205,7 @@ class FillOptions(SettingOptions):
         EVIDENCE, "de novo reads of the sample", "FILE", role=Role.READS
     )
     spectra: Sequence[Path | str] = _repeated(
-        EVIDENCE, "MGF or mzML files of the sample", "FILE", role=Role.SPECTRA
+        EVIDENCE, "MGF, mzML, msalign or a list of masses", "FILE", role=Role.SPECTRA
     )
     peptide_column: str | None = _option(
         EVIDENCE, "for a table of reads from an unknown tool", "NAME"

@@ -68,7 +68,7 @@ class Commands:
         }
         pastes = {
             role: make_action(workspace, f"Paste {role}", partial(opening.paste, role))
-            for role in (Role.SCAFFOLDS, Role.HOMOLOGS, Role.READS)
+            for role in (Role.SCAFFOLDS, Role.HOMOLOGS, Role.READS, Role.SPECTRA)
         }
         self.add_scaffolds = [opens.pop(Role.SCAFFOLDS), pastes.pop(Role.SCAFFOLDS)]
         self.add_evidence = [self.searching.find_action, *opens.values(), *pastes.values()]

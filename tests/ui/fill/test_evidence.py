@@ -6,6 +6,7 @@ from gapfill_gui.sequences.chemistry import MassScale
 from gapfill_gui.sequences.notation import write_scaffold
 from gapfill_gui.sequences.residues import MONOISOTOPIC_MASS, PROTON, WATER
 from tests.filling.evidence.samples import tiled
+from tests.filling.evidence.top_down_samples import scans_of
 from tests.filling.globins import BETA, HOMOLOG_FILE
 
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -196,3 +197,13 @@ def test_one_key_steps_through_the_doubtful_places_of_every_chain(user, drop):
     assert "No read bears" in user.editor.sequence.bar.hint.text()
     user.show(user.editor.corrections)
     assert "Still worth checking: 1 marked place" in user.editor.corrections.notice.text()
+
+
+def test_pasted_masses_fill_a_gap_and_are_mapped(user, drop):
+    drop(user.workspace, by_mass(UBIQUITIN, "NVKA"))
+    masses = (listed for scan in scans_of(UBIQUITIN, 4) for listed in scan.mz)
+    drop(user.workspace, "\n".join(f"{listed + PROTON:.4f}" for listed in masses))
+    assert user.column("sequence")[0] == "NVKA"
+    coverage = user.editor.sequence.coverage
+    assert coverage.isVisible() and "of 75 bonds" in coverage.words and "MH+" in coverage.words
+    assert not user.editor.sequence.grab().isNull()

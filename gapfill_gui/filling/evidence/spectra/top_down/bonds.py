@@ -47,7 +47,9 @@ _NEARBY = 800  # by hand
 # The share of true bonds that show nothing, however well their neighbours do, and the most log-odds
 # that one bond can earn.
 _SILENT_SHARE = 0.03  # by hand
-MOST_LOG_ODDS = 8.0  # by hand
+_MOST_LOG_ODDS = 8.0  # by hand
+# The log-odds from which a bond is shown.
+SHOWN_FROM = 2.0  # by hand
 # Collisions favour the bond before a proline, whose ions so say this much more, seen or not.
 _PROLINE_EFFECT = 1.5  # by hand
 # In Da: a wrong residue is this much heavier or lighter at least.
@@ -128,7 +130,7 @@ class BondModel:
         total = np.where(proline, _PROLINE_EFFECT * collisions, electrons + collisions)
         # However surely b and y show a bond, c and z still tell whether a proline follows it.
         contrary = np.minimum(np.where(proline, -electrons, _tempered(electrons)), 0)
-        return np.minimum(_tempered(total), MOST_LOG_ODDS + contrary.clip(-MOST_LOG_ODDS))
+        return np.minimum(_tempered(total), _MOST_LOG_ODDS + contrary.clip(-_MOST_LOG_ODDS))
 
     def unseen_log_odds(self, halves: Halves) -> Doubles:
         """`log_odds`, of bonds that have no peak."""
@@ -145,7 +147,7 @@ class BondModel:
 
 def _tempered(log_odds: Doubles) -> Doubles:
     mixed = np.logaddexp(np.log(_SILENT_SHARE), np.log1p(-_SILENT_SHARE) + log_odds)
-    return mixed.clip(max=MOST_LOG_ODDS)
+    return mixed.clip(max=_MOST_LOG_ODDS)
 
 
 def _ridge_regression(features: Doubles, is_true: NDArray[np.bool_], prior: Doubles) -> Doubles:

@@ -15,7 +15,7 @@ from gapfill_gui.filling.evidence.remainder import (
 )
 from gapfill_gui.filling.evidence.spectra.ions import BELOW_ANY_RESIDUE, Side
 from gapfill_gui.filling.evidence.spectra.matching import ExactMasses, FillForms
-from gapfill_gui.filling.evidence.spectra.top_down.bonds import FORMS, Halves
+from gapfill_gui.filling.evidence.spectra.top_down.bonds import FORMS, SHOWN_FROM, Halves
 from gapfill_gui.filling.evidence.spectra.top_down.fit import ChainFit, fit_chain
 from gapfill_gui.filling.evidence.spectra.top_down.scans import ScanFile
 from gapfill_gui.filling.results import ResidueSource, WIon
@@ -34,8 +34,6 @@ _PROPOSING_FORMS = 5  # by hand
 _PROPOSED_WIDTH = 1.5  # by hand
 # The chance that scans which match the known residues are also of the same residues in a gap.
 _TRUST = 0.995  # by hand
-# Log-odds from which a bond is shown.
-_PROVEN = 3.0  # by hand
 # A peptide's exact mass over its nominal one, and how far in Da a gap's may be from that.
 _EXACT_OVER_NOMINAL = 1.0005  # derived from the residues' formulas and frequencies
 _NOMINAL_WITHIN = 0.6  # by hand
@@ -102,7 +100,7 @@ class FragmentEvidence:
         ratios = log_ratios(totals, priors, unlisted, _TRUST)
 
         covered = []
-        for fill, shown in zip(fills, bonds > _PROVEN, strict=True):
+        for fill, shown in zip(fills, bonds > SHOWN_FROM, strict=True):
             # With its mass, the flanks fix the fill's own ends.
             fixed = np.array([True, *shown[1 : len(fill)], bool(masses.exact_target)])
             covered.append((fixed[:-1] & fixed[1:] & shown.any()).tolist())

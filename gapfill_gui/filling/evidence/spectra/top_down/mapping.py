@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.evidence.spectra.chain import SERIES, Chain
 from gapfill_gui.filling.evidence.spectra.ions import Side
-from gapfill_gui.filling.evidence.spectra.top_down.bonds import FORMS
+from gapfill_gui.filling.evidence.spectra.top_down.bonds import FORMS, SHOWN_FROM
 from gapfill_gui.filling.evidence.spectra.top_down.fit import ChainFit
 from gapfill_gui.filling.evidence.spectra.top_down.ladders import SAME_SHIFT, Ladder, Run
 from gapfill_gui.filling.fragment_map import Cleavage, FileReading, FragmentMap, LadderShift
 from gapfill_gui.sequences.residues import ISOTOPE_STEP
 
-# The log-odds from which a bond is flagged, and the surprise from which a series shows it.
-_FLAGGED_FROM = 2.0  # by hand
+# The surprise from which a series shows a bond.
 _SERIES_FROM = 2.0  # by hand
 # A shift is told if its run has this score.
 _TOLD_FROM = 25.0  # by hand
@@ -24,8 +24,8 @@ _TOLD_FROM = 25.0  # by hand
 class _LadderAsWritten:
     """One ladder against the chain as it is written.
 
-    `masses` lack the shifts that speak against the chain, and keep the others: those of gaps with
-    no mass, of a part of the chain, and of isotope errors. `end` is the bond at which ions begin.
+    `masses` are NaN beyond a shift that speaks against the chain, which that of a gap with no mass,
+    of a part of the chain or of an isotope error does not. Ions begin at the bond `end`.
     """
 
     def __init__(self, chain: Chain, ladder: Ladder) -> None:
@@ -36,8 +36,8 @@ class _LadderAsWritten:
         first, blocks = ladder.runs[0], chain.open_gaps(ladder.side)
         is_anchored = not blocks[ladder.bond(first.start)]
         lacking = chain.held(ladder.side) + first.shift
-        ends = np.flatnonzero(_is_isotope_error(lacking) & (blocks == 0)) if is_anchored else []
-        start = Run(0, 1, 0.0, np.inf)
+        ends = np.flatnonzero(_is_isotope_error(lacking) & (blocks == 0) & is_anchored)
+        start, surplus = Run(0, 1, 0.0, np.inf), np.zeros(len(blocks))
         if len(ends):
             self.end, start = int(ends[0]), start._replace(shift=first.shift)
         for before, run in pairwise([start, *ladder.runs]):
@@ -45,12 +45,13 @@ class _LadderAsWritten:
             edges = ladder.bond(before.stop - 1), ladder.bond(run.start)
             if blocks[edges[0]] == blocks[edges[1]] and not _is_isotope_error(np.array(change)):
                 beyond = np.array([*map(ladder.bond, range(run.start, len(blocks)))])
-                self.masses[beyond[blocks[beyond] == blocks[edges[1]]]] -= change
+                surplus[beyond[blocks[beyond] == blocks[edges[1]]]] += change
                 if min(before.score if before.shift else np.inf, run.score) > _TOLD_FROM:
                     self.shifts.append(LadderShift(min(edges), max(edges), change))
+        self.masses[~_is_isotope_error(surplus)] = np.nan
 
 
-def _is_isotope_error(shifts: Doubles) -> Doubles:
+def _is_isotope_error(shifts: Doubles) -> NDArray[np.bool_]:
     """Whether each is none, or one isotope: all heavy fragments of a file may be off so."""
     return np.minimum(np.abs(shifts), np.abs(np.abs(shifts) - ISOTOPE_STEP)) < SAME_SHIFT
 
@@ -81,7 +82,7 @@ def _cleavages(fit: ChainFit, halves: dict[Side, Doubles]) -> Iterator[Cleavage]
         ions = halves[series.side] + series.added + np.array(shifts)[:, None]
         is_seen = fit.scans.pool.surprise(ions).max(axis=0) > _SERIES_FROM
         shown[series.letter] = is_seen & ~(series.by_electrons & proline)
-    for bond in np.flatnonzero(fit.model.log_odds(halves, proline) > _FLAGGED_FROM).tolist():
+    for bond in np.flatnonzero(fit.model.log_odds(halves, proline) > SHOWN_FROM).tolist():
         if letters := "".join(letter for letter, seen in shown.items() if seen[bond]):
             yield Cleavage(bond, letters)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.evidence.spectra.chain import Chain, Z
@@ -45,14 +46,15 @@ class WIonReader:
         peaks, odds = self._pool.match(np.concatenate(ions))
         return set(peaks[odds > 1].tolist())
 
-    def _has_z(self, suffixes: Doubles) -> Doubles:
+    def _has_z(self, suffixes: Doubles) -> NDArray[np.bool_]:
         ions = suffixes + Z.added + np.array([[0], [HYDROGEN]])
         return self._pool.match(ions).odds.max(axis=0) > _Z_SEEN_FROM
 
     def read(self, residues: Sequence[str], halves: Halves) -> Iterator[WIon]:
         """What the peaks say of each I or L, given the halves of the bond before each residue."""
         suffixes, pool = halves[Side.RIGHT], self._pool
-        places = [at for at in np.flatnonzero(self._has_z(suffixes)) if residues[at] in "IJL"]
+        with_z = np.flatnonzero(self._has_z(suffixes)).tolist()
+        places = [at for at in with_z if residues[at] in "IJL"]
         taken = self._taken | self._peaks_of(halves) if places else set()
         for place in places:
             masses = suffixes[place] + Z.added - np.array([*W_LOSSES.values()])
@@ -66,4 +68,4 @@ class WIonReader:
             residue, peak, mass = [*W_LOSSES][which], peaks[which], float(masses[which])
             if log_odds and pool.counts[peak] >= self._least_count:
                 error = float(pool.masses[peak] / mass - 1) * 1e6
-                yield WIon(int(place), residue, abs(log_odds), mass, error, int(pool.counts[peak]))
+                yield WIon(place, residue, abs(log_odds), mass, error, int(pool.counts[peak]))
