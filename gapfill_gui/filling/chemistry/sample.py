@@ -98,10 +98,8 @@ def _log_prior(usual: Rates, counts: Sequence[ChemistryCounts]) -> Doubles:
     axes = [of_treatments]
     for name, levels in LEVELS.items():
         axis, rates = np.log(levels.priors), np.array(levels.rates)
-        # A source that shows none may not have looked.
-        for each in (each for each in counts if each.modified[name]):
-            share = each.modified[name] / each.sites[name]
-            sites = min(each.sites[name], _MOST_SITES)
+        for each in counts:
+            share, sites = each.shares.get(name, 0), min(each.sites.get(name, 0), _MOST_SITES)
             axis += sites * (share * np.log(rates) + (1 - share) * np.log1p(-rates))
         axes.append(axis)
     return reduce(np.add.outer, axes)

@@ -100,7 +100,7 @@ class MosaicFiller:
         self, scaffolds: Sequence[Scaffold], progress: Progress = UNWATCHED
     ) -> SampleChemistry:
         """That of the sample that all these scaffolds, and the evidence, come from."""
-        counts = [kind.chemistry_counts for kind in self._evidence]
+        counts = [kind.chemistry_counts.beside(scaffolds) for kind in self._evidence]
         counts.append(counts_in_scaffolds(scaffolds))
         return infer_chemistry(self.chemistry, self._survey(scaffolds, progress), counts)
 

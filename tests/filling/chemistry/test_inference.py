@@ -160,6 +160,17 @@ def test_reads_spell_the_treatment(written, mass):
     assert filler.fill(scaffold).gaps[0].candidates[0].sequence == "HCW"
 
 
+def test_reads_of_known_asparagines_set_the_rate_of_deamidation():
+    def rate(protein):
+        reads = ReadEvidence([samples.read_set(samples.tiled(protein))])
+        scaffolds = [beta_with("YPWTQ", "-----")]
+        return (
+            MosaicFiller((), DETECT, evidence=[reads]).infer_chemistry(scaffolds).rates.deamidation
+        )
+
+    assert rate(BETA) < 0.07 < rate("W" * 20) < 0.3 < rate(BETA.replace("N", "D"))
+
+
 def test_known_residues_tell_the_treatment(filler):
     scaffold = parse_scaffold("AGHC[Carboxymethyl]WEDC[Carboxymethyl]K---FR", "protein")
     assert filler.infer_chemistry([scaffold]).chemistry.cysteine == CARBOXYMETHYL
