@@ -6,7 +6,13 @@ import numpy as np
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.training.annotated_spectra import halves
-from tests.benchmarks import score_audit, score_corrections, score_reads, score_spectra
+from tests.benchmarks import (
+    score_audit,
+    score_chemistry,
+    score_corrections,
+    score_reads,
+    score_spectra,
+)
 from tests.benchmarks.score_architecture import TASKS
 from tests.benchmarks.score_gaps import cases_in, fill_figures, judge_case
 from tests.benchmarks.score_reads import Setting
@@ -21,6 +27,7 @@ fills_by_length = partial(_fills, kind="length", every=2)
 fills_by_mass = partial(_fills, kind="mass", every=2)
 fills_by_nominal_mass = partial(_fills, kind="nominal", every=4)
 fills_with_misread_flanks = partial(_fills, kind="noisy", every=4)
+fills_with_undeclared_chemistry = partial(_fills, kind="modified", every=4)
 cdrs_with_their_reads = partial(_fills, kind="mass", folder="peptide_cases")
 
 
@@ -52,6 +59,10 @@ def spectra(product, data):
     (fitted, held_out), rng = halves(data), np.random.default_rng(1)
     tasks = [score_spectra.cut(peptide.residues, GapKind.MASS, rng) for peptide in held_out]
     return score_spectra.spectrum_figures(tasks, [p.spectrum for p in (*fitted, *held_out)])
+
+
+def modified_residues_in_spectra(product, data):
+    return score_chemistry.modified_figures(data)["all"]
 
 
 def _corrections(product, data, kind, every):

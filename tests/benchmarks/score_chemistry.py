@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from gapfill_gui.evaluation.simulated_gaps import MASS_NOISE, SimulatedScaffold
-from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+from gapfill_gui.filling.evidence.spectra.sample import SampleSpectra
 from gapfill_gui.jobs.fill.fillers import FillSettings
 from gapfill_gui.sequences.types import Gap, GapMass, Scaffold
 from gapfill_gui.training.annotated_spectra import halves
@@ -36,7 +36,8 @@ def cut_over(peptide, position, rng) -> SimulatedScaffold:
 def modified_figures(data, cuts=1, seed=0) -> dict[str, Figures]:
     """By the name of the modification, and for "all"."""
     peptides, rng = [p for half in halves(data) for p in half], np.random.default_rng(seed)
-    evidence, judged = SpectrumEvidence([p.spectrum for p in peptides]), defaultdict(list)
+    evidence = SampleSpectra({"spectra": [peptide.spectrum for peptide in peptides]})
+    judged = defaultdict(list)
     for peptide in peptides * cuts:
         if not any(placed.terminus for placed in peptide.modifications):
             for placed in peptide.modifications:

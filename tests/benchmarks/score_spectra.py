@@ -9,7 +9,7 @@ of the peptides that the network was not fitted on is scored. Tune with `--fitte
 import numpy as np
 
 from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, hide
-from gapfill_gui.filling.evidence.spectra.evidence import SpectrumEvidence
+from gapfill_gui.filling.evidence.spectra.sample import SampleSpectra
 from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.training.annotated_spectra import blurred, halves
@@ -26,7 +26,7 @@ def cut(residues, kind, rng) -> SimulatedScaffold:
 
 
 def spectrum_figures(tasks, spectra, chemistry=None) -> Figures:
-    evidence = SpectrumEvidence(spectra) if spectra else None
+    evidence = SampleSpectra({"spectra": spectra}) if spectra else None
     return fill_figures([first_fills(task, (), chemistry, spectra=evidence)[0] for task in tasks])
 
 
