@@ -19,11 +19,14 @@ READ_WEIGHT = 1.0  # by hand
 _WIDTH = 40  # by hand
 # At most so many of the beam are in one column, so that one path's variants cannot fill it.
 _WIDTH_IN_COLUMN = 10  # by hand
-# In nats behind the best: where a sequence is dropped, and where it is no longer a variant.
+# In nats behind the best: where a sequence is dropped, of all and of those in its column, and
+# where it is no longer a variant.
 _MARGIN = 30.0  # by hand
 _COLUMN_MARGIN = 18.0  # by hand
 _VARIANT_MARGIN = 9.0  # by hand
+# A sequence that would lose more nats than this by ending is far from the template's end.
 _CLOSING = 100.0  # by hand
+# Smaller weights of states are dropped, since arithmetic on denormal numbers is slow.
 _NEGLIGIBLE = 1e-30  # by hand
 # For speed, a sequence is walked as pieces of this length, side by side.
 _PIECE = 12  # by hand

@@ -7,13 +7,8 @@ import numpy as np
 from gapfill_gui.antibodies.germlines import Gene, genes
 from gapfill_gui.assembly.domains import TRACE_SHARE, VariableDomain
 from gapfill_gui.assembly.placing import WORD, Sample
-from gapfill_gui.assembly.relatives import (
-    family_around,
-    is_significant,
-    read_span,
-    starting_weights,
-)
-from gapfill_gui.assembly.search import Draft, Setting, search
+from gapfill_gui.assembly.relatives import family_around, follow, is_significant, read_span
+from gapfill_gui.assembly.search import Draft
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.sequences.types import Record
 
@@ -26,10 +21,8 @@ _ABSENT_SHARE = 0.15  # by hand
 # joint to the variable domain add at most the first, and the V gene's species adds the second.
 _JOINT_BONUS = 0.6  # by hand
 _SPECIES_BONUS = 0.2  # by hand
-# The chance of another residue than the gene's, and of an indel. Where reads hold less than
-# `_FOREIGN_BELOW` of the gene's words, it may be another species'.
+# The chance of another residue than the gene's, and of an indel.
 _RATE = 0.003  # by hand
-_FOREIGN_RATE = 0.2  # by hand
 _INDELS = 1e-5  # by hand
 
 
@@ -87,8 +80,5 @@ def constant_draft(region: ConstantRegion, sample: Sample, progress: Progress) -
     gene = region.gene
     relatives = [Record(each.name, each.residues) for each in genes("constant", gene.chain)]
     family = family_around(Record(gene.name, gene.residues), relatives, _RATE, _INDELS)
-    family = family.between(region.start, region.stop)
-    weights = starting_weights(sample.evidence(family.sequences)) * (
-        np.arange(len(family.rows)) == 0
-    )
-    return search(Setting(family.template(weights / weights.sum()), sample), progress)
+    weights = (np.arange(len(family.rows)) == 0).astype(float)
+    return follow(family.between(region.start, region.stop), weights, sample, progress)

@@ -19,6 +19,7 @@ _EARNING = 1.1  # by hand
 _DROP = 9.0  # by hand
 # A word needs this share of the support of those before it, or it is a misreading of them.
 _STEEPEST_FALL = 0.1  # by hand
+# What each word keeps of the level before it.
 _MEMORY = 0.6  # by hand
 # No stretch of this length is spelled twice: the reads of a repeat would lead round it for ever.
 _REPEAT = 8  # by hand
@@ -32,9 +33,9 @@ _SHORTEST_END = 3  # by hand
 _LEAST_END_SUPPORT = 1.5  # by hand
 _LEAST_END_SHARE = 0.05  # by hand
 
-MOST_CONTIGS = 10
+_MOST_CONTIGS = 10
 _MOST_SEEDS = 25  # by hand
-SHORTEST_CONTIG = 15
+_SHORTEST_CONTIG = 15
 _LEAST_CONTIG_SUPPORT = 0.2  # by hand
 _LEAST_SEED_SUPPORT = 1.5  # by hand
 # A contig is a contaminant's if that has this share of its stretches of `_ECHO` residues.
@@ -102,7 +103,7 @@ def longest_contigs(sample: Sample, contaminants: str, progress: Progress) -> li
         return bool(np.mean(words) > _CONTAMINANT_SHARE)
 
     found = [each for each in _contigs(sample, progress) if not is_contaminant(each.sequence)]
-    return sorted(found, key=lambda contig: -len(contig.sequence))[:MOST_CONTIGS]
+    return sorted(found, key=lambda contig: -len(contig.sequence))[:_MOST_CONTIGS]
 
 
 def _contigs(sample: Sample, progress: Progress) -> Iterator[Draft]:
@@ -115,7 +116,7 @@ def _contigs(sample: Sample, progress: Progress) -> Iterator[Draft]:
         seed = spell(np.array(np.unravel_index(words[support.argmax()], (SYMBOLS,) * WORD)))
         contig = extension(sample, seed, True, _LEAST_CONTIG_SUPPORT, progress) + seed
         contig += extension(sample, contig, False, _LEAST_CONTIG_SUPPORT, progress)
-        if len(contig) >= SHORTEST_CONTIG:
+        if len(contig) >= _SHORTEST_CONTIG:
             yield free_draft(sample, contig)
         taken = np.isin(np.arange(len(sample.starts)), sample.holding(seed))
         sample = sample.without(taken | (sample.matches(contig) > 0))

@@ -28,8 +28,12 @@ _HOMOLOG_INDELS = 1e-3  # by hand
 # What the rate and the residues of a column start with, in members.
 _PRIOR_MEMBERS = 2.0  # by hand
 # A template needs this much evidence, and so many times that of any template written backward.
-LEAST_EVIDENCE = 10.0  # by hand
+_LEAST_EVIDENCE = 10.0  # by hand
 _OVER_DECOYS = 3.0  # by hand
+# A search is repeated if the template would change in this share of its columns, or its rate of
+# change would grow so many times.
+_NOTABLE_SHIFT = 0.02  # by hand
+_NOTABLE_RATE = 2.0  # by hand
 # A word is read if it has this much support.
 _READ_WORD = 0.5  # by hand
 # A template is cut to the first and last place where so many words in a row are read.
@@ -43,7 +47,7 @@ def starting_weights(evidence: Doubles) -> Doubles:
 def is_significant(sample: Sample, sequences: Sequence[str], evidence: float) -> bool:
     """Whether so much evidence for one of the sequences is beyond chance."""
     decoys = sample.evidence([sequence[::-1] for sequence in sequences])
-    return evidence > max(LEAST_EVIDENCE, _OVER_DECOYS * decoys.max())
+    return evidence > max(_LEAST_EVIDENCE, _OVER_DECOYS * decoys.max())
 
 
 def family_around(centre: Record, others: Sequence[Record], rate: float, indels: float) -> Family:
@@ -68,14 +72,18 @@ def read_span(sample: Sample, sequence: str) -> tuple[int, int]:
     return (int(runs[0]), int(runs[-1]) + _READ_RUN - 1 + WORD) if len(runs) else (0, 0)
 
 
-def follow(family: Family, sample: Sample, before: str, progress: Progress) -> Draft:
-    """The chain along a family: searched, and searched again with the family fitted to that."""
-    weights = starting_weights(sample.evidence(family.sequences))
-    first = search(Setting(family.template(weights), sample, before), progress)
-    family, weights = family.fitted_to(
-        first.aligned.columns, seen_codes(first.sequence), first.support
-    )
-    return search(Setting(family.template(weights), sample, before), progress)
+def follow(family: Family, weights: Doubles, sample: Sample, progress: Progress) -> Draft:
+    """The chain along a family, whose members start with these weights.
+
+    It is searched again if it proves to be nearer to other members, or further from them all.
+    """
+    draft = search(Setting(family.template(weights), sample), progress)
+    codes = seen_codes(draft.sequence)
+    fitted, new_weights = family.fitted_to(draft.aligned.columns, codes, draft.support)
+    change = (new_weights - weights) @ (family.rows != family.rows[weights.argmax()]).mean(axis=1)
+    if abs(change) < _NOTABLE_SHIFT and fitted.rates.mean() < _NOTABLE_RATE * family.rates.mean():
+        return draft
+    return search(Setting(fitted.template(new_weights), sample), progress, draft)
 
 
 def homologous_chains(
@@ -97,7 +105,9 @@ def homologous_chains(
         # Another member may be the nearer one at an end.
         spans = [read_span(remaining, row) for row in family.aligned_sequences]
         start, stop = min(a for a, b in spans if b), max(b for _, b in spans)
-        draft = follow(family.between(start, stop), remaining, "", progress)
+        family = family.between(start, stop)
+        weights = starting_weights(remaining.evidence(family.sequences))
+        draft = follow(family, weights, remaining, progress)
         yield nearest, draft
         remaining = remaining.without(remaining.matches(draft.sequence) > 0)
         homologs = [record for record in homologs if record != nearest]

@@ -19,6 +19,7 @@ INSERTED = -1
 # The chance that an insertion or a deletion goes on for one more residue.
 _INDEL_EXTENSION = 0.5  # by hand
 _LONGEST_DELETION = 5  # by hand
+# The probability from which a column's residue is in the consensus.
 _LIKELY = 0.3  # by hand
 # Keeps a sequence that the template rules out from dividing by zero.
 TINY = 1e-300
@@ -157,7 +158,7 @@ class AlignedSequence:
         self.template, self.sequence = template, sequence
         self._ahead = template.forward(sequence)
         behind = template.mirrored.forward(sequence[::-1])
-        # By the place before which the suffix ends up: `_behind[place]` is of the residue before.
+        # Row `place` is of the residue before that place, given all from the place on.
         self._behind = Forward(behind.weights[::-1], behind.log_scales[::-1])
         self._codes = seen_codes(sequence)
 

@@ -4,13 +4,18 @@ The assembly knew which reads are another chain's and how the sample deamidates,
 knows neither. But only the filler weighs spectra, so with those each has half the say.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from gapfill_gui.common.errors import InputError
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.sequences.types import Scaffold
 
 _SHARE_BESIDE_SPECTRA = 0.5  # by hand
+# Rating takes time, so less probable fills go without.
+_RATED_FROM = 0.01  # by hand
 
 
 def as_assembled(entry: ScaffoldEntry) -> ScaffoldResult:
@@ -20,15 +25,30 @@ def as_assembled(entry: ScaffoldEntry) -> ScaffoldResult:
 
 
 def with_assembled_fills(
-    result: ScaffoldResult, entry: ScaffoldEntry, has_spectra: bool
+    result: ScaffoldResult,
+    entry: ScaffoldEntry,
+    has_spectra: bool,
+    rate: Callable[[Scaffold, int, str], Candidate] | None = None,
 ) -> ScaffoldResult:
-    """A filler's result, with the assembly's say in each gap that is as the assembly left it."""
+    """A filler's result, with the assembly's say in each gap that is as the assembly left it.
+
+    `rate` counts the reads and homologs of a likely fill that the filler did not list.
+    """
+
+    def with_unlisted(index: int, found: GapResult) -> GapResult:
+        listed, more = {fill.sequence for fill in found.candidates}, []
+        for fill in entry.states[index].assembled:
+            if rate and fill.sequence not in listed and _chance(fill) >= _RATED_FROM:
+                with suppress(InputError):
+                    more.append(rate(result.scaffold, index, fill.sequence))
+        return replace(found, candidates=(*found.candidates, *more))
+
     share = _SHARE_BESIDE_SPECTRA if has_spectra else 1.0
     gaps = (
-        _pooled(found, state.assembled, share if found.candidates else 1.0)
+        _pooled(with_unlisted(index, found), state.assembled, share if found.candidates else 1.0)
         if state.assembled
         else found
-        for found, state in zip(result.gaps, entry.states, strict=True)
+        for index, (found, state) in enumerate(zip(result.gaps, entry.states, strict=True))
     )
     return replace(result, gaps=tuple(gaps))
 
