@@ -89,7 +89,7 @@ def _rank_fills(
     if correcting is Correcting.APPLY and (found := prepared.audit(result, progress).corrections):
         entry, tried = _correct(entry, found)
         result = prepared.fill(entry.scaffold, settings.ranks, progress)
-    result = with_assembled_fills(result, entry, prepared.spectra is not None)
+    result = with_assembled_fills(result, entry, prepared.spectra is not None, prepared.rate)
     rated = tuple(_rate_unlisted(prepared, entry, result, progress))
     return Review(
         entry,
