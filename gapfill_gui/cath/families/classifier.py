@@ -29,6 +29,8 @@ MODEL_FILE = shipped_path("families")
 FEATURE_NAMES = {"match": FEATURES}
 # Set by hand: CATH has no longer domain, and aligning takes memory in proportion.
 LONGEST_SEARCHED = 1300
+# Set by hand: a share of the probability too small to be worth the whole vote of the networks.
+_NEGLIGIBLE = 0.02
 _NO_MATCH = Chances({}, {})
 
 
@@ -49,8 +51,12 @@ class FamilyClassifier:
             progress.check()
             trace = Trace(domain.alpha_carbons, REACH)
             counts = histograms(trace, domain.sequence)
-            shape = self._shape.architectures(counts, element_graph(trace, domain.sequence))
-            predictions.append(with_matches(shape, self._search(trace, domain.sequence, counts)))
+            matches = self._search(trace, domain.sequence, counts)
+            if matches.unmatched < _NEGLIGIBLE:
+                shape = self._shape.rough_architectures(counts)
+            else:
+                shape = self._shape.architectures(counts, element_graph(trace, domain.sequence))
+            predictions.append(with_matches(shape, matches))
         return predictions
 
     def _search(self, trace: Trace, sequence: str, counts: NDArray[np.float32]) -> Chances:
@@ -75,7 +81,7 @@ def with_matches(shape: Mapping[str, float], matches: Chances) -> Prediction:
     >>> found.topology, found.superfamily
     (('2.40.100', 0.95), None)
     """
-    unmatched = max(1 - sum(matches.topologies.values()), 0)
+    unmatched = matches.unmatched
     shares = defaultdict(float, {code: unmatched * share for code, share in shape.items()})
     for code, chance in matches.topologies.items():
         shares[level(code, Depth.ARCHITECTURE)] += chance

@@ -111,10 +111,15 @@ def log_odds(weights: Weights, features: Array) -> Array:
 
 
 class Chances(NamedTuple):
-    """Probabilities by code. What the topologies leave is the chance that none of them is right."""
+    """The probabilities of the superfamilies and topologies that a domain hit, by code."""
 
     superfamilies: dict[str, float]
     topologies: dict[str, float]
+
+    @property
+    def unmatched(self) -> float:
+        """The chance that none of the topologies is right."""
+        return max(1 - sum(self.topologies.values()), 0)
 
 
 def chances(weights: Weights, found: Candidates) -> Chances:

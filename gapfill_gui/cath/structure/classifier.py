@@ -109,6 +109,16 @@ class StructureClassifier:
         _, probabilities = self._vote(histograms, graph)
         return dict(zip(self._codes.architecture, probabilities.tolist(), strict=True))
 
+    def rough_architectures(self, histograms: NDArray) -> dict[str, float]:
+        """As `architectures`, far sooner: by one head of one network, and uncalibrated."""
+        network = next(each for each in self._networks if not reads_graph(each.prefix))
+        embedding = histogram_embedding(network, self._scaled(histograms))
+        [probabilities] = softmax(network.linear("architecture", embedding, width=0))
+        return dict(zip(self._codes.architecture, probabilities.tolist(), strict=True))
+
+    def _scaled(self, histograms: NDArray) -> NDArray:
+        return (histograms[None] - self._weights["centre"]) * self._weights["scale"]
+
     def _predict(self, domain: Chain) -> Prediction:
         outputs, probabilities = self._vote(*describe(domain))
         [best], [similarity] = outputs.superfamily, outputs.similarity
@@ -119,8 +129,7 @@ class StructureClassifier:
         return Prediction.of(self._codes.architecture, probabilities, superfamily, METHOD)
 
     def _vote(self, histograms: NDArray, graph: Graph) -> tuple[HeadOutputs, NDArray]:
-        scaled = (histograms[None] - self._weights["centre"]) * self._weights["scale"]
-        logits = []
+        scaled, logits = self._scaled(histograms), []
         for network in self._networks:
             if reads_graph(network.prefix):
                 embedding = graph_embedding(network, graph)

@@ -63,6 +63,14 @@ def test_a_chain_longer_than_any_domain_gets_only_its_shape(monkeypatch):
     assert dict(found.architectures) == pytest.approx(dict(shape.architectures))
 
 
+def test_a_sure_match_spares_the_whole_vote_and_gives_the_same_answer(monkeypatch):
+    quick = answer(NANOBODY)
+    monkeypatch.setattr(by_profiles, "_NEGLIGIBLE", 0)
+    full = answer(NANOBODY)
+    assert quick.architectures != full.architectures
+    assert quick.architectures[0] == ("2.60", pytest.approx(full.architectures[0][1], abs=0.02))
+
+
 def test_rival_superfamilies_leave_their_topology_sure():
     matches = Chances({"3.40.50.300": 0.5, "3.40.50.720": 0.45}, {"3.40.50": 0.97})
     found = with_matches({"3.40": 1}, matches)
