@@ -80,6 +80,13 @@ def cath_domains(data: Path, splits: Collection[str]) -> list[Labelled]:
     return [Labelled.whole(chain, row["cath"]) for row, chain in rows if row["split"] in splits]
 
 
+def propellers(data: Path) -> list[Labelled]:
+    """The domains of three to eight blades, of every split."""
+    blades = ("2.105.", "2.110.", "2.115.", "2.120.", "2.130.", "2.140.")
+    every = cath_domains(data, ["train", "close", "remote", "novel", "excluded"])
+    return [item for item in every if item.codes[0].startswith(blades)]
+
+
 def cath_chains(data: Path, splits: Collection[str]) -> list[Labelled]:
     return [
         Labelled(chain, _domains(row["domains"]), row["cath"].split(";"))

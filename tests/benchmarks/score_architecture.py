@@ -8,6 +8,7 @@ structures           close, remote, novel  CATH's domains, each to classify whol
 sequences            the same              their sequences
 shuffled             the same              their sequences in random order
 singles              the same              the domains to cut, which should leave each whole
+propellers                                 every beta propeller of CATH's domains, likewise
 chains               train, test           whole chains to cut and classify
 chain-sequences      the same              their sequences
 predicted            ted, model            full-length predicted models to cut and classify
@@ -22,6 +23,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gapfill_gui.cath.boundaries import RIGHT_OVERLAP
 from gapfill_gui.cath.names import level
 from gapfill_gui.evaluation.cut_measures import domain_overlap
 from gapfill_gui.sequences.types import Record
@@ -110,8 +112,9 @@ def cut_figures(sample: Sequence[Labelled], answers: Answers) -> Figures:
     """How well chains are cut, and how well the domains so cut are classified.
 
     A cut domain is judged by the label of the true domain that it overlaps most, if there is one.
+    The figures of `both` ask for the right boundaries and the right architecture at once.
     """
-    overlaps, several, uncut, counted, judged = [], [], [], [], []
+    overlaps, several, uncut, counted, judged, bounded, both = [], [], [], [], [], [], []
     for item, rows in zip(sample, answers, strict=True):
         cut = [residue_set(row["residues"]) for row in rows]
         overlaps.append(domain_overlap(item.domains, cut))
@@ -121,8 +124,16 @@ def cut_figures(sample: Sequence[Labelled], answers: Answers) -> Figures:
             several.append(overlaps[-1])
         for row, residues in zip(rows, cut, strict=True):
             shared = [len(residues & true) for true in item.domains]
-            if max(shared) and (code := item.codes[shared.index(max(shared))]):
-                judged.append(_judged(row, code))
+            if not max(shared):
+                continue
+            nearest = shared.index(max(shared))
+            is_well_cut = max(shared) >= RIGHT_OVERLAP * len(residues | item.domains[nearest])
+            chance = float(row.get("boundary_probability") or 0)
+            bounded.append((is_well_cut, chance))
+            if code := item.codes[nearest]:
+                right, stated = _judged(row, code)
+                judged.append((right, stated))
+                both.append((right and is_well_cut, min(stated, chance)))
     labels = answer_figures(judged)
     return {
         "n": len(sample),
@@ -132,6 +143,8 @@ def cut_figures(sample: Sequence[Labelled], answers: Answers) -> Figures:
         "count_right": mean(counted),
         "domains": labels.pop("n"),
         **labels,
+        "boundary_ece": answer_figures(bounded)["ece"],
+        **{f"both_{name}": answer_figures(both)[name] for name in ("sure_share", "sure_right")},
     }
 
 
@@ -156,6 +169,7 @@ TASKS = {
     "sequences": Task(samples.cath_domains, by_sequence, label_figures),
     "shuffled": Task(_shuffled_domains, by_sequence, label_figures),
     "singles": Task(samples.cath_domains, by_structure, single_figures),
+    "propellers": Task(lambda data, _: samples.propellers(data), by_structure, single_figures),
     "chains": Task(samples.cath_chains, by_structure, cut_figures),
     "chain-sequences": Task(samples.cath_chains, by_sequence, cut_figures),
     "predicted": Task(samples.predicted_chains, by_structure, cut_figures),

@@ -35,9 +35,17 @@ def test_a_real_sequence_does_not_outvote_nonsense_coordinates(name, whole, tmp_
     rows = classified(replace(NANOBODY, backbone=NONSENSE[name]), tmp_path, whole=whole)
     assert rows
     for row in rows:
-        assert (row.status, row.deepest_sure) == (Status.UNCERTAIN, None)
+        assert row.status == Status.UNCERTAIN
+        assert (row.deepest_sure, row.boundary_probability) == (None, None)
         assert Doubt.NOT_PROTEIN in row.note
         assert row.architectures[0][1] < 0.6
+
+
+def test_a_chain_in_which_no_domain_is_found_is_uncertain(tmp_path, monkeypatch):
+    monkeypatch.setattr(job, "cut_domains", lambda *_: [])
+    [row] = classified(NANOBODY, tmp_path)
+    assert (row.status, row.domain) == (Status.UNCERTAIN, NANOBODY.whole)
+    assert Doubt.NO_DOMAIN in row.note
 
 
 def test_a_lone_helix_is_uncertain(tmp_path):

@@ -45,7 +45,7 @@ class _Effort(NamedTuple):
 
 
 # By depth in the tree; the last holds from there on.
-_EFFORTS = (_Effort(5, eigenvectors=2), _Effort(2, eigenvectors=1), _Effort(1, eigenvectors=0))
+_EFFORTS = (_Effort(6, eigenvectors=2), _Effort(2, eigenvectors=1), _Effort(1, eigenvectors=0))
 
 
 class Cut(NamedTuple):
@@ -75,13 +75,6 @@ def _contact_weights(elements: Elements) -> NDArray[np.float32]:
     return weights + np.diag(links, 1) + np.diag(links, -1)
 
 
-def cheapest_split(elements: Elements) -> Cut:
-    """The stretch that lifts out most easily, as a mask of residues."""
-    sizes = elements.sizes.astype(np.float32)
-    [(cost, side)] = _contiguous_cuts(_contact_weights(elements), sizes, 1)
-    return Cut(cost, side[elements.element_of])
-
-
 class SplitTree:
     """Candidate domains, and the ways in which each splits into two others.
 
@@ -102,10 +95,6 @@ class SplitTree:
         self._add(np.ones(elements.count, bool), 0)
         while len(self.splits) < len(self.parts):
             self._expand(len(self.splits))
-
-    def residue_masks(self, parts: NDArray[np.intp]) -> Mask:
-        """These parts as [part, residue]."""
-        return np.array(self.parts)[parts][:, self.elements.element_of]
 
     def _add(self, part: Mask, depth: int) -> int:
         index = self._known.setdefault(part.tobytes(), len(self.parts))

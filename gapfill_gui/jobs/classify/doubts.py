@@ -18,6 +18,7 @@ class Doubt(StrEnum):
 
     NOT_PROTEIN = "not a protein's geometry: the coordinates may be mirrored, flattened or random"
     NO_CORE = "no compact core, as in a lone helix"
+    NO_DOMAIN = "no domain was found, so this is the whole chain"
     LOW_PLDDT = f"pLDDT is under {CONFIDENT_PLDDT}, so the fold itself is in doubt"
     TOO_LONG = "longer than any CATH domain"
     BOUNDARIES = "the boundaries are in doubt"

@@ -158,8 +158,9 @@ def _structure_rows(file: StructureFile, classifiers: Classifiers) -> list[Domai
         notes = list(structure.notes)
         if chain.backbone is not None and np.isnan(chain.backbone[:, ::2]).all():
             notes.append("C-alpha atoms only, so no Protein Blocks")
+        doubts = [] if domains or classifiers.whole else [Doubt.NO_DOMAIN]
         domains = domains or [CutDomain(chain.whole)]
-        rows += _domain_rows(file.source, chain, domains, ordered, classifier, notes)
+        rows += _domain_rows(file.source, chain, domains, ordered, classifier, notes, doubts)
     mark = signature(file.data)
     return [
         replace(row, signature=mark, protein=structure.title_of(row.chain or "")) for row in rows
@@ -192,6 +193,7 @@ def _domain_rows(
     ordered: NDArray[np.bool_],
     classifier: Classifier,
     notes: Sequence[str] = (),
+    chain_doubts: Sequence[Doubt] = (),
 ) -> list[DomainRow]:
     """Each domain is classified by its ordered residues: where the others lie means nothing."""
     cores = [Domain.of(domain.positions[ordered[domain.positions]]) for domain, _ in domains]
@@ -203,9 +205,10 @@ def _domain_rows(
     for number, (cut, core) in enumerate(zip(domains, cores, strict=True), 1):
         prediction, doubts = predictions.get(core), []
         if prediction and chain.backbone is not None:
-            doubts = doubts_of_shape(chain.alpha_carbons[core.positions])
+            doubts = doubts_of_shape(chain.alpha_carbons[core.positions]) or list(chain_doubts)
             # A lone helix may still be one of CATH's; nonsense is outside every calibration.
-            prediction = prediction.doubted() if Doubt.NOT_PROTEIN in doubts else prediction
+            if Doubt.NOT_PROTEIN in doubts:
+                cut, prediction = CutDomain(cut.domain), prediction.doubted()
         rows.append(_row(source, chain, number, cut, prediction, notes, doubts))
     return rows
 

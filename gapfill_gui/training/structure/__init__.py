@@ -1,1 +1,1 @@
-"""Fitting the structure classifier and the domain cutter."""
+"""Fitting the structure classifier."""

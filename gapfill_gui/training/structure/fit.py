@@ -1,11 +1,10 @@
-"""Refit the domain cutter and the structure classifier, and rewrite CATH's names. Needs torch.
+"""Refit the structure classifier, and rewrite CATH's names. Needs torch.
 
-    python -m gapfill_gui.training.structure.fit DATA/cath WORK [names] [cutter] [classifier]
+    python -m gapfill_gui.training.structure.fit DATA/cath WORK [names] [classifier]
 
 The classifier is fitted three times, each starting from the last: on most of `train`, to calibrate
 it on the rest; on all of `train`, as WORK_FOLDER/train_only.npz, for the manual's figures; and on
-every split, to ship. The cutter sees only `train`. Finished steps are kept in WORK_FOLDER (2 GB)
-and are not repeated.
+every split, to ship. Finished steps are kept in WORK_FOLDER (2 GB) and are not repeated.
 """
 
 import argparse
@@ -20,13 +19,14 @@ import numpy as np
 import torch
 
 from gapfill_gui.cath.names import NAMES_FILE, Depth, level
-from gapfill_gui.cath.structure import classifier, cutting
+from gapfill_gui.cath.structure import classifier
 from gapfill_gui.common.model_files import save_model
 from gapfill_gui.training.structure.calibration import calibrate
-from gapfill_gui.training.structure.cutter import Arrays, fit_cutter, fit_families, read_examples
 from gapfill_gui.training.structure.learning import TorchLayers, prefixed
 from gapfill_gui.training.structure.members import Corpus
 from gapfill_gui.training.structure.samples import held_out
+
+Arrays = dict[str, np.ndarray]
 
 # Steps and learning rate of each network in the three fits.
 SCHEDULES = {
@@ -57,12 +57,6 @@ def write_names(folder: Path) -> None:
         "examples": {row["code"]: row["example_domain"] for row in superfamilies},
     }
     NAMES_FILE.write_bytes(gzip.compress(json.dumps(tables).encode(), mtime=0))
-
-
-def write_cutter(corpus: Corpus, work: Path) -> None:
-    families = kept(work, "families", partial(fit_families, corpus))
-    weights = fit_cutter(read_examples(corpus), families)
-    save_model(cutting.MODEL_FILE, "domain cutter", halved(weights), {})
 
 
 def write_classifier(corpus: Corpus, work: Path) -> None:
@@ -96,7 +90,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("parts", nargs="*", default=["names", "cutter", "classifier"])
+    parser.add_argument("parts", nargs="*", default=["names", "classifier"])
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
@@ -104,8 +98,6 @@ def main() -> None:
     if "names" in arguments.parts:
         write_names(arguments.folder)
     corpus = Corpus(arguments.folder, arguments.work)
-    if "cutter" in arguments.parts:
-        write_cutter(corpus, arguments.work)
     if "classifier" in arguments.parts:
         write_classifier(corpus, arguments.work)
 

@@ -1,9 +1,11 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
 from gapfill_gui.cath.structure.cutting import cut_domains
 from gapfill_gui.structures.disorder import ordered_residues
@@ -63,6 +65,40 @@ def test_low_confidence_trims_a_tail_but_not_a_short_loop():
 
 def test_a_chain_that_is_not_folded_has_no_domain():
     assert cut(joined(stretched(120, 0))) == []
+
+
+def test_a_piece_that_touches_nothing_joins_no_domain():
+    stray = HELICAL.backbone[10:34] - HELICAL.backbone[10, 1] + NANOBODY.backbone[-1, 1] + 40
+    assert cut(joined(NANOBODY.backbone, stray)) == [Domain(((0, 128),))]
+
+
+def test_a_lone_helix_is_no_domain():
+    helix = example_chain(RECEPTOR_COMPLEX, "B").backbone[:34]
+    assert cut(joined(helix + 200, NANOBODY.backbone)) == [Domain(((34, 162),))]
+
+
+def test_a_domain_alone_is_surer_than_a_barrel_that_packs_against_another():
+    chances = [
+        [each.probability for each in cut_domains(chain, ordered_residues(chain))]
+        for chain in (NANOBODY, example_chain(UROKINASE, "U"))
+    ]
+    [alone], barrels = chances
+    assert 1 > alone > 0.95
+    assert alone > max(barrels)
+
+
+def test_a_long_chain_whose_domains_touch_is_cut_in_little_memory():
+    # Copies of a domain in a row, each as near to the last as it can be without a clash.
+    points = NANOBODY.alpha_carbons
+    step = next(x for x in range(10, 60) if cdist(points, points + np.array([x, 0, 0])).min() > 5)
+    chain = joined(*(NANOBODY.backbone + np.array([step * i, 0, 0]) for i in range(40)))
+    tracemalloc.start()
+    domains = cut(chain)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    expected = np.array([[(128 * i, 128 * (i + 1))] for i in range(40)])
+    assert np.array([domain.spans for domain in domains]) == pytest.approx(expected, abs=3)
+    assert peak < 150e6
 
 
 def test_cuts_do_not_depend_on_the_orientation():

@@ -1,0 +1,1 @@
+"""Rebuilds the cutter of structures."""
