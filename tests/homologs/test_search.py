@@ -7,7 +7,9 @@ from gapfill_gui.homologs import shards
 from gapfill_gui.homologs.database import open_database
 from gapfill_gui.homologs.hits import hits_among, matches_none
 from gapfill_gui.homologs.search import search
+from gapfill_gui.sequences.alphabet import FREQUENCIES
 from gapfill_gui.sequences.notation import parse_scaffold
+from gapfill_gui.sequences.residues import ALPHABET
 from gapfill_gui.sequences.types import Record
 from tests.filling.globins import BETA, GLOBINS, SCAFFOLD_FILE, mass_of
 from tests.homologs.small_database import STRANGERS, random_protein, write_database
@@ -88,3 +90,16 @@ def test_homologs_that_match_nothing():
     assert matches_none([SCAFFOLD], STRANGERS)
     assert not matches_none([SCAFFOLD], [*STRANGERS, GLOBINS[0]])
     assert not matches_none([], STRANGERS)
+
+
+def test_most_relatives_of_half_identity_are_found_among_thousands(tmp_path):
+    rng = np.random.default_rng(0)
+    proteins = rng.choice(list(ALPHABET), (4000, 200), p=FREQUENCIES)
+    records = [Record(str(number), "".join(each)) for number, each in enumerate(proteins)]
+    database, found = open_database(write_database(tmp_path / "db.fasta", records)), 0
+    for number in range(20):
+        relative = np.where(rng.random(200) < 0.47, proteins[number], proteins[-1 - number][::-1])
+        scaffold = cut_gaps(Record("", "".join(relative)), GapKind.MASS, rng).scaffold
+        found += str(number) in names(search(database, scaffold))
+    # Changes that are spread evenly, and to any residue, leave fewer words than evolution does.
+    assert found >= 16
