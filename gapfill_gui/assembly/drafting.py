@@ -17,6 +17,9 @@ from gapfill_gui.formats.sequences.files import read_records
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Record
 
+# A few misread peptides of the first protein can match one of its relatives, and make no chain.
+_SHORTEST_FURTHER_CHAIN = 25  # by hand
+
 
 class Drafts(NamedTuple):
     """Chains, the reads that are no contaminant's, and the kinds of which those hold one more."""
@@ -59,6 +62,7 @@ def draft_chains(
         for nearest, draft in homologous_chains(sample, others, progress)
     ]
     chains.sort(key=lambda chain: -sample.word_support(chain.sequence).sum())
+    chains[1:] = [chain for chain in chains[1:] if len(chain.sequence) >= _SHORTEST_FURTHER_CHAIN]
     further = []
     if not chains or len(others) < len(homologs):
         found = antibody_chains(sample, antibodies, progress)

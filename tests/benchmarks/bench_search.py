@@ -43,12 +43,6 @@ def blastp(folder, hits, ours):
         print(f"Of blastp's hits at {least}% identity or more: {sum(found)} of {len(found)}")
 
 
-def diamond(folder):
-    report("diamond makedb", peer("diamond makedb --in db.fasta -d diamond -p 1", folder))
-    line = "diamond blastp -d diamond -q q.fasta --sensitive -k 1000 -p 1 -o diamond.tsv"
-    report("DIAMOND, sensitive", peer(line, folder))
-
-
 def mmseqs(folder):
     report("mmseqs createdb", peer("mmseqs createdb db.fasta mmseqs", folder))
     report("mmseqs createindex", peer("mmseqs createindex mmseqs scratch --threads 1", folder))
@@ -74,8 +68,6 @@ def main():
         report(f"Searching for {len(scaffolds)} scaffolds", ours)
         if shutil.which("blastp"):
             blastp(folder, ours.result, ours)
-        if shutil.which("diamond"):
-            diamond(folder)
         if shutil.which("mmseqs") and "--full" in sys.argv:
             mmseqs(folder)
 

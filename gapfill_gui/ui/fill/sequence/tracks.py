@@ -58,6 +58,8 @@ def suggestion(scaffold: Scaffold, change: Correction) -> str:
 
 def describe_cell(layout: ChainCells, tracks: Tracks, cell: int) -> str:
     slot, numbering = layout.slot_at(cell), tracks.numbering
+    if slot and slot.fill and slot.fill.is_unfounded:
+        return f"Gap {slot.index + 1} ({write_gap(slot.gap)}), open: no homolog or read reaches it"
     place = [f"{layout.letters[cell]}{cell + 1}"]
     if numbering.numbers and numbering.numbers[cell]:
         place.append(f"IMGT {numbering.numbers[cell]}")
