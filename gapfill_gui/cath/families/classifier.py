@@ -60,7 +60,7 @@ class FamilyClassifier:
         return predictions
 
     def _search(self, trace: Trace, sequence: str, counts: NDArray[np.float32]) -> Chances:
-        # Noise would match the few profiles of badly refined structures, and be sure of it.
+        # The odds were fitted on proteins. Noise and mirror images can get a sure, wrong fold.
         if trace.size > LONGEST_SEARCHED or not has_protein_geometry(trace.points):
             return _NO_MATCH
         vectors = residue_vectors(self._encoder, padded(environments(trace, sequence)))
