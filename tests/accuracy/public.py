@@ -1,5 +1,7 @@
 """The fixed samples of the data folder that floors.toml names. Each returns its figures."""
 
+from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from gapfill_gui.evaluation.simulated_gaps import GapKind
 from gapfill_gui.training.annotated_spectra import halves
 from tests.benchmarks import (
+    score_assembly,
     score_audit,
     score_chemistry,
     score_corrections,
@@ -88,3 +91,13 @@ propellers = partial(_classifying, task="propellers")
 rare_folds_by_structure = partial(_classifying, task="structures", splits=["novel"])
 families_by_sequence = partial(_classifying, task="families")
 shuffled_sequences = partial(_classifying, task="shuffled", splits=["remote"])
+
+
+def assembled_antibodies(product, data):
+    """The thinnest sample and the shortest. `assemble` runs on one core, and takes no --jobs."""
+    total = Counter()
+    for name in ("trastuzumab_poor", "nanobody_nb6"):
+        sample = data / "assembly" / name
+        chains = score_assembly.assemble(replace(product, options=()), sample)
+        total.update(score_assembly.assembly_figures(score_assembly.read_truths(sample), chains))
+    return {"n": total["residues"], **total}
