@@ -56,7 +56,6 @@ _FLAG_KINDS = {
     FlagKind.I_OR_L: CheckKind.I_OR_L,
     FlagKind.UNCOVERED: CheckKind.NO_READS,
 }
-_INFERRED_LEUCINE = "I and L weigh the same, so the choice is inferred."
 
 
 @dataclass(frozen=True)
@@ -124,6 +123,10 @@ def tally_words(checks: Sequence[Check]) -> str:
     return f"{len(checks):,} to check: {kinds}."
 
 
+def _inferred_leucine(ground: str) -> str:
+    return f"I and L weigh the same, so the choice is inferred. It was decided by {ground}."
+
+
 def _at_gap(kind: CheckKind, slot: Slot, words: str) -> Check:
     return Check(kind, f"gap {slot.index + 1}", words, (slot.start, slot.stop), slot.index)
 
@@ -175,7 +178,7 @@ def _of_residues(review: Review, slot: Slot, shown: ShownFill) -> Iterator[Check
         yield _in_fill(CheckKind.INFERRED, review, slot, run, _rests_on(grounds, slot))
     for offset, residue in enumerate(fill.sequence):
         if residue in "IL":
-            words = f"{_INFERRED_LEUCINE} It was decided by {leucine_ground(fill, offset)}."
+            words = _inferred_leucine(leucine_ground(fill, offset))
             yield _in_fill(CheckKind.I_OR_L, review, slot, [offset], words)
         elif residue in "DN" and (words := _d_or_n(review, slot, shown, offset)):
             yield _in_fill(CheckKind.D_OR_N, review, slot, [offset], words)
@@ -238,7 +241,7 @@ def _of_known_residues(review: Review) -> Iterator[Check]:
     for each in entry.corrected:
         at = each.position
         if residues[at] in "IL":
-            yield _at_known(CheckKind.I_OR_L, review, at, at + 1, _INFERRED_LEUCINE)
+            yield _at_known(CheckKind.I_OR_L, review, at, at + 1, _inferred_leucine("homologs"))
         if {each.was, residues[at]} == {"D", "N"}:
             yield _at_known(CheckKind.D_OR_N, review, at, at + 1, _corrected_words(each))
         elif {each.was, residues[at]} - set("IJL"):
@@ -268,7 +271,8 @@ def _of_assembly(review: Review) -> Iterator[Check]:
         residue = review.scaffold.residues[each.position]
         if residue in "IL":
             doubt = "" if each.probability >= SURE else f" {words}"
-            yield _at_known(CheckKind.I_OR_L, review, *span, _INFERRED_LEUCINE + doubt)
+            why = _inferred_leucine("the templates, and by where enzymes cut")
+            yield _at_known(CheckKind.I_OR_L, review, *span, why + doubt)
         elif each.probability < SURE:
             kind = CheckKind.D_OR_N if residue in "DN" else CheckKind.MISREAD
             yield _at_known(kind, review, *span, words)

@@ -89,3 +89,9 @@ def test_the_scans_may_be_of_a_part_of_the_chain():
 @pytest.mark.parametrize("text", ["[500.2000]K", "AK", "AX{?}K"])
 def test_a_scaffold_with_next_to_nothing_known_is_no_fault(text):
     assert fill(text, scans_of(UBIQUITIN, 2)) == fill(text, [])
+
+
+def test_the_z_ion_of_ml_is_not_taken_for_the_y_ion_of_fp():
+    result = fill(with_gaps(ANHYDRASE, [(220, 226)]), scans_of(ANHYDRASE, 400, reach=6000))
+    fills = result.gaps[0].candidates
+    assert sum(f.probability for f in fills if merge_isoleucine(f.sequence) == "MLKFRT") > 0.4

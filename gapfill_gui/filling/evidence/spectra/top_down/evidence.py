@@ -38,7 +38,8 @@ _TRUST = 0.995  # by hand
 _EXACT_OVER_NOMINAL = 1.0005  # derived from the residues' formulas and frequencies
 _NOMINAL_WITHIN = 0.6  # by hand
 
-_PROLINE = ALPHABET.index("P")
+_PROLINE, _PHENYLALANINE = map(ALPHABET.index, "PF")
+_F_OVER_M = MONOISOTOPIC_MASS["F"] - MONOISOTOPIC_MASS["M"]
 
 
 class FragmentEvidence:
@@ -155,11 +156,17 @@ class _GapLadders:
         done = np.cumsum(forms.masses, axis=1) - forms.masses
         remaining = forms.masses.sum(axis=1, keepdims=True) - done
         exists = np.arange(done.shape[1]) < lengths[:, None]
-        proline = padded_codes(forms.residues) == _PROLINE
+        codes = padded_codes(forms.residues)
+        proline = codes == _PROLINE
         halves, model = self._halves(done[exists], remaining[exists]), self._fit.model
         log_odds, unseen = np.zeros(done.shape), np.zeros(done.shape)
         log_odds[exists] = model.log_odds(halves, proline[exists])
         unseen[exists] = model.unseen_log_odds(halves)
+        # FP weighs what ML does, and its y ion what ML's z ion does. So a peak that would show the
+        # bond of ML cannot make FP sure.
+        is_fp = np.pad((codes[:, :-1] == _PHENYLALANINE) & proline[:, 1:], ((0, 0), (1, 0)))
+        as_ml = model.log_odds(self._halves(done[is_fp] - _F_OVER_M, remaining[is_fp] + _F_OVER_M))
+        log_odds[is_fp] = np.minimum(log_odds[is_fp], np.where(as_ml > 0, as_ml, np.inf))
         log_odds[:, 0] -= log_odds[:, 0].max()
         unseen[:, 0] = 0
         return log_odds, unseen
