@@ -54,7 +54,7 @@ def test_cancelling_leaves_the_reads_and_no_chain(user, drop_reads):
 
 
 def test_a_mixture_is_offered_again_and_work_on_a_chain_is_kept(user, drop_reads, monkeypatch):
-    def stand_in(inputs, antibodies, progress):
+    def stand_in(inputs, antibodies, database, progress):
         chains = ["heavy", "light"] if antibodies == 1 else ["heavy_1", "heavy_2", "light"]
         rated = tuple(Assembled(position, 0.99) for position in range(4))
         entries = (ScaffoldEntry(Scaffold(name, "PEPK"), (), assembled=rated) for name in chains)
