@@ -19,6 +19,7 @@ from tests.benchmarks import (
 from tests.benchmarks.score_architecture import TASKS
 from tests.benchmarks.score_gaps import cases_in, fill_figures, judge_case
 from tests.benchmarks.score_reads import Setting
+from tests.benchmarks.score_top_down import real_figures
 
 
 def _fills(product, data, kind, folder="cases", every=1):
@@ -66,6 +67,17 @@ def spectra(product, data):
 
 def modified_residues_in_spectra(product, data):
     return score_chemistry.modified_figures(data)["all"]
+
+
+fills_by_fragments = partial(_fills, kind="mass", folder="fragment_cases", every=4)
+
+
+def fills_by_all_scans(product, data):
+    return real_figures(data, "all_scans.msalign.gz", every=4)
+
+
+def fragments_of_another_protein(product, data):
+    return real_figures(data, "all_scans.msalign.gz", every=8, swapped=True)
 
 
 def _corrections(product, data, kind, every):
