@@ -15,8 +15,9 @@ from gapfill_gui.assembly.domains import (
 from gapfill_gui.assembly.edits import carried
 from gapfill_gui.assembly.phasing import Haplotype, Mixture
 from gapfill_gui.assembly.placing import Sample
-from gapfill_gui.assembly.search import Draft
+from gapfill_gui.assembly.search import Draft, polished
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.reads.index import LONGEST_BLOCK
 
 ReadChoice = Callable[[Sample, str, Sequence[str]], Sample]
 
@@ -52,7 +53,25 @@ def refined(
         domains = _rephased(domains, donors, sample, progress)
         donors += redraft(domains, choose)
     domains = redraft(_rephased(domains, donors, sample, progress), own_reads)
+    # A search may again have strayed into a deeper antibody, so whole reads have the last word.
+    phased = _rephased(domains, donors, sample, progress)
+    sequences = [each.sequence for each in phased]
+    for row, sequence in enumerate(sequences):
+        if sequence != domains[row].sequence:
+            reads = own_reads(sample, sequence + afters[row], [*sequences, *constants])
+            domains[row] = _rewritten(domains[row], sequence, reads, progress)
     return _with_swaps_as_rivals(domains, sample)
+
+
+def _rewritten(
+    domain: VariableDomain, sequence: str, reads: Sample, progress: Progress
+) -> VariableDomain:
+    """The domain with another sequence, and those of its rivals that are short."""
+    draft = domain.draft
+    edits = carried(draft.rivals, draft.sequence, sequence)
+    short = {e for e in edits if max(e.stop - e.start, len(e.replacement)) <= LONGEST_BLOCK}
+    rewritten = Draft(replace(draft.setting, sample=reads), sequence, {})
+    return replace(domain, draft=polished(rewritten, short, progress))
 
 
 def distinct(domains: Sequence[VariableDomain], sample: Sample) -> list[VariableDomain]:
