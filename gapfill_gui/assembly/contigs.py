@@ -118,5 +118,4 @@ def _contigs(sample: Sample, progress: Progress) -> Iterator[Draft]:
         contig += extension(sample, contig, False, _LEAST_CONTIG_SUPPORT, progress)
         if len(contig) >= _SHORTEST_CONTIG:
             yield free_draft(sample, contig)
-        taken = np.isin(np.arange(len(sample.starts)), sample.holding(seed))
-        sample = sample.without(taken | (sample.matches(contig) > 0))
+        sample = sample.without(sample.sharing(seed, WORD) | (sample.matches(contig) > 0))

@@ -24,6 +24,9 @@ ReadChoice = Callable[[Sample, str, Sequence[str]], Sample]
 # A domain needs this share of its reads to match it by so many residues more than any other.
 _LEAST_OWN_SHARE = 0.03  # by hand
 _CLEARLY_BETTER = 2  # by hand
+# Where most of a domain's CDR3 lies, and how much of it in a row gives a read away.
+_CDR3 = slice(-23, -12)  # by hand
+_LOOP_WORD = 4  # by hand
 
 
 def refined(
@@ -92,7 +95,9 @@ def distinct(domains: Sequence[VariableDomain], sample: Sample) -> list[Variable
 
 
 def _left_by_others(sample: Sample, _sequence: str, others: Sequence[str]) -> Sample:
-    return unexplained(sample, others)
+    """Without even the misreadings of others' CDR3s, which would spell those once more."""
+    loops = "X".join(other[_CDR3] for other in others)
+    return unexplained(sample.without(sample.sharing(loops, _LOOP_WORD)), others)
 
 
 def _mixtures(

@@ -74,10 +74,11 @@ class Sample:
         """The support that a well-read word of the sequence has: its upper quartile."""
         return float(np.quantile(self.word_support(sequence), 0.75))
 
-    def holding(self, word: str) -> NDArray[np.int_]:
-        """The reads that hold a word."""
-        _, places = self.index.find(keys_along(seen_codes(word))[-1:], WORD, len(self.index.codes))
-        return self.starts.searchsorted(places, side="right") - 1
+    def sharing(self, sequence: str, length: int) -> NDArray[np.bool_]:
+        """Which reads share so many residues in a row with the sequence."""
+        _, places = self.index.find(keys_along(seen_codes(sequence)), length, len(self.index.codes))
+        reads = self.starts.searchsorted(places, side="right") - 1
+        return np.bincount(reads, minlength=len(self.starts)) > 0
 
     def place(self, sequence: str) -> Placements:
         """The reads that belong under a sequence, each where it fits best without an indel."""
