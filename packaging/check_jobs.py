@@ -1,4 +1,4 @@
-"""Run both jobs, training and a parallel batch with an installed `gapfill`, away from the checkout.
+"""Run every job, training and a parallel batch with an installed `gapfill`, away from the checkout.
 
 Usage: python packaging/check_jobs.py PATH/TO/gapfill
 """
@@ -17,6 +17,8 @@ TRAIN = (
     "train --homologs globins.fasta --models all --features all --protocols random --windows 300"
     " --trees 3 --boosting-rounds 2 --epochs 2 --logistic-steps 5 --jobs 2"
 )
+# From the third CDR of each chain.
+USTEKINUMAB_LOOPS = ("PGQGYFDF", "QQYN")
 
 
 def require(condition, what):
@@ -69,6 +71,11 @@ class Installation:
         require(in_parallel == domains, "a parallel batch equals the serial one")
         globin = self.table("classify globins.fasta --whole")[0]
         require(globin["architecture"].startswith("1.10 "), "classifies sequences")
+        residues = self.table("assemble simulated_antibody_reads.csv")
+        chains = "".join(row["residue"] for row in residues)
+        require(all(loop in chains for loop in USTEKINUMAB_LOOPS), "assembles the example's reads")
+        hits = self.table("search haemoglobin_beta.fasta --database globins.fasta")
+        require(hits[0]["hit"].startswith("HBB_"), "searches a database")
         models = self.table(f"{TRAIN} --save globins.gapfill-model")
         require(len(models) > 8 and all(row["random_accuracy"] for row in models), "trains models")
         fills = self.table(f"{FILL} --method ensemble --model globins.gapfill-model")

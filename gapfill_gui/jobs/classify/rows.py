@@ -106,6 +106,7 @@ def spell_residues(chain: Chain, domain: Domain) -> str:
     return f"{chain.name or '_'}:{spans}"
 
 
+# New columns go after `note`, so that scripts which read by position keep working.
 COLUMNS = (
     Column("file", "File"),
     Column("chain", "Chain", tooltip="The chain of a structure, or the name of a sequence"),
@@ -116,23 +117,23 @@ COLUMNS = (
     Column("status", "Status"),
     Column("length", "Length", "d", "Residues in the domain"),
     Column("plddt", "pLDDT", ".1f", "The predictor's mean confidence in the domain, 0 to 100"),
+    Column("second", "Second choice"),
+    Column("second_probability", "Its probability", ".3f"),
+    Column("third", "Third choice"),
+    Column("third_probability", "Its probability", ".3f"),
+    Column("superfamily", "Superfamily", tooltip="Given only where it is likely to be right"),
+    Column("superfamily_probability", "Its probability", ".3f"),
+    Column("method", "Method", tooltip="What the architecture was told from"),
+    Column("note", "Note"),
+    Column("topology", "Topology", tooltip="The fold. Given only where it is likely to be right"),
+    Column("topology_probability", "Its probability", ".3f"),
+    Column("example_domain", "Example", tooltip="CATH's example domain of the superfamily"),
     Column(
         "boundary_probability",
         "Boundaries",
         ".3f",
         "The chance that these residues overlap a true domain by 80% or more",
     ),
-    Column("second", "Second choice"),
-    Column("second_probability", "Its probability", ".3f"),
-    Column("third", "Third choice"),
-    Column("third_probability", "Its probability", ".3f"),
-    Column("topology", "Topology", tooltip="The fold. Given only where it is likely to be right"),
-    Column("topology_probability", "Its probability", ".3f"),
-    Column("superfamily", "Superfamily", tooltip="Given only where it is likely to be right"),
-    Column("superfamily_probability", "Its probability", ".3f"),
-    Column("example_domain", "Example", tooltip="CATH's example domain of the superfamily"),
-    Column("method", "Method", tooltip="What the architecture was told from"),
-    Column("note", "Note"),
     Column("protein", "Protein", tooltip="Its name in the file's header"),
 )
 
@@ -157,14 +158,14 @@ def cells(row: DomainRow) -> tuple[Cell, ...]:
         row.status_text,
         len(row.domain) if row.domain else None,
         row.plddt,
-        row.boundary_probability,
         *_guess_cells(second),
         *_guess_cells(third),
-        *_guess_cells(row.levels.get(Depth.TOPOLOGY)),
         *_guess_cells(row.superfamily),
-        row.example_domain or None,
         row.method or None,
         "; ".join(filter(None, notes)) or None,
+        *_guess_cells(row.levels.get(Depth.TOPOLOGY)),
+        row.example_domain or None,
+        row.boundary_probability,
         row.protein or None,
     )
 
