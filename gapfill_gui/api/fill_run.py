@@ -101,8 +101,8 @@ class FillRun:
         return candidates_table(reviews, self._refused, marks_accepted=self._from_project)
 
     def settings_sheet(self) -> dict[str, Cell]:
-        document = self._document
-        sheet = settings_sheet(document.entries, document.inputs, document.scaffold_files)
+        document, cysteine = self._document, self._prepared.cysteine
+        sheet = settings_sheet(document.entries, document.inputs, document.scaffold_files, cysteine)
         return sheet | {"Corrections": "applied"} if self._options.correct else sheet
 
     def _read(self, source: Path | str) -> FillDocument:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gapfill_gui.common.tables import Cell
+from gapfill_gui.filling.results import CysteineFinding
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.inputs import FillInputs, ScaffoldFile
 from gapfill_gui.jobs.fill.intact_words import declared_words
@@ -16,7 +17,10 @@ from gapfill_gui.jobs.fill.words import (
 
 
 def settings_sheet(
-    entries: Sequence[ScaffoldEntry], inputs: FillInputs, scaffold_files: Sequence[ScaffoldFile]
+    entries: Sequence[ScaffoldEntry],
+    inputs: FillInputs,
+    scaffold_files: Sequence[ScaffoldFile],
+    cysteine: CysteineFinding | None,
 ) -> dict[str, Cell]:
     settings, chemistry = inputs.settings, inputs.settings.chemistry
     sheet: dict[str, Cell] = {
@@ -27,7 +31,7 @@ def settings_sheet(
         "Antibody germlines": "used for antibodies" if settings.germlines else "not used",
         "Reads": "; ".join(f"{file.reads.name} ({len(file.reads):,})" for file in inputs.reads),
         "Spectra": "; ".join(Path(path).name for path in inputs.spectra),
-        "Cysteine": cysteine_words(chemistry),
+        "Cysteine": cysteine_words(chemistry, cysteine),
         "Masses": "average" if chemistry.average else "monoisotopic",
         "Tolerance": tolerance_words(chemistry),
         "Variable modifications": "; ".join(map(modification_words, chemistry.variable)),

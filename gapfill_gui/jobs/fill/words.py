@@ -99,12 +99,13 @@ def evidence_words(inputs: FillInputs) -> str:
     )
 
 
-def basis_words(inputs: FillInputs) -> str:
+def basis_words(inputs: FillInputs, finding: CysteineFinding | None) -> str:
     """What a result rests on."""
     method, chemistry = METHOD_NAMES[inputs.settings.method], inputs.settings.chemistry
+    cysteine = cysteine_words(chemistry, finding).lower()
     return (
         f"{method.lower()} method, {evidence_words(inputs) or 'no files'}, "
-        f"cysteine {cysteine_words(chemistry).lower()}, within {tolerance_words(chemistry)}"
+        f"cysteine {cysteine}, within {tolerance_words(chemistry)}"
     )
 
 
@@ -112,8 +113,13 @@ def _treatment_words(treatment: Modification | None) -> str:
     return treatment.name if treatment else "Unmodified"
 
 
-def cysteine_words(chemistry: Chemistry) -> str:
-    return "Detected" if chemistry.detect_cysteine else _treatment_words(chemistry.cysteine)
+def cysteine_words(chemistry: Chemistry, finding: CysteineFinding | None) -> str:
+    """The treatment that was chosen or, where the setting is to detect it, that was found."""
+    if not chemistry.detect_cysteine:
+        return _treatment_words(chemistry.cysteine)
+    if not finding or not (finding.reason or finding.treatment):
+        return "Not determined"
+    return f"{_treatment_words(finding.treatment)} (detected)"
 
 
 def finding_words(finding: CysteineFinding) -> str:

@@ -75,7 +75,7 @@ class Edits:
         session = self._session
         fill, index = fill or session.fill(), session.selection.gap
         if fill and index is not None and session.review:
-            accepted = session.review.accepting({index: fill}, self._basis())
+            accepted = session.review.accepting({index: fill}, self._basis(session.review))
             session.edit_entry("accept a fill", accepted)
 
     def reopen(self) -> None:
@@ -86,7 +86,7 @@ class Edits:
     def accept_best(self) -> None:
         """Gaps that have an accepted fill keep it."""
         if review := self._session.review:
-            accepted = review.accepting_open(_founded_fills(review), self._basis())
+            accepted = review.accepting_open(_founded_fills(review), self._basis(review))
             self._session.edit_entry("accept fills", accepted)
 
     def accept_best_everywhere(self) -> None:
@@ -97,8 +97,9 @@ class Edits:
                 # The work changed meanwhile, and these results with it.
                 self.accept_best_everywhere()
                 return
-            basis = self._basis()
-            entries = tuple(each.accepting_open(_founded_fills(each), basis) for each in reviews)
+            entries = tuple(
+                each.accepting_open(_founded_fills(each), self._basis(each)) for each in reviews
+            )
             session.edit("accept fills", replace(asked, entries=entries))
 
         session.answers.review_all(asked.inputs, asked.entries, finish)
@@ -144,5 +145,5 @@ class Edits:
         except InputError as error:
             messages.error(str(error), FillTopic.EDIT)
 
-    def _basis(self) -> str:
-        return basis_words(self._session.document.inputs)
+    def _basis(self, review: Review) -> str:
+        return basis_words(self._session.document.inputs, review.cysteine)

@@ -72,10 +72,11 @@ class FillExports:
         document = self._session.document
 
         def export(reviews: list[Review]) -> None:
+            found = reviews[0].cysteine if reviews else None
             self._workspace.export_table(
                 candidates_table(reviews),
                 _file_name(document.entries, "fills"),
-                settings_sheet(document.entries, document.inputs, document.scaffold_files),
+                settings_sheet(document.entries, document.inputs, document.scaffold_files, found),
             )
 
         self._session.answers.review_all(document.inputs, document.entries, export)

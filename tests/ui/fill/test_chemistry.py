@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 
 import gapfill_gui
 from gapfill_gui.cli.main import main
@@ -87,3 +88,11 @@ def test_a_project_of_the_first_release_keeps_its_cysteine_setting(tmp_path):
     documents = [load_project(path, tmp_path).fill for path in samples]
     assert any(documents)
     assert not any(each.settings.chemistry.detect_cysteine for each in documents if each)
+
+
+def test_the_workbook_and_an_accepted_fill_name_the_detected_treatment(sample, tmp_path):
+    gapfill_gui.fill(tmp_path / "sample.fasta", homologs=HOMOLOG_FILE, output=tmp_path / "a.xlsx")
+    settings = dict(load_workbook(tmp_path / "a.xlsx").worksheets[1].values)
+    assert settings["Cysteine"] == "Carbamidomethyl (detected)"
+    Edits(sample.session).accept()
+    assert "cysteine carbamidomethyl (detected)" in sample.session.entry.states[0].accepted.basis

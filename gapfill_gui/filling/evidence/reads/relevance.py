@@ -71,7 +71,6 @@ class GapReads:
         nearby = self.confirmed[around][self.telling[around]]
         plenty = min(self.read_residues / (_WHOLE_RUN_DEPTH * max(len(nearby), NEARBY)), 1)
         share = nearby.sum() / max(len(nearby), 1)
-        share = nearby.sum() / max(len(nearby), 1)
         lacking = max(1 - share / _WELL_COVERED, 0) * min(len(nearby) / _FEW_RESIDUES, 1)
         return 1 / (1 + exp(-_LOG_ODDS_RELEVANT - _LOG_ODDS_UNCONFIRMED * plenty * lacking))
 

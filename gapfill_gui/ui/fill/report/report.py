@@ -11,7 +11,7 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
 from gapfill_gui import __version__
 from gapfill_gui.common.files import replacing
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.filling.results import Candidate, Correction
+from gapfill_gui.filling.results import Candidate, Correction, CysteineFinding
 from gapfill_gui.jobs.exports.fill_settings import settings_sheet
 from gapfill_gui.jobs.fill.cells import GUESS_BELOW, ResidueConfidence, Slot
 from gapfill_gui.jobs.fill.checklist import checklist, folded, tally_words
@@ -75,7 +75,7 @@ def _write(
         paper.text("GAP FILLING REPORT", look.colors.accent, look.small_strong)
         if len(reviews) > 1:
             _overview(paper, reviews)
-            _settings(paper, document)
+            _settings(paper, document, reviews[0].cysteine)
         for done, review in enumerate(reviews):
             progress.report(done, len(reviews), "Writing the report")
             if len(reviews) > 1:
@@ -85,7 +85,7 @@ def _write(
             depth = read_depths(prepared, review.completed())
             _scaffold(paper, review, Tracks.of(review, numbering, depth))
         if len(reviews) == 1:
-            _settings(paper, document)
+            _settings(paper, document, reviews[0].cysteine)
     with replacing(path) as scratch:
         scratch.write_bytes(buffer.data().data())
 
@@ -105,9 +105,9 @@ def _overview(paper: Paper, reviews: Sequence[Review]) -> None:
     paper.table([5, 1.4, 1, 1.4, 2], ["Scaffold", "Residues", "Gaps", "Accepted", "To check"], rows)
 
 
-def _settings(paper: Paper, document: FillDocument) -> None:
+def _settings(paper: Paper, document: FillDocument, cysteine: CysteineFinding | None) -> None:
     paper.heading("Inputs and settings", follows=8 * paper.look.line)
-    sheet = settings_sheet(document.entries, document.inputs, document.scaffold_files)
+    sheet = settings_sheet(document.entries, document.inputs, document.scaffold_files, cysteine)
     for name, value in sheet.items():
         paper.pair(name, str(value))
     paper.heading("How to read this report")

@@ -98,9 +98,9 @@ class IntactPage(TabPage):
         self.ranking.show_content()
 
     def _apply(self) -> None:
-        weighing, document = self._review and self._review.weighing, self.session.document
-        if weighing and self.table.current_row() >= 0:
+        review, document = self._review, self.session.document
+        if review and (weighing := review.weighing) and self.table.current_row() >= 0:
             chosen = weighing.explanations[self.table.current_row()]
-            basis = f"the intact mass, {basis_words(document.inputs)}"
+            basis = f"the intact mass, {basis_words(document.inputs, review.cysteine)}"
             entries = tuple(applied(each, weighing, chosen, basis) for each in document.entries)
             self.session.edit("apply an explanation", replace(document, entries=entries))
