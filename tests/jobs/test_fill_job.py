@@ -7,7 +7,7 @@ from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.filling.intact import Change, IntactMass, Molecule
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.exports.fills import candidates_table
-from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
+from gapfill_gui.jobs.fill.entry import Accepted, GapState, ScaffoldEntry, accept
 from gapfill_gui.jobs.fill.inputs import FillInputs, HomologFile
 from gapfill_gui.jobs.fill.intact import applied
 from gapfill_gui.jobs.fill.intact_words import Verdict, mass_check
@@ -166,3 +166,13 @@ def test_a_whole_iggs_mass_bears_on_both_chains():
 def test_what_was_filled_does_not_travel_to_a_worker(prepared):
     fill_entry(prepared, hiding("YPWTQ"))
     assert pickle.dumps(prepared) == pickle.dumps(InputCache().prepare(INPUTS, UNWATCHED))
+
+
+def test_an_intact_mass_weighs_the_fills_of_an_assembly_and_not_the_fillers(prepared):
+    chances = {"FGDISTPD": 0.4, "FGDLSTPD": 0.1, "FGDLSTPW": 0.49}
+    fills = tuple(Candidate(s, MassScale().weigh(s), probability=p) for s, p in chances.items())
+    entry = replace(hiding("FGDLSTPD"), states=(GapState(assembled=fills),))
+    first, second, *rest = fill_entry(prepared, entry).gaps[0].candidates
+    assert sequences([first, second]) == ["FGDISTPD", "FGDLSTPD"]
+    assert first.probability == pytest.approx(4 * second.probability, rel=0.01)
+    assert first.probability > 0.7 > 0.05 > sum(fill.probability for fill in rest)

@@ -53,6 +53,17 @@ def with_assembled_fills(
     return replace(result, gaps=tuple(gaps))
 
 
+def within_remainders(
+    rated: Sequence[tuple[int, Candidate]], result: ScaffoldResult, entry: ScaffoldEntry
+) -> list[tuple[int, Candidate]]:
+    """Fills that only the filler rated, by gap index: they share what the assembly left over."""
+
+    def scaled(index: int, fill: Candidate) -> Candidate:
+        return replace(fill, probability=_chance(fill) * (result.gaps[index].remainder or 0.0))
+
+    return [(at, scaled(at, fill) if entry.states[at].assembled else fill) for at, fill in rated]
+
+
 def _pooled(found: GapResult, assembled: Sequence[Candidate], share: float) -> GapResult:
     ours = {fill.sequence: fill for fill in assembled}
     theirs = {fill.sequence: fill for fill in reversed(found.candidates)}

@@ -10,6 +10,7 @@ from gapfill_gui.filling.intact import IntactMass, as_weighed, check_state
 from gapfill_gui.filling.intact_forms import nearest_declared
 from gapfill_gui.filling.intact_posterior import MOST_BY_MASS, FilledChain, Fills, IntactPosterior
 from gapfill_gui.filling.results import Candidate, GapResult, ScaffoldResult
+from gapfill_gui.jobs.fill.assembled import with_assembled_fills, within_remainders
 from gapfill_gui.jobs.fill.entry import Accepted, ScaffoldEntry, accept
 from gapfill_gui.jobs.fill.prepared import PreparedInputs
 from gapfill_gui.jobs.fill.review import Review
@@ -91,8 +92,10 @@ def _with_more_fills(
         result = review.result
         if settings.filler_type.gives_probabilities:
             result = prepared.fill(review.scaffold, max(settings.ranks, _FILLS_WEIGHED), progress)
+            has_spectra = prepared.spectra is not None
+            result = with_assembled_fills(result, review.entry, has_spectra, prepared.rate)
             more = [*review.rated, *_sought(prepared, review, reviews, intact, progress)]
-            result = _including(result, more)
+            result = _including(result, within_remainders(more, result, review.entry))
         chains.append(FilledChain(result, review.fills(best=False)))
     return chains
 
