@@ -214,3 +214,13 @@ def test_an_interrupted_run_resumes_with_the_same_files(fill, tmp_path, monkeypa
     assert filled == ["0", "1", "2", "2"]
     assert [path.read_text() for path in outputs.values()] == whole
     assert notes.splitlines()[1:] == whole_notes.splitlines()
+
+
+@pytest.mark.parametrize("flag", ["--peptides", "--homologs"])
+def test_a_guess_in_filled_fasta_cannot_come_back_as_evidence(fill, tmp_path, flag):
+    text, fasta = ">peptide\nWWHHPPWWDEXXXXPPHHWWCMK", tmp_path / "filled.fasta"
+    fill(text, "--fasta", fasta)
+    assert fasta.read_text().startswith(">peptide [GapFill: has uncertain fills]\n")
+    assert "answers, not evidence" in fill(text, flag, fasta, status=1)[1]
+    rows, _ = fill(text.replace("peptide", "relative"), "--homologs", fasta)
+    assert rows[0]["support"] == "1"

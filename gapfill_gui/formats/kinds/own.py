@@ -9,6 +9,9 @@ from gapfill_gui.formats.tables import Row, heading_key
 _ADVICE = "It holds answers, not evidence: open the files that it was made from."
 OWN_TABLE = as_other("GapFill's own table of results", _ADVICE, FileFormat.OWN_TABLE)
 OWN_ALTERNATIVES = as_other("GapFill's own list of alternative fills", _ADVICE)
+OWN_GUESSES = as_other("GapFill's own FASTA with uncertain fills", _ADVICE)
+# What the header of such a chain ends with. It is still a sequence like any other.
+UNCERTAIN_MARK = "[GapFill: has uncertain fills]"
 
 # Keys of cells that only our tables have in one row, whatever other columns were added or cut:
 # fills (also as copied from the window), corrections and checks, residues, domains, settings.

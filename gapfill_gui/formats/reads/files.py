@@ -13,7 +13,12 @@ from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.files import read_bytes
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.formats.kinds import UNSIGNED_FORMATS, FileFormat, Kind, identify_text
-from gapfill_gui.formats.kinds.own import OWN_ALTERNATIVES, is_alternative_name
+from gapfill_gui.formats.kinds.own import (
+    OWN_ALTERNATIVES,
+    OWN_GUESSES,
+    UNCERTAIN_MARK,
+    is_alternative_name,
+)
 from gapfill_gui.formats.opening import OpenText, open_texts, passed_over
 from gapfill_gui.formats.reads import lists
 from gapfill_gui.formats.reads.tables import UnknownColumnsError, chosen_layout, known_layout
@@ -84,6 +89,8 @@ def _parse(opened: OpenText, name: str, column: str | None, progress: Progress) 
         raise identity.refusal(name)
     if identity.format is FileFormat.FASTA and is_alternative_name(text):
         raise OWN_ALTERNATIVES.refusal(name)
+    if identity.format is FileFormat.FASTA and UNCERTAIN_MARK in text:
+        raise OWN_GUESSES.refusal(name)
     line_count = text.count("\n") or text.count("\r")
 
     def lines() -> Iterator[str]:

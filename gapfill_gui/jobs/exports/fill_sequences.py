@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gapfill_gui.filling.completion import complete
+from gapfill_gui.filling.results import SURE
+from gapfill_gui.formats.kinds.own import UNCERTAIN_MARK
 from gapfill_gui.formats.sequences.writing import FastaEntry, fasta_text
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -19,8 +21,7 @@ def plain_sequence(scaffold: Scaffold) -> str:
 
 def completed_fasta(reviews: Iterable[Review], best: bool = True) -> str:
     """Each chain with its accepted fills and, with `best`, the best fill of each other gap."""
-    chains = (review.completed(best) for review in reviews)
-    return fasta_text(FastaEntry(c.name, plain_sequence(c), c.description) for c in chains)
+    return fasta_text(_completed_entry(review, best) for review in reviews)
 
 
 def completed_proforma(reviews: Iterable[Review], best: bool = True) -> str:
@@ -32,6 +33,16 @@ def completed_proforma(reviews: Iterable[Review], best: bool = True) -> str:
 def alternatives_fasta(reviews: Iterable[Review]) -> str:
     """Each chain with its accepted or best fills, and then with each other fill in turn."""
     return fasta_text(entry for review in reviews for entry in _alternatives(review))
+
+
+def _completed_entry(review: Review, best: bool) -> FastaEntry:
+    """An uncertain fill is noted in the header, so that it cannot come back as evidence."""
+    chain = review.completed(best)
+    description = chain.description
+    is_uncertain = any(fill and (fill.probability or 0) < SURE for fill in review.fills(best))
+    if is_uncertain and UNCERTAIN_MARK not in description:
+        description = f"{description} {UNCERTAIN_MARK}".lstrip()
+    return FastaEntry(chain.name, plain_sequence(chain), description)
 
 
 def _alkylated(scaffold: Scaffold, chemistry: Chemistry) -> Scaffold:

@@ -8,7 +8,7 @@ from itertools import count
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
-from gapfill_gui.common.errors import LimitError
+from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.reads.tables import UnknownColumnsError
 from gapfill_gui.jobs.fill.reading import GivenInput, Role
@@ -87,6 +87,8 @@ class Opening:
                     document = document.with_file(each.content.file, session.selection.entry)
                 except LimitError as error:
                     faults.append(f"{each.given.name} was not opened. {error}")
+                except InputError as error:
+                    faults.append(str(error))
                 else:
                     read.append(each)
                     notes += each.content.notes
