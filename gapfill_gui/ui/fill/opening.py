@@ -75,7 +75,8 @@ class Opening:
                 messages.clear(FillTopic.ASSEMBLE)
         held = len(document.entries)
         read, notes, faults = [], list[str](), []
-        for each in results:
+        # Scaffolds first, since their evidence is checked against them.
+        for each in sorted(results, key=lambda each: each.given.role is not Role.SCAFFOLDS):
             if isinstance(each.fault, UnknownColumnsError):
                 self._ask_column(each.given, each.fault)
             elif each.question:

@@ -117,3 +117,12 @@ def test_the_completed_scaffold_goes_to_classify(example, monkeypatch):
     example.menu("Classify")
     assert example.window.place is Place.CLASSIFY
     assert [(name, len(residues)) for name, residues in sent] == [("HBB_HUMAN", 146)]
+
+
+def test_uncertain_fills_dropped_ahead_of_their_scaffold_are_no_homolog(user, drop, tmp_path):
+    filled, scaffold = tmp_path / "filled.fasta", tmp_path / "scaffold.fasta"
+    filled.write_text(f">beta [GapFill: has uncertain fills]\n{BETA}\n")
+    scaffold.write_text(f">beta\n{BETA.replace('YPW', 'XXX')}\n")
+    drop(user.workspace, filled, scaffold)
+    user.settle()
+    assert len(user.session.document.entries) == 1 and not user.session.document.homologs
