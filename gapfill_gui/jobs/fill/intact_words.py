@@ -202,7 +202,7 @@ def declared_words(intact: IntactMass) -> str:
     """All that was said of an intact mass.
 
     >>> declared_words(IntactMass(50594.5, disulfides=4, glycans=("G0F", "G1F")))
-    '50,594.5 ± 1 Da; average; 4 disulfides; G0F or G1F'
+    '50,594.5 ± 1.5 Da; average; 4 disulfides; G0F or G1F'
     """
     parts = [f"{intact.mass:,.10g} ± {intact.window:g} Da", intact.scale.kind]
     parts += [MOLECULE_NAMES[intact.molecule]] if intact.molecule is not Molecule.CHAIN else []
