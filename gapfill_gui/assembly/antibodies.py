@@ -127,14 +127,14 @@ def _whole_chains(
         fc = loose.pop(first) or loose[second]
         del loose[second]
         pieces = with_constant([first.draft, link, second.draft], fc)
-        yield ChainDraft(ChainKind.SCFV, _described([first, second], fc), pieces)
+        yield _chain(ChainKind.SCFV, [first, second], fc, pieces)
     for domain, constant in domains:
         if domain in loose or (constant and not constant.start):
             kind = ChainKind.HEAVY if domain.chain in HEAVY else ChainKind.LIGHT
             if domain.gene.species == "camelid" and domain in loose:
                 kind = ChainKind.NANOBODY
             pieces = with_constant([domain.draft], constant)
-            yield ChainDraft(kind, _described([domain], constant), pieces)
+            yield _chain(kind, [domain], constant, pieces)
 
 
 def _single_chains(
@@ -150,6 +150,12 @@ def _single_chains(
             yield first, link, second
 
 
-def _described(domains: Sequence[VariableDomain], region: ConstantRegion | None) -> str:
+def _chain(
+    kind: ChainKind,
+    domains: Sequence[VariableDomain],
+    region: ConstantRegion | None,
+    pieces: tuple[Draft, ...],
+) -> ChainDraft:
     parts = [f"{domain.gene.species} {domain.gene.name}" for domain in domains]
-    return "near " + ", ".join([*parts, region.words] if region else parts)
+    origin = "near " + ", ".join([*parts, region.words] if region else parts)
+    return ChainDraft(kind, origin, pieces, region is not None and region.has_gene_end)

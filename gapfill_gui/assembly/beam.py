@@ -10,7 +10,7 @@ from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.walk import ReadWalk, log_odds_along
-from gapfill_gui.sequences.alphabet import VISIBLE
+from gapfill_gui.sequences.alphabet import VISIBLE, seen_codes
 from gapfill_gui.sequences.residues import SYMBOLS, spell
 
 # What the reads' log-odds count for beside the template's.
@@ -32,6 +32,8 @@ _NEGLIGIBLE = 1e-30  # by hand
 _PIECE = 12  # by hand
 # Sequences in one column that end in this many equal residues have the same future.
 _REJOINED = 6  # by hand
+# An insertion may not repeat this many residues of the chain or of its template.
+_REPEAT = 6  # by hand
 # No chain has more residues than this for each column of its template.
 _RESIDUES_A_COLUMN = 1.5  # by hand
 
@@ -62,6 +64,7 @@ def spell_along(
     finished: list[tuple[float, NDArray]] = []
     rejoined: list[tuple[NDArray, NDArray]] = []
     best_finished = -np.inf
+    consensus = seen_codes(template.consensus.replace(".", "")).astype(np.uint8).tobytes()
     for _ in range(int(_RESIDUES_A_COLUMN * template.width) + _REJOINED):
         progress.check()
         prior = weights @ emission.T + TINY
@@ -77,6 +80,10 @@ def spell_along(
         scales = prior[parents, letters]
         texts = np.column_stack([texts[parents], codes.astype(np.uint8)])
         endings = (endings[parents] * SYMBOLS + codes) % SYMBOLS**_REJOINED
+        states = weights.argmax(axis=1)
+        for row in np.flatnonzero(~template.matches[states]):
+            if _ends_in_repeat(texts[row].tobytes(), consensus):
+                scores[row] -= 2 * _MARGIN
 
         closing = scores + np.log(weights @ template.ends / scales + TINY)
         best_finished = max(best_finished, closing.max())
@@ -85,7 +92,7 @@ def spell_along(
         )
         finished += [(closing[row], texts[row]) for row in closed]
 
-        columns = template.columns[weights.argmax(axis=1)]
+        columns = template.columns[states]
         winners = _first_equal(endings * template.width + columns)
         wins = winners == np.arange(len(winners))
         for row in np.flatnonzero(~wins & (scores > scores[winners] - _VARIANT_MARGIN)):
@@ -126,6 +133,15 @@ def _consensus_scores(
             index, context, template.consensus.replace(".", ""), backward
         )
     return np.cumsum(READ_WEIGHT * earned.clip(0))
+
+
+def _ends_in_repeat(codes: bytes, consensus: bytes) -> bool:
+    """Whether the reads of these last residues belong to another place.
+
+    Where the template is not read, it would pay to insert a well-read stretch again and again.
+    """
+    word = codes[-_REPEAT:]
+    return len(word) == _REPEAT and (word in codes[:-1] or word in consensus)
 
 
 def _first_equal(keys: NDArray) -> NDArray[np.int_]:

@@ -30,11 +30,15 @@ class ChainKind(StrEnum):
 
 
 class ChainDraft(NamedTuple):
-    """A chain as its `pieces` from N to C. `origin` says what it followed."""
+    """A chain as its `pieces` from N to C. `origin` says what it followed.
+
+    `has_gene_end` says that it holds the end of a constant gene, where a chain is known to stop.
+    """
 
     kind: ChainKind
     origin: str
     pieces: tuple[Draft, ...]
+    has_gene_end: bool = False
 
     @property
     def sequence(self) -> str:
@@ -81,4 +85,6 @@ class WeighedChain:
             chain.kind is ChainKind.PROTEIN or not chain.pieces[end].setting.template.matches.any()
             for end in (0, -1)
         )
-        return cls("".join(letters), sample, rivals, expected, pileup, isoleucine, (first, last))
+        # A tag or a constant region that no read reaches may follow a variable domain.
+        open_ends = first, last or not chain.has_gene_end
+        return cls("".join(letters), sample, rivals, expected, pileup, isoleucine, open_ends)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gapfill_gui.antibodies.germlines import Gene, genes
-from gapfill_gui.assembly.domains import TRACE_SHARE, VariableDomain
+from gapfill_gui.assembly.domains import LIGHT, TRACE_SHARE, VariableDomain, own_reads
 from gapfill_gui.assembly.placing import WORD, Sample
 from gapfill_gui.assembly.relatives import family_around, follow, is_significant, read_span
 from gapfill_gui.assembly.search import Draft
@@ -38,9 +38,13 @@ class ConstantRegion(NamedTuple):
         return self.gene.residues[self.start : self.stop]
 
     @property
+    def has_gene_end(self) -> bool:
+        return self.stop == len(self.gene.residues)
+
+    @property
     def words(self) -> str:
         """How a chain's description names it."""
-        part = " Fc" if self.start else " CH1" if self.stop < len(self.gene.residues) else ""
+        part = " Fc" if self.start else "" if self.has_gene_end else " CH1"
         return f"{self.gene.species} {self.gene.name}{part}"
 
 
@@ -69,8 +73,13 @@ def _part_read(gene: Gene, sample: Sample) -> ConstantRegion:
     parts = [residues[:_CH1], residues[_FC_FROM:]]
     ch1, fc = sample.evidence(parts) / [len(part) for part in parts]
     if fc < _ABSENT_SHARE * ch1:
-        return whole._replace(stop=max(read_span(sample, residues[:_FC_FROM])[1], _CH1))
-    if ch1 < _ABSENT_SHARE * fc:
+        # CH1 and CH2 start alike, so misreadings of the one can pass for the other.
+        reads = own_reads(sample, residues[_CH1 // 2 : _FC_FROM], [residues[: _CH1 // 2]])
+        return whole._replace(stop=max(read_span(reads, residues[:_FC_FROM])[1], _CH1))
+    # One enzyme can leave CH1 unread. A light constant region pairs with it, and so vouches for it.
+    partners = [each.residues for chain in LIGHT for each in genes("constant", chain)]
+    light = (sample.evidence(partners) / [len(each) for each in partners]).max()
+    if max(ch1, light) < _ABSENT_SHARE * fc:
         return whole._replace(start=_CH1 + read_span(sample, residues[_CH1:])[0])
     return whole
 

@@ -35,6 +35,26 @@ def test_an_scfv_is_one_chain_with_its_linker_and_tag():
     assert assembled(tiled(scfv))[1] == {"scFv": seen(scfv)}
 
 
+def test_a_domain_with_no_constant_region_may_go_on():
+    (entry,) = assembled(tiled(HEAVY_DOMAIN))[0].entries
+    assert entry.scaffold.gaps[-1].position == len(entry.scaffold.residues)
+
+
+def test_an_unread_ch1_makes_an_fc_fusion_only_without_a_light_chain():
+    fusion = HEAVY_DOMAIN + IGG1[98:]
+    assert assembled(tiled(fusion))[1] == {"heavy": seen(fusion)}
+    reads = tiled(HEAVY_DOMAIN) + tiled(IGG1[98:]) + tiled(LIGHT_DOMAIN + KAPPA)
+    assert assembled(reads)[1]["heavy"] == seen(HEAVY_DOMAIN + IGG1)
+
+
+def test_a_well_read_stretch_is_not_repeated_where_the_template_is_unread():
+    chain = LIGHT_DOMAIN + KAPPA
+    # A misread end leads from the unread stretch back to an earlier one.
+    detour = chain[:170] + chain[140:170]
+    reads = tiled(detour) + tiled(detour, size=12) + tiled(chain[185:])
+    assert assembled(reads)[1]["light"].count(seen(chain[150:160])) == 1
+
+
 def test_a_cdr3_that_no_read_crosses_is_a_gap_of_several_lengths():
     before, after = HEAVY_DOMAIN.split("GSHYFGHWHF")
     (entry,) = assembled(tiled(before) + tiled(after))[0].entries
