@@ -1,10 +1,12 @@
 """A chain as the drafts that it is made of, and as one sequence beside its evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.assembly.isobars import amide_log_odds, isoleucine_shares
 from gapfill_gui.assembly.pileup import Pileup
@@ -16,6 +18,8 @@ from gapfill_gui.sequences.alphabet import seen_codes
 
 # With fewer reads of it than this, an amide or acid is left as the search had it.
 _LEAST_AMIDE_READS = 4  # by hand
+# Two chains share a stretch from this many equal residues in a row.
+_SHARED_RUN = 10  # by hand
 
 
 class ChainKind(StrEnum):
@@ -50,7 +54,8 @@ class WeighedChain:
     """A sequence, with I as L, beside the reads that are its own and its rivals' log-odds.
 
     By place: `expected` [place, residue] is the templates' view, and `isoleucine` the chance of I.
-    `open_ends` says of each end whether it is only where the reads give out.
+    `open_ends` says of each end whether it is only where the reads give out. `shared` marks
+    the stretches that another chain has too.
     """
 
     sequence: str
@@ -60,9 +65,10 @@ class WeighedChain:
     pileup: Pileup
     isoleucine: Doubles
     open_ends: tuple[bool, bool]
+    shared: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, chain: ChainDraft, sample: Sample) -> "WeighedChain":
+    def of(cls, chain: ChainDraft, sample: Sample, others: Sequence[str]) -> "WeighedChain":
         rivals, offset = {}, 0
         for piece in chain.pieces:
             for (start, stop, text), gain in piece.rivals.items():
@@ -87,4 +93,12 @@ class WeighedChain:
         )
         # A tag or a constant region that no read reaches may follow a variable domain.
         open_ends = first, last or not chain.has_gene_end
-        return cls("".join(letters), sample, rivals, expected, pileup, isoleucine, open_ends)
+        sequence, shared = "".join(letters), _shared(chain.sequence, others)
+        return cls(sequence, sample, rivals, expected, pileup, isoleucine, open_ends, shared)
+
+
+def _shared(sequence: str, others: Sequence[str]) -> NDArray[np.bool_]:
+    shared, text = np.zeros(len(sequence), bool), "X".join(others)
+    for start in range(len(sequence) - _SHARED_RUN + 1):
+        shared[start : start + _SHARED_RUN] |= sequence[start : start + _SHARED_RUN] in text
+    return shared

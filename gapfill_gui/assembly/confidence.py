@@ -30,6 +30,10 @@ _RANGE = 8.0  # by hand, refit
 
 # The chance that a chain ends where its reads give out.
 _TRUE_END = 0.5  # by hand
+# Where two chains depart from their templates alike, the reads may all be of one of them. This is
+# the chance that a residue is each one's own, if the templates give it less than `_EXPECTED_FROM`.
+_OWN_IF_SHARED = 0.6  # by hand
+_EXPECTED_FROM = 0.3  # by hand
 
 FEATURES = (
     "rivals",  # the log of their summed odds
@@ -105,6 +109,8 @@ def residue_chances(chain: WeighedChain) -> Doubles:
     """By place: the probability that the residue is right, with nothing missing beside it."""
     chances = expit(shipped_network()(features(chain)).astype(float))
     chances[[0, -1]] *= np.where(chain.open_ends, _TRUE_END, 1)
+    expected = as_seen(chain.expected)[np.arange(len(chances)), seen_codes(chain.sequence)]
+    chances[chain.shared & (expected < _EXPECTED_FROM)] *= _OWN_IF_SHARED
     return chances
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from gapfill_gui.antibodies.germlines import resembles
 from gapfill_gui.assembly.antibodies import antibody_chains, further_kinds
 from gapfill_gui.assembly.chains import ChainDraft, ChainKind, WeighedChain
@@ -19,6 +21,8 @@ from gapfill_gui.sequences.types import Record
 
 # A few misread peptides of the first protein can match one of its relatives, and make no chain.
 _SHORTEST_FURTHER_CHAIN = 25  # by hand
+# Beside an antibody, a contig is given if it is read so many times as deeply.
+_OVER_TRACE = 3.0  # by hand
 
 
 class Drafts(NamedTuple):
@@ -32,7 +36,11 @@ class Drafts(NamedTuple):
         """Each chain beside the reads that no other accounts for better."""
         sequences = [chain.sequence for chain in self.chains]
         return [
-            WeighedChain.of(chain, own_reads(self.sample, chain.sequence, sequences))
+            WeighedChain.of(
+                chain,
+                own_reads(self.sample, chain.sequence, sequences),
+                [other.sequence for other in self.chains if other is not chain],
+            )
             for chain in self.chains
         ]
 
@@ -53,7 +61,7 @@ def draft_chains(
 ) -> Drafts:
     """The chains of up to so many antibodies or, given homologs of other proteins, those proteins.
 
-    Where neither is found, the chains are contigs.
+    Where neither is found, or only a trace of an antibody, there are contigs.
     """
     sample = without_contaminants(sample)
     others = [record for record in homologs if not resembles(record.residues, "variable")]
@@ -68,11 +76,27 @@ def draft_chains(
         found = antibody_chains(sample, antibodies, progress)
         further = further_kinds(sample, found)
         chains = found + chains
-    if not chains:
-        contigs = longest_contigs(sample, _contaminants(), progress)
-        return Drafts([ChainDraft(ChainKind.CONTIG, "", (each,)) for each in contigs], sample, [])
     progress.report(0, 0, "Following the reads past the ends")
-    return Drafts([_with_ends(each, chains, sample, progress) for each in chains], sample, further)
+    chains = [_with_ends(each, chains, sample, progress) for each in chains]
+    if all(chain.kind is not ChainKind.PROTEIN for chain in chains):
+        chains += _deeper_contigs(sample, chains, progress)
+    return Drafts(chains, sample, further)
+
+
+def _deeper_contigs(
+    sample: Sample, chains: Sequence[ChainDraft], progress: Progress
+) -> list[ChainDraft]:
+    """The contigs of other reads, if there are no chains or those are a mere trace beside them."""
+    sequences = [chain.sequence for chain in chains]
+    least = _OVER_TRACE * max(map(sample.depth, sequences), default=0)
+    others = unexplained(sample, sequences)
+    if chains and np.count_nonzero(others.words[1] >= least) < _SHORTEST_FURTHER_CHAIN:
+        return []
+    return [
+        ChainDraft(ChainKind.CONTIG, "", (contig,))
+        for contig in longest_contigs(others, _contaminants(), progress)
+        if others.depth(contig.sequence) >= least
+    ]
 
 
 def _with_ends(

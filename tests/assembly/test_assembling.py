@@ -2,9 +2,13 @@
 
 import pytest
 
-from gapfill_gui.assembly.drafting import _contaminants
+from gapfill_gui.assembly.chains import WeighedChain
+from gapfill_gui.assembly.confidence import residue_chances
+from gapfill_gui.assembly.drafting import _contaminants, draft_chains
+from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.common.errors import Cancelled, InputError, LimitError
-from gapfill_gui.common.progress import Progress
+from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.residues import merge_isoleucine as seen
 from gapfill_gui.sequences.types import Record
 from tests.assembly.samples import (
@@ -16,7 +20,7 @@ from tests.assembly.samples import (
     assembled,
     tiled,
 )
-from tests.filling.evidence.samples import PROTEIN
+from tests.filling.evidence.samples import PROTEIN, read_set
 
 TRYPSIN = _contaminants().split("X")[0]
 MYC_TAG = "AAAEQKLISEEDLNGAA"
@@ -80,6 +84,23 @@ def test_a_mixture_is_noticed_and_gives_each_antibody_its_own_domain():
     assembly, chains = assembled(reads, antibodies=3)
     assert sorted(chains.values()) == [seen(HEAVY_DOMAIN), seen(OTHER_HEAVY_DOMAIN)]
     assert not assembly.holds_more and "only 2 of the 3" in " ".join(assembly.notes)
+
+
+def test_a_cdr3_that_another_chain_has_too_is_in_doubt_and_a_framework_is_not():
+    sample = Sample(ReadIndex.of([read_set(tiled(HEAVY_DOMAIN))]))
+    (chain,) = draft_chains(sample, (), 1, UNWATCHED).chains
+    alone, shared = (
+        residue_chances(WeighedChain.of(chain, sample, others)) for others in ([], [chain.sequence])
+    )
+    loop, framework = HEAVY_DOMAIN.index("FGHW"), HEAVY_DOMAIN.index("WIRQ")
+    assert shared[loop] < 0.9 < min(alone[loop], shared[framework])
+
+
+def test_a_trace_of_an_antibody_does_not_hide_another_protein():
+    deep = [read for size in range(12, 22) for read in tiled(PROTEIN, size)]
+    assembly, chains = assembled(deep + tiled(HEAVY_DOMAIN))
+    assert chains == {"heavy": seen(HEAVY_DOMAIN), "contig": seen(PROTEIN)}
+    assert "may be a contaminant" in " ".join(assembly.notes)
 
 
 def test_another_protein_follows_its_homolog_and_the_reads_decide_where_they_differ():

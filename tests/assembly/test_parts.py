@@ -61,7 +61,9 @@ def test_a_gap_keeps_the_assemblys_fills_until_spectra_share_the_say():
     ours = Candidate("N", 114.0, probability=0.6), Candidate("D", 115.0, probability=0.3)
     entry = ScaffoldEntry(Scaffold("s", "QDVTA", (Gap(3, (1, 1)),)), (GapState(assembled=ours),))
     result = as_assembled(entry)
-    theirs = replace(result.gaps[0], candidates=(Candidate("D", 115.0, probability=0.9),))
+    theirs = replace(
+        result.gaps[0], candidates=(Candidate("D", 115.0, probability=0.9, spectra=1),)
+    )
     filled = replace(result, gaps=(theirs,))
 
     def ranked(has_spectra):
@@ -70,3 +72,6 @@ def test_a_gap_keeps_the_assemblys_fills_until_spectra_share_the_say():
 
     assert ranked(has_spectra=False) == [("N", 0.6), ("D", 0.3)]
     assert ranked(has_spectra=True) == [("D", 0.6), ("N", 0.3)]
+    unmeasured = replace(theirs, candidates=(replace(theirs.candidates[0], spectra=0),))
+    filled = replace(result, gaps=(unmeasured,))
+    assert ranked(has_spectra=True) == [("N", 0.6), ("D", 0.3)]

@@ -99,7 +99,9 @@ def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]
     counts = Counter(chain.kind for chain in drafts.chains)
     heavy, light = counts[ChainKind.HEAVY], counts[ChainKind.LIGHT]
     found = max(heavy + counts[ChainKind.NANOBODY], light) + counts[ChainKind.SCFV]
-    if has_homologs and counts[ChainKind.CONTIG]:
+    if found and counts[ChainKind.CONTIG]:
+        yield "The antibody is read far less deeply than the contigs, and may be a contaminant."
+    elif has_homologs and counts[ChainKind.CONTIG]:
         yield "The reads match none of the homologs, and no antibody."
     if counts[ChainKind.CONTIG]:
         yield (
@@ -118,5 +120,7 @@ def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]
         yield f"The reads hold only {found} of the {antibodies} antibodies that were asked for."
     if heavy and light and heavy + light > 2:
         yield "Reads cannot pair heavy with light: the chains' numbers say nothing of partners."
+    if heavy and light and heavy != light:
+        yield f"The reads gave {heavy} heavy and {light} light. A chain may be shared, or missed."
     if bool(heavy) != bool(light):
         yield f"No {ChainKind.LIGHT if heavy else ChainKind.HEAVY} chain was found."

@@ -1,7 +1,8 @@
 """Gaps that came from an assembly, which keep the fills that it ranked.
 
 The assembly knew which reads are another chain's and how the sample deamidates, and the filler
-knows neither. But only the filler weighs spectra, so with those each has half the say.
+knows neither. But only the filler weighs spectra, so in a gap that those bear on, each has
+half the say.
 """
 
 from collections.abc import Callable, Sequence
@@ -43,9 +44,12 @@ def with_assembled_fills(
                     more.append(rate(result.scaffold, index, fill.sequence))
         return replace(found, candidates=(*found.candidates, *more))
 
-    share = _SHARE_BESIDE_SPECTRA if has_spectra else 1.0
+    def share(found: GapResult) -> float:
+        is_measured = has_spectra and any(fill.spectra or fill.w_ions for fill in found.candidates)
+        return _SHARE_BESIDE_SPECTRA if is_measured else 1.0
+
     gaps = (
-        _pooled(with_unlisted(index, found), state.assembled, share if found.candidates else 1.0)
+        _pooled(with_unlisted(index, found), state.assembled, share(found))
         if state.assembled
         else found
         for index, (found, state) in enumerate(zip(result.gaps, entry.states, strict=True))
