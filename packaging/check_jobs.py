@@ -40,7 +40,8 @@ def has_true_fills(rows):
 
 def has_true_architectures(rows):
     """A nanobody and urokinase, two of the example structures."""
-    found = {(Path(row["file"]).name[:4], row["chain"], row["architecture"][:4]) for row in rows}
+    named = (row for row in rows if row["architecture"])
+    found = {(Path(row["file"]).name[:4], row["chain"], row["architecture"][:4]) for row in named}
     return {("7CFN", "N", "2.60"), ("4ZHL", "U", "2.40")} <= found
 
 
