@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,3 +36,11 @@ def _no_real_servers():
         patch.setattr("gapfill_gui.homologs.swissprot.URL", "unserved:")
         patch.setattr("gapfill_gui.homologs.ncbi.NCBI", None)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _exact_arithmetic():
+    """Fitting scripts flush denormals to zero, after which scipy's KDTree recurses without end."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
