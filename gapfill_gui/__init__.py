@@ -1,6 +1,6 @@
 """GapFill: fill gaps in protein scaffolds and classify CATH architectures.
 
-docs/python.md describes the API.
+docs/using/python.md describes the API.
 """
 
 from importlib import import_module

@@ -4,7 +4,7 @@ import pytest
 
 from gapfill_gui.common.shipped import MANUAL
 
-PAGES = [MANUAL.parent / "README.md", *sorted(MANUAL.glob("*.md"))]
+PAGES = [MANUAL.parent / "README.md", MANUAL.parent / "CHANGELOG.md", *sorted(MANUAL.rglob("*.md"))]
 
 
 def anchors(page):

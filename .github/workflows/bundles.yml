@@ -1,4 +1,4 @@
-# Builds the three bundles. It has never been run: see docs/installing.md.
+# Builds the three bundles. It has never been run: see docs/using/installing.md.
 name: Bundles
 
 on:

@@ -1,1 +1,1 @@
-"""From de novo reads to scaffolds. docs/assembly-method.md describes the method."""
+"""From de novo reads to scaffolds. docs/methods/assembly.md describes the method."""

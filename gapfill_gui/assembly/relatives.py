@@ -16,7 +16,7 @@ from gapfill_gui.sequences.alphabet import FREQUENCIES, seen_codes
 from gapfill_gui.sequences.residues import SYMBOLS, UNKNOWN, encode
 from gapfill_gui.sequences.types import Record
 
-# A limit of the product: docs/limits.md.
+# A limit of the product: docs/using/limits.md.
 MAX_TEMPLATE_RESIDUES = 3000
 
 _MOST_RELATIVES = 60  # by hand

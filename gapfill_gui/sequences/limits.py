@@ -1,4 +1,4 @@
-"""The largest sequence input that is read. docs/limits.md states these figures for users."""
+"""The largest sequence input that is read. docs/using/limits.md states these figures for users."""
 
 # One sequence: its known residues, and its gaps.
 MAX_RESIDUES = 50_000

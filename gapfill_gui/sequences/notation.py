@@ -1,4 +1,4 @@
-"""Scaffolds as text: every notation in docs/notation.md is read, and ProForma is written."""
+"""Scaffolds as text: every notation in docs/using/notation.md is read, and ProForma is written."""
 
 import re
 from dataclasses import replace

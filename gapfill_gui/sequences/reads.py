@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gapfill_gui.common.errors import LimitError
 from gapfill_gui.sequences.modifications import Modification, PlacedModification
 
-# Limits of the product: docs/limits.md.
+# Limits of the product: docs/using/limits.md.
 MAX_READS = 2_000_000
 MAX_READ_RESIDUES = 200
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-# A limit of the product: docs/limits.md.
+# A limit of the product: docs/using/limits.md.
 MAX_SPECTRA = 500_000
 # Set by hand: the peaks kept of a spectrum. Weaker ones are mostly noise.
 MAX_PEAKS = 300

@@ -1,4 +1,4 @@
-"""Reproduces the published gap-filling method's tables, as Markdown for docs/ensemble-method.md.
+"""Reproduces the published gap-filling method's tables, as Markdown for docs/methods/ensemble.md.
 
     python -m tests.benchmarks.paper_tables
 

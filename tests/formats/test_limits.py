@@ -7,7 +7,7 @@ from gapfill_gui.common import files
 from gapfill_gui.formats.structures import limits as structure_limits
 from gapfill_gui.sequences import limits, reads, spectra
 
-PAGE = Path(__file__).parents[2] / "docs/limits.md"
+PAGE = Path(__file__).parents[2] / "docs/using/limits.md"
 
 
 @pytest.mark.parametrize(

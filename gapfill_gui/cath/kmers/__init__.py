@@ -1,5 +1,5 @@
 """The published k-mer method: a domain's architecture from counts of its short words.
 
-See docs/kmer-method.md. It reads in the order `data`, `counts`, `fitting`; then `protocols` and
+See docs/methods/kmer.md. It reads in the order `data`, `counts`, `fitting`; then `protocols` and
 `study`, which score the method, or `training`, `storage` and `classifier`, which keep a model.
 """

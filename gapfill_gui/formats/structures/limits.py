@@ -1,4 +1,4 @@
-"""The largest structure inputs, as docs/limits.md states them."""
+"""The largest structure inputs, as docs/using/limits.md states them."""
 
 MAX_ZIPPED_FILES = 1_000_000
 MAX_FILE_MB = 400

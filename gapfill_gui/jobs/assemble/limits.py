@@ -1,3 +1,3 @@
-"""Limits of assembling (docs/limits.md), apart from the job so that they import at once."""
+"""Limits of assembling (docs/using/limits.md), apart from the job so that they import at once."""
 
 MAX_ANTIBODIES = 8

@@ -39,7 +39,7 @@ _NOTES_SHOWN = 3
 
 
 class ClassifyWorkspace(Workspace):
-    help_page = "classifying.md"
+    help_page = "using/classifying.md"
     edit_topics = (ClassifyTopic.EDIT,)
 
     def __init__(self, shell: Shell) -> None:

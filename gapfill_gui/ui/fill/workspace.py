@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 class FillWorkspace(Workspace):
-    help_page = "filling.md"
+    help_page = "using/filling.md"
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)

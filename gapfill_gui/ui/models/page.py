@@ -26,7 +26,7 @@ _INVITATION, _WORKING, _RESULTS = range(3)
 class ModelsPage(QWidget):
     """While it is in view, the workspace passes these calls of the window on to it."""
 
-    help_page = "models.md"
+    help_page = "using/models.md"
 
     def __init__(self) -> None:
         super().__init__()

@@ -134,5 +134,5 @@ def test_help_opens_the_page_of_the_workspace(window, qtbot, place):
     qtbot.keyClick(window, Qt.Key.Key_F1)
     pages = window.help_window.pages
     assert pages.toPlainText().startswith(page.read_text("utf-8").splitlines()[0].strip("# "))
-    pages.anchorClicked.emit(QUrl("projects.md"))
+    pages.anchorClicked.emit(QUrl("../using/projects.md"))
     assert pages.toPlainText().startswith("Projects")

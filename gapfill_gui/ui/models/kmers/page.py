@@ -68,7 +68,7 @@ def _results() -> QWidget:
 
 
 class KmerPage(ModelsPage):
-    help_page = "kmer-method.md"
+    help_page = "methods/kmer.md"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
