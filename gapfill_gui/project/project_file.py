@@ -1,4 +1,4 @@
-"""The project file: a zip of JSON and of the linked files that fit. See docs/using/projects.md."""
+"""A zip of JSON and of the linked files that fit. See docs/developing/project-format.md."""
 
 import io
 import json
