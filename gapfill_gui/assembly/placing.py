@@ -1,8 +1,8 @@
 """Which of several sequences the reads speak for, by their words and as whole reads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ _MOST_SEEDS = 5000  # by hand
 # A read belongs to a sequence from this many matching residues, if they are this share of it.
 _LEAST_MATCHES = 6  # by hand
 _LEAST_SHARE = 0.5  # by hand
+# How many sequences' placements are kept.
+_REMEMBERED = 64  # by hand
 
 
 class Placements(NamedTuple):
@@ -35,12 +37,16 @@ class Placements(NamedTuple):
 
 
 class Sample:
-    """The reads of an index, each as a whole."""
+    """The reads of an index, each as a whole.
 
-    def __init__(self, index: ReadIndex) -> None:
+    A part of another sample takes its placements from that one, which remembers them.
+    """
+
+    def __init__(self, index: ReadIndex, place: Callable[[str], Placements] | None = None) -> None:
         self.index = index
         edges = np.flatnonzero(np.diff(index.codes < UNKNOWN)) + 1
         self.starts, self.lengths = edges[::2], edges[1::2] - edges[::2]
+        self._placed = place or lru_cache(_REMEMBERED)(self._find_places)
 
     @cached_property
     def words(self) -> tuple[NDArray[np.int32], Doubles]:
@@ -82,6 +88,9 @@ class Sample:
 
     def place(self, sequence: str) -> Placements:
         """The reads that belong under a sequence, each where it fits best without an indel."""
+        return self._placed(sequence)
+
+    def _find_places(self, sequence: str) -> Placements:
         codes = seen_codes(sequence)
         columns, places = self.index.find(keys_along(codes), _SEED, _MOST_SEEDS)
         reads = self.starts.searchsorted(places, side="right") - 1
@@ -89,7 +98,7 @@ class Sample:
         span = len(codes) + 2 * margin
         # The column of each read's first residue, after the margin.
         firsts = margin + columns - (places - self.starts[reads])
-        reads, firsts = np.divmod(np.unique(reads * span + firsts), span)
+        reads, firsts = np.divmod(_distinct(reads * span + firsts), span)
         lengths = self.lengths[reads]
         theirs = AMIDE[self.index.codes[spread(self.starts[reads], lengths)]]
         ours = AMIDE[np.pad(codes, margin, constant_values=UNKNOWN)[spread(firsts, lengths)]]
@@ -110,4 +119,17 @@ class Sample:
             return self
         codes = self.index.codes.copy()
         codes[spread(self.starts[unwanted], self.lengths[unwanted])] = UNKNOWN
-        return Sample(replace(self.index, codes=codes))
+        rows, placed = np.cumsum(~unwanted) - 1, self._placed
+
+        def place(sequence: str) -> Placements:
+            reads, columns, matches = placed(sequence)
+            kept = ~unwanted[reads]
+            return Placements(rows[reads[kept]], columns[kept], matches[kept])
+
+        return Sample(replace(self.index, codes=codes), place)
+
+
+def _distinct(numbers: NDArray[np.int_]) -> NDArray[np.int_]:
+    # Several times faster than np.unique, which hashes whole numbers before it sorts them.
+    numbers = np.sort(numbers)
+    return numbers[np.diff(numbers, prepend=-1) > 0]

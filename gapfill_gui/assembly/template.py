@@ -130,11 +130,11 @@ class Template:
         """`emission`, with I as L."""
         return as_seen(self.emission)
 
-    def forward(self, sequence: str) -> "Forward":
-        """The forward algorithm over a sequence."""
+    def forward(self, sequence: str, starts: Doubles | None = None) -> "Forward":
+        """The forward algorithm over a sequence, from the start or from those states' weights."""
         weights = np.empty((len(sequence) + 1, len(self.starts)))
         scales = np.zeros(len(sequence) + 1)
-        weights[0] = self.starts
+        weights[0] = self.starts if starts is None else starts
         for place, code in enumerate(seen_codes(sequence), 1):
             emitted = weights[place - 1] * self.seen[:, code]
             scales[place] = emitted.sum() + TINY
