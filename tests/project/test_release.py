@@ -1,6 +1,7 @@
 """`samples/release_0.1` was saved from the window and the commands of GapFill 0.1.0.
 
-It is never made again: whatever changes a stored type must still open it, whole.
+`samples/a493f1d` was saved by that commit, in format 2, with assembled chains and a search's hits.
+Neither is made again: whatever changes a stored type must still open them, whole.
 """
 
 import csv
@@ -20,6 +21,7 @@ from tests.project.sample_project import EDITED, SAMPLES
 
 RELEASE = SAMPLES / "release_0.1"
 PROJECT = RELEASE / "window.gapfill"
+ASSEMBLED = SAMPLES / "a493f1d" / "assembled.gapfill"
 
 
 @pytest.fixture(params=["as saved then", "saved again"])
@@ -74,12 +76,21 @@ def lost_from(then, now, place=""):
     return [lost for name, old, new in pairs for lost in lost_from(old, new, f"{place}/{name}")]
 
 
-def test_no_field_is_dropped_but_by_a_migration(tmp_path):
-    def stored(path):
-        with zipfile.ZipFile(path) as archive:
-            lines = archive.read("classify.jsonl").splitlines()
-            return [json.loads(archive.read("fill.json")), *map(json.loads, lines)]
+def stored(path):
+    with zipfile.ZipFile(path) as archive:
+        lines = archive.read("classify.jsonl").splitlines()
+        return [json.loads(archive.read("fill.json")), *map(json.loads, lines)]
 
+
+def test_assembled_chains_hits_and_superfamilies_are_kept(tmp_path):
+    project = load_project(ASSEMBLED, tmp_path)
+    assert [bool(entry.assembled) for entry in project.fill.entries] == [True, True, False]
+    assert len(project.fill.inputs.homologs[0].dropped) == 1
+    save_project(project, tmp_path / "again.gapfill")
+    assert lost_from(stored(ASSEMBLED), stored(tmp_path / "again.gapfill")) == []
+
+
+def test_no_field_is_dropped_but_by_a_migration(tmp_path):
     save_project(load_project(PROJECT, tmp_path), tmp_path / "again.gapfill")
     then = fill, _, *chains = stored(PROJECT)
     migrations.fill_from_1(fill)
@@ -88,11 +99,12 @@ def test_no_field_is_dropped_but_by_a_migration(tmp_path):
     assert lost_from(then, stored(tmp_path / "again.gapfill")) == []
 
 
-def test_the_table_of_domains_is_the_one_exported_then(tmp_path):
-    gapfill_gui.classify(PROJECT, output=tmp_path / "now.csv")
+@pytest.mark.parametrize("saved", [PROJECT, ASSEMBLED], ids=["format 1", "format 2"])
+def test_the_table_of_domains_is_the_one_exported_then(saved, tmp_path):
+    gapfill_gui.classify(saved, output=tmp_path / "now.csv")
     then, now = (
         list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
-        for path in (RELEASE / "window.csv", tmp_path / "now.csv")
+        for path in (saved.with_suffix(".csv"), tmp_path / "now.csv")
     )
     assert lost_from(then, now) == []
 
