@@ -134,7 +134,7 @@ class FillRun:
             self._note(note)
         for source in chosen_sources(options.database, options.ncbi, self._progress, self._note):
             found = find_homologs(source, scaffolds, self._progress)
-            self._note(found.words)
+            self._note(found.words(document.inputs.homologs))
             document = document.with_hits(found.file)
         return document
 

@@ -1,15 +1,15 @@
 """Searching a database with a scaffold, in two rounds: as it is, then with its gaps drafted."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.homologs.alignment import align, significance_of, smith_waterman
-from gapfill_gui.homologs.columns import ScaffoldColumns, with_wildcards
+from gapfill_gui.homologs.columns import ScaffoldColumns, stretches, with_wildcards
 from gapfill_gui.homologs.database import Database
 from gapfill_gui.homologs.hits import (
     MAX_EVALUE,
@@ -19,7 +19,7 @@ from gapfill_gui.homologs.hits import (
     merged,
     numbered_stretches,
 )
-from gapfill_gui.homologs.seeds import QueryWords, Seed, best_seeds
+from gapfill_gui.homologs.seeds import QueryWords, Seeds, best_seeds
 from gapfill_gui.homologs.tags import holding_tags
 from gapfill_gui.sequences.alphabet import MERGED
 from gapfill_gui.sequences.residues import UNKNOWN, Codes
@@ -39,47 +39,62 @@ _SIMPLE_WINDOW = 12  # by hand
 _SIMPLE_KINDS = 3  # by hand
 
 
+class _Candidate(NamedTuple):
+    """A protein of a shard, and the part of it that could match the query."""
+
+    shard: int
+    protein: int
+    part: Record
+
+
 def search(database: Database, scaffold: Scaffold, progress: Progress = UNWATCHED) -> list[Hit]:
     """The scaffold's homologs in the database, best first."""
     hits: list[Hit] = []
     for place in numbered_stretches(scaffold):
-        progress.check()
-        layout, wholes = _search_stretch(database, place[0].scaffold, progress)
+        layout, wholes = matching_parts(database, place[0].scaffold, progress)
         hits += hits_in_stretch(place, layout, wholes)
     return merged(hits)
 
 
-def _search_stretch(
+def homologs_in(
+    database: Database, scaffold: Scaffold, progress: Progress = UNWATCHED
+) -> list[Record]:
+    """The proteins that `search` finds, without the alignments that are half of its cost."""
+    found = (matching_parts(database, each.scaffold, progress)[1] for each in stretches(scaffold))
+    return list(dict.fromkeys(record for wholes in found for record in wholes.values()))
+
+
+def matching_parts(
     database: Database, scaffold: Scaffold, progress: Progress
 ) -> tuple[ScaffoldColumns, dict[Record, Record]]:
-    """The drafted scaffold, and each hit's protein by the part of it that matches."""
+    """A stretch with its gaps drafted, and each hit's protein by the part of it that matches."""
+    progress.check()
     layout = with_wildcards(scaffold)
     query = _masked(layout.codes)
-    seeds = list(best_seeds(database.shards, QueryWords.of(query), _MOST_SEEDS))
+    seeds = best_seeds(database.shards, QueryWords.of(query), _MOST_SEEDS)
     first = _significant(database, query, seeds, _BATCH // 2, progress)
     if not first:
-        parts = [_part(database, seed, len(query)) for seed in seeds[:_BATCH]]
-        first = [
-            seeds[row] for row in holding_tags(scaffold, parts, database.residues / MAX_EVALUE)
-        ]
+        best = _parts(database, seeds[:_BATCH], len(query))
+        holding = holding_tags(scaffold, [c.part for c in best], database.residues / MAX_EVALUE)
+        first = [best[row] for row in holding]
     if not first:
         return layout, {}
 
-    parts = [_part(database, seed, len(query)) for seed in first]
+    parts = [candidate.part for candidate in first]
     layout = drafted(scaffold, parts)
     query = _masked(layout.codes)
     # From the nearest to the farthest, so that their words differ.
     lending = align(query, parts[:: -(-len(parts) // _LENDING_HITS)])
     relatives = np.where(lending.inside & (query != UNKNOWN), lending.columns(), np.uint8(UNKNOWN))
-    seeds = list(best_seeds(database.shards, QueryWords.of(query, list(relatives)), _MOST_SEEDS))
+    seeds = best_seeds(database.shards, QueryWords.of(query, list(relatives)), _MOST_SEEDS)
     second = _significant(database, query, seeds, MAX_HITS, progress)
 
-    found = {(seed.shard, seed.protein): seed for seed in second[:MAX_HITS]}
-    for seed in first:
-        found.setdefault((seed.shard, seed.protein), seed)
+    found: dict[tuple[int, int], Record] = {}
+    for shard, protein, part in second + first:
+        found.setdefault((shard, protein), part)
     return layout, {
-        _part(database, seed, len(query)): database.shards[seed.shard].record(seed.protein)
-        for seed in islice(found.values(), MAX_HITS)
+        part: database.shards[shard].record(protein)
+        for (shard, protein), part in islice(found.items(), MAX_HITS)
     }
 
 
@@ -94,32 +109,32 @@ def _masked(query: Codes) -> Codes:
     return np.where(hidden, np.uint8(UNKNOWN), query)
 
 
-def _part(database: Database, seed: Seed, width: int) -> Record:
-    """The residues of a protein that a query of that width could match, named for their place."""
-    shard = database.shards[seed.shard]
-    start = max(shard.starts.item(seed.protein), seed.diagonal - _MARGIN)
-    stop = min(shard.starts.item(seed.protein + 1) - 1, seed.diagonal + width + _MARGIN)
-    return Record(f"{seed.shard}:{seed.protein}", shard.residues(start, stop))
-
-
-def _batches(seeds: Iterable[Seed]) -> Iterator[list[Seed]]:
-    remaining = iter(seeds)
-    while batch := list(islice(remaining, _BATCH)):
-        yield batch
+def _parts(database: Database, seeds: Seeds, width: int) -> list[_Candidate]:
+    """Each seed's protein, cut down to what a query of that width could match."""
+    starts = np.maximum(seeds["start"], seeds["diagonal"] - _MARGIN).tolist()
+    stops = np.minimum(seeds["stop"], seeds["diagonal"] + width + _MARGIN).tolist()
+    rows = zip(seeds["shard"].tolist(), seeds["protein"].tolist(), starts, stops, strict=True)
+    return [
+        _Candidate(
+            shard, protein, Record(f"{shard}:{protein}", database.shards[shard].residues(*span))
+        )
+        for shard, protein, *span in rows
+    ]
 
 
 def _significant(
-    database: Database, query: Codes, seeds: Sequence[Seed], enough: int, progress: Progress
-) -> list[Seed]:
-    """The seeds whose proteins match better than chance, best first."""
-    scored: list[tuple[float, Seed]] = []
-    for batch in _batches(seeds):
+    database: Database, query: Codes, seeds: Seeds, enough: int, progress: Progress
+) -> list[_Candidate]:
+    """Those of the seeds' proteins that match better than chance, best first."""
+    scored: list[tuple[float, _Candidate]] = []
+    for start in range(0, len(seeds), _BATCH):
         progress.check()
-        scores = smith_waterman(query, [_part(database, seed, len(query)) for seed in batch])
+        batch = _parts(database, seeds[start : start + _BATCH], len(query))
+        scores = smith_waterman(query, [candidate.part for candidate in batch])
         significance = significance_of(scores, len(query), database.residues).tolist()
         pairs = zip(significance, batch, strict=True)
-        kept = [(-value, seed) for value, seed in pairs if value > -log(MAX_EVALUE)]
+        kept = [(-value, candidate) for value, candidate in pairs if value > -log(MAX_EVALUE)]
         scored += kept
         if not kept or len(scored) >= enough:
             break
-    return [seed for _, seed in sorted(scored)]
+    return [candidate for _, candidate in sorted(scored)]

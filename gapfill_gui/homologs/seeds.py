@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -31,6 +30,11 @@ _BAND_BITS = 4  # by hand
 _PLACE_VALUES = SYMBOLS ** np.arange(WORD)[::-1]
 _IS_SIMILAR = (SIMILARITY > 0) & ~np.eye(SYMBOLS, dtype=bool) & np.isin(range(SYMBOLS), VISIBLE)
 _FREQUENCY = np.append(BACKGROUND, 1.0)
+
+# A seed is a protein of a shard, the span of its letters there, and the position in the shard at
+# which the query would start.
+_SEED = np.dtype([(name, np.int64) for name in ("shard", "protein", "start", "stop", "diagonal")])
+Seeds = NDArray[np.void]
 
 
 @dataclass(frozen=True)
@@ -98,28 +102,25 @@ def _own_words(query: Codes) -> Iterator[tuple[NDArray[np.int_], Codes, float]]:
     yield tags, np.where(in_tag, windows, np.uint8(UNKNOWN))[tags], 0.0
 
 
-class Seed(NamedTuple):
-    """A protein of a shard, and the position in the shard at which the query would start."""
-
-    shard: int
-    protein: int
-    diagonal: int
-
-
-def best_seeds(shards: Sequence[Shard], words: QueryWords, count: int) -> Iterator[Seed]:
+def best_seeds(shards: Sequence[Shard], words: QueryWords, count: int) -> Seeds:
     """The best band of each of the `count` proteins that share the most, best first."""
-    scores, seeds = np.zeros(0), np.zeros((0, len(Seed._fields)), int)
+    scores, seeds = np.zeros(0), np.zeros(0, _SEED)
     for number, shard in enumerate(shards):
-        weights, proteins, diagonals = _best_bands(shard, words, count)
+        to_beat = scores[-1] if len(scores) == count else -np.inf
+        weights, proteins, diagonals = _best_bands(shard, words, count, to_beat)
+        found = np.empty(len(proteins), _SEED)
+        found["shard"], found["protein"], found["diagonal"] = number, proteins, diagonals
+        found["start"], found["stop"] = shard.starts[proteins], shard.starts[proteins + 1] - 1
         scores = np.append(scores, weights)
-        found = np.column_stack([np.full(len(proteins), number), proteins, diagonals])
         best = np.argsort(-scores, kind="stable")[:count]
-        scores, seeds = scores[best], np.vstack([seeds, found])[best]
-    return map(Seed._make, seeds.tolist())
+        scores, seeds = scores[best], np.append(seeds, found).take(best)
+    return seeds
 
 
-def _best_bands(shard: Shard, words: QueryWords, count: int) -> tuple[NDArray, NDArray, NDArray]:
-    """The summed weight, the protein and the diagonal of some of the shard's best bands."""
+def _best_bands(
+    shard: Shard, words: QueryWords, count: int, to_beat: float
+) -> tuple[NDArray, NDArray, NDArray]:
+    """The summed weight, the protein and the diagonal of the best bands above `to_beat`."""
     starts = shard.offsets[words.first].astype(np.int64)
     counts = shard.offsets[words.last] - starts
     # A word weighs by its rarity, so that a simple repeat weighs little.
@@ -147,10 +148,12 @@ def _best_bands(shard: Shard, words: QueryWords, count: int) -> tuple[NDArray, N
     sums = np.add.reduceat(gains, firsts)
     sums[:-1] += np.where(np.diff(bands[firsts]) == 1, sums[1:], 0)
     # Twice as many, since a true homolog has several good bands.
-    best = np.argpartition(-sums, min(2 * count, len(sums)) - 1)[: 2 * count]
-    best = best[np.argsort(-sums[best], kind="stable")]
+    least = np.partition(sums, -2 * count)[-2 * count] if len(sums) > 2 * count else -np.inf
+    best = np.flatnonzero(sums > max(least, to_beat))
     # A band can reach into the protein before, so its last match says whose it is.
     match = np.append(firsts[1:], len(keys))[best] - 1
     proteins = shard.proteins_at(diagonals[match] + words.columns[word[match]])
-    proteins, each = np.unique(proteins, return_index=True)
+    by_sum = np.argsort(-sums[best], kind="stable")
+    proteins, first = np.unique(proteins[by_sum], return_index=True)
+    each = by_sum[first]
     return sums[best[each]], proteins, diagonals[match[each]]

@@ -6,7 +6,7 @@ from gapfill_gui.formats.sequences.files import read_scaffolds
 from gapfill_gui.homologs import shards
 from gapfill_gui.homologs.database import open_database
 from gapfill_gui.homologs.hits import hits_among, matches_none
-from gapfill_gui.homologs.search import search
+from gapfill_gui.homologs.search import homologs_in, search
 from gapfill_gui.sequences.alphabet import FREQUENCIES
 from gapfill_gui.sequences.notation import parse_scaffold
 from gapfill_gui.sequences.residues import ALPHABET
@@ -37,6 +37,7 @@ def test_it_finds_what_aligning_every_protein_finds_and_no_stranger(database):
     everything = [*STRANGERS, *GLOBINS, LONG, TAGGED, HALF]
     assert len(hits) > len(GLOBINS) / 2 and {hit.record for hit in hits} <= {*GLOBINS, HALF}
     assert set(names(hits)) == set(names(hits_among(SCAFFOLD, everything)))
+    assert set(homologs_in(database, SCAFFOLD)) == {hit.record for hit in hits}
     evalues = [hit.evalue(database.residues) for hit in hits]
     assert evalues == sorted(evalues) and evalues[-1] < 0.01
 
@@ -75,6 +76,7 @@ def test_a_long_scaffold_has_one_hit_over_all_its_stretches(database):
     text = f"{LONG.residues[500:1900]}------{LONG.residues[1906:2500]}"
     [hit] = search(database, parse_scaffold(text))
     assert (hit.record, hit.aligned, hit.identity, hit.gaps) == (LONG, 1994, 1, (0,))
+    assert homologs_in(database, parse_scaffold(text)) == [LONG]
 
 
 @pytest.mark.parametrize(

@@ -21,12 +21,16 @@ class Found:
     source: str
     unmatched: tuple[str, ...]
 
-    @property
-    def words(self) -> str:
-        count = len(self.file.records)
-        if not count:
+    def words(self, held: Sequence[HomologFile]) -> str:
+        """What was found, less what the user has dropped from the `held` hits of this database."""
+        if not self.file.records:
             return f"No homolog was found in {self.source}."
+        earlier = (file for file in held if file.database == self.file.database)
+        dropped = {name for file in earlier for name in file.dropped}
+        count = sum(record.name not in dropped for record in self.file.records)
         words = f"Found {count:,} {'homolog' if count == 1 else 'homologs'} in {self.source}"
+        if left_out := len(self.file.records) - count:
+            words += f" besides {left_out:,} that you dropped"
         return f"{words}, but none of {_named(self.unmatched)}." if self.unmatched else f"{words}."
 
 
@@ -50,8 +54,8 @@ def find_homologs(
     def file() -> HomologFile:
         return HomologFile(f"Hits in {source.name}", tuple(records), database=source.database)
 
-    for scaffold, hits in zip(scaffolds, source.search(scaffolds, progress), strict=True):
-        records.update(dict.fromkeys(hit.record for hit in hits))
+    for scaffold, hits in zip(scaffolds, source.homologs(scaffolds, progress), strict=True):
+        records.update(dict.fromkeys(hits))
         if not hits:
             unmatched.append(scaffold.name)
         if len(records) > MAX_RECORDS:

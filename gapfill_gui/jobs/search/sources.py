@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.sequences.types import Scaffold
+from gapfill_gui.sequences.types import Record, Scaffold
 
 if TYPE_CHECKING:
     from gapfill_gui.homologs.hits import Hit
@@ -26,6 +26,9 @@ class HomologSource(Protocol):
 
     def search(self, scaffolds: Sequence[Scaffold], progress: Progress) -> Iterator[list["Hit"]]:
         """Each scaffold's hits in turn, best first."""
+
+    def homologs(self, scaffolds: Sequence[Scaffold], progress: Progress) -> Iterator[list[Record]]:
+        """The hits' proteins alone, which may be quicker."""
 
 
 def database_file(given: Path, progress: Progress) -> Path:
@@ -50,9 +53,17 @@ class LocalSource:
     def search(self, scaffolds: Sequence[Scaffold], progress: Progress) -> Iterator[list["Hit"]]:
         from gapfill_gui.homologs.search import search
 
+        return (search(self.index, each, progress) for each in self._each(scaffolds, progress))
+
+    def homologs(self, scaffolds: Sequence[Scaffold], progress: Progress) -> Iterator[list[Record]]:
+        from gapfill_gui.homologs.search import homologs_in
+
+        return (homologs_in(self.index, each, progress) for each in self._each(scaffolds, progress))
+
+    def _each(self, scaffolds: Sequence[Scaffold], progress: Progress) -> Iterator[Scaffold]:
         for done, scaffold in enumerate(scaffolds):
             progress.report(done, len(scaffolds), f"Searching {self.name}")
-            yield search(self.index, scaffold, progress)
+            yield scaffold
 
 
 class NcbiSource:
@@ -73,3 +84,6 @@ class NcbiSource:
         records = blast_at_ncbi(query, progress)
         for scaffold in scaffolds:
             yield hits_among(scaffold, records, progress)
+
+    def homologs(self, scaffolds: Sequence[Scaffold], progress: Progress) -> Iterator[list[Record]]:
+        return ([hit.record for hit in hits] for hits in self.search(scaffolds, progress))

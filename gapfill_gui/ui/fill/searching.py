@@ -180,7 +180,7 @@ class Searching:
                 messages.error(str(error), SearchTopic.SEARCH)
             else:
                 say = messages.warning if found.unmatched else messages.success
-                say(found.words, SearchTopic.SEARCH)
+                say(found.words(session.document.inputs.homologs), SearchTopic.SEARCH)
 
         self._workspace.run(
             (SearchTopic.SEARCH, next(self._jobs)),

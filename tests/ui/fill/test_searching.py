@@ -63,6 +63,8 @@ def test_a_dropped_hit_is_saved_as_dropped_and_does_not_come_back(searched):
     searched.click(page.drop_button)
     searched.click(page.find_button)
     assert sorted(record.name for record in session.document.homologs) == sorted(others)
+    said = f"Found {len(others)} homologs in db.fasta besides 1 that you dropped."
+    assert said in searched.workspace.messages.text()
     assert from_json(to_json(session.document)).inputs == session.document.inputs
     assert session.document.inputs.homologs[0].dropped == (first,)
 
