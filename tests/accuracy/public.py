@@ -19,6 +19,7 @@ from tests.benchmarks import (
 from tests.benchmarks.score_architecture import TASKS
 from tests.benchmarks.score_gaps import cases_in, fill_figures, judge_case
 from tests.benchmarks.score_reads import Setting
+from tests.benchmarks.score_search import search_figures
 from tests.benchmarks.score_top_down import real_figures
 
 
@@ -33,6 +34,10 @@ fills_by_nominal_mass = partial(_fills, kind="nominal", every=4)
 fills_with_misread_flanks = partial(_fills, kind="noisy", every=4)
 fills_with_undeclared_chemistry = partial(_fills, kind="modified", every=4)
 cdrs_with_their_reads = partial(_fills, kind="mass", folder="peptide_cases")
+
+
+def search(product, data):
+    return search_figures(data)
 
 
 def real_reads(product, data):
