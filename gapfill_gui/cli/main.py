@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gapfill_gui import __version__
-from gapfill_gui.cli.streams import note
+from gapfill_gui.cli.streams import note, use_utf8
 from gapfill_gui.common.errors import OUT_OF_MEMORY, GapFillError, OptionError, is_out_of_memory
-from gapfill_gui.common.shell import flag_name
+from gapfill_gui.common.shell import expand_wildcards, flag_name
 from gapfill_gui.common.signals import exiting_on_termination, killed_status
 
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments)`. Only the one
@@ -71,7 +71,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
     # Our matrices are small: further BLAS threads only spin, at a core each. ESM-2 takes its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    argv = sys.argv[1:] if argv is None else argv
+    use_utf8()
+    argv = expand_wildcards(sys.argv[1:]) if argv is None else argv
     try:
         if argv and argv[0] in COMMANDS:
             with exiting_on_termination():

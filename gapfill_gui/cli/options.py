@@ -1,14 +1,12 @@
 """The flags that subcommands share, and how they speak on standard output and standard error."""
 
 import argparse
-import io
-import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from gapfill_gui.cli.streams import give_up_on, is_terminal, note, say
+from gapfill_gui.cli.streams import give_up_on, has_lost_its_reader, is_terminal, note, show_status
 from gapfill_gui.common.errors import GapFillError
 from gapfill_gui.common.files import ReaderGoneError
 from gapfill_gui.common.parallel.batches import Batching
@@ -91,14 +89,12 @@ def write_output(
 def _print_table(table: Table, separator: str) -> None:
     if sys.stdout is None:
         raise GapFillError("Standard output is closed. Name a file with --output.")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         write_csv(table, sys.stdout, separator)
         sys.stdout.flush()
     except OSError as error:
         give_up_on(sys.stdout)
-        if not isinstance(error, BrokenPipeError):
+        if not has_lost_its_reader(error):
             raise GapFillError(f"Cannot write the table: {error.strerror or error}.") from error
 
 
@@ -123,14 +119,12 @@ def stderr_progress() -> Progress:
     def show(done: int, total: int, message: str) -> None:
         nonlocal due
         if live and done == total > 0:
-            say("\x1b[K")
+            show_status("")
         elif time.monotonic() >= due:
             due = time.monotonic() + interval
             line = f"{message} {done:,}/{total:,}".strip() if total else message
             if live:
-                # The cursor goes back to the start, so that rows of the table overwrite the line.
-                line = line[: shutil.get_terminal_size().columns - 1]
-                say(f"{line}\x1b[K\r")
+                show_status(line)
             else:
                 note(line)
 

@@ -6,9 +6,10 @@ import hashlib
 import io
 import os
 import shutil
+import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +20,11 @@ from gapfill_gui.common.errors import GapFillError, InputError, LimitError
 MAX_UNPACKED_MB = 1024
 _MAX_BYTES = MAX_UNPACKED_MB * 2**20
 GZIP_MAGIC = b"\x1f\x8b"
+# Windows' errors for a file that a program has open. Replacing such a file gives either.
+_ACCESS_DENIED, _SHARING_VIOLATION = 5, 32
+# Virus scanners and OneDrive hold each new file for a moment. Set by hand.
+_WAITS_S = (0.05, 0.15, 0.3, 0.5, 1.0)
+_OPEN_ELSEWHERE = "it is open in another program, such as Excel"
 
 
 class ReaderGoneError(GapFillError):
@@ -105,10 +111,40 @@ def replacing(path: Path) -> Iterator[Path]:
         raise GapFillError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def refuse_if_open(path: Path) -> None:
+    """Raise if Windows will not let a file be replaced, because a program has it open."""
+    try:
+        # This changes nothing, but needs the same right.
+        _when_released(lambda: os.rename(path, path), _SHARING_VIOLATION)
+    except _HeldError as error:
+        raise InputError(f"Cannot write {path}: {_OPEN_ELSEWHERE}. Close it there.") from error
+    except OSError:
+        # The write itself will name any other cause.
+        return
+
+
+class _HeldError(OSError):
+    """Windows has kept on refusing to rename a file."""
+
+
+def _when_released(rename: Callable[[], object], *passing: int) -> None:
+    """Try again for a while after Windows' errors of these numbers."""
+    for wait_s in (0, *_WAITS_S):
+        time.sleep(wait_s)
+        try:
+            rename()
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in passing:
+                raise
+    raise _HeldError
+
+
 def _through_scratch(target: Path) -> Iterator[Path]:
     # Renaming would get past a file's own protection.
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
+    refuse_if_open(target)
     scratch = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
     try:
         yield scratch
@@ -116,7 +152,13 @@ def _through_scratch(target: Path) -> Iterator[Path]:
             os.fsync(stream.fileno())
         if target.exists():
             shutil.copymode(target, scratch)
-        scratch.replace(target)
-    finally:
-        if scratch.exists():
+        _when_released(lambda: scratch.replace(target), _ACCESS_DENIED, _SHARING_VIOLATION)
+    except _HeldError as error:
+        # It was opened during the work, which may have taken hours.
+        raise GapFillError(
+            f"Cannot replace {target}: {_OPEN_ELSEWHERE}. The new version is kept as {scratch}."
+        ) from error
+    except BaseException:
+        with suppress(OSError):
             scratch.unlink()
+        raise

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -55,13 +56,17 @@ class _Manifest:
     """What an index was built from. It is written last, so an index that has one is whole.
 
     While the file's `stamp` stays the same, its `signature` need not be worked out again.
+    Windows neither rewrites nor deletes a file that a window has mapped. So each build has an
+    `index` file of a new name, and `leftovers` are the earlier ones that could not be deleted yet.
     """
 
     format: int
     path: str
     stamp: tuple[int, ...]
     signature: str
+    index: str
     shards: tuple[tuple[ArrayPlace, ...], ...] = ()
+    leftovers: tuple[str, ...] = ()
 
 
 def open_database(path: Path, progress: Progress = UNWATCHED) -> Database:
@@ -70,14 +75,18 @@ def open_database(path: Path, progress: Progress = UNWATCHED) -> Database:
     folder = cache_folder() / "databases" / signature(bytes(real))[:_NAME_DIGITS]
     manifest = _read_manifest(folder)
     if manifest and manifest.stamp == stamp and (shards := _mapped(folder, manifest)):
+        for name in manifest.leftovers:
+            with suppress(OSError):
+                (folder / name).unlink()
         return Database(path, shards)
     try:
         with _locked(folder, progress):
             progress.report(0, 0, f"Checking {path.name}")
-            current = _Manifest(_FORMAT, str(real), stamp, file_signature(path))
+            index = f"{uuid.uuid4().hex[:_NAME_DIGITS]}.index"
+            current = _Manifest(_FORMAT, str(real), stamp, file_signature(path), index)
             manifest = _read_manifest(folder)
             if manifest and manifest.signature == current.signature and _mapped(folder, manifest):
-                current = replace(current, shards=manifest.shards)
+                current = replace(manifest, stamp=stamp)
             else:
                 current = _build(path, folder, current, progress)
             with replacing(folder / _MANIFEST) as scratch:
@@ -106,14 +115,9 @@ def _read_manifest(folder: Path) -> _Manifest | None:
     return None
 
 
-def _index_file(folder: Path, manifest: _Manifest) -> Path:
-    # Named for the content: Windows cannot replace a file that another window has mapped.
-    return folder / f"{manifest.signature[:_NAME_DIGITS]}.index"
-
-
 def _shards(folder: Path, manifest: _Manifest) -> tuple[Shard, ...]:
     # One file for all: each mapping holds a descriptor, and UniRef50 has hundreds of shards.
-    with _index_file(folder, manifest).open("rb") as stream:
+    with (folder / manifest.index).open("rb") as stream:
         file = mmap(stream.fileno(), 0, access=ACCESS_READ)
     return tuple(Shard.within(file, places) for places in manifest.shards)
 
@@ -146,7 +150,8 @@ def _build(path: Path, folder: Path, manifest: _Manifest, progress: Progress) ->
     _remove_orphans(folder.parent)
     try:
         folder.mkdir(exist_ok=True)
-        with _index_file(folder, manifest).open("wb") as stream:
+        leftovers = tuple(file.name for file in folder.glob("*.index"))
+        with (folder / manifest.index).open("wb") as stream:
             parts = in_shards(read_database(path, progress))
             shards = tuple(Shard.of(entries, progress).write(stream) for entries in parts)
             stream.flush()
@@ -156,7 +161,7 @@ def _build(path: Path, folder: Path, manifest: _Manifest, progress: Progress) ->
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    return replace(manifest, shards=shards)
+    return replace(manifest, shards=shards, leftovers=leftovers)
 
 
 def _remove_orphans(indexes: Path) -> None:

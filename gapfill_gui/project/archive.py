@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -18,6 +20,8 @@ from gapfill_gui.project.linked_files import parts
 FORMAT = "GapFill project"
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+# What no name may hold on Windows, and the place before the name of one of its devices.
+_BARRED_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|^(?=(con|prn|aux|nul|com\d|lpt\d)\b)', re.I)
 
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError,
@@ -105,7 +109,10 @@ def read_manifest(archive: zipfile.ZipFile, name: str) -> Manifest:
 def unpack(content: bytes, original: str, folder: Path) -> str:
     """Put the copy of a file under `folder`, by the name of its original."""
     key = signature(ascii((original, signature(content))).encode())
-    target = folder / key[:16] / (parts(original)[-1].strip(".\\/:") or "file")
+    name = parts(original)[-1].strip(".\\/:") or "file"
+    if os.name == "nt":
+        name = _BARRED_ON_WINDOWS.sub("_", name)
+    target = folder / key[:16] / name
     if not target.is_file() or target.read_bytes() != content:
         target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target) as scratch:

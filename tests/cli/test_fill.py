@@ -2,7 +2,6 @@ import argparse
 import csv
 import io
 import re
-import shlex
 import subprocess
 import sys
 from itertools import chain
@@ -25,6 +24,7 @@ from gapfill_gui.sequences.modifications import CARBOXYMETHYL, VARIABLE_MODIFICA
 from gapfill_gui.sequences.residues import AVERAGE_WATER
 from tests.filling.globins import BETA, HOMOLOG_FILE, SCAFFOLD_FILE, mass_of
 from tests.filling.trastuzumab import HEAVY, LIGHT
+from tests.systems import split_command
 
 
 def parse(*words):
@@ -163,10 +163,10 @@ def test_wrong_usage_exits_with_2_and_names_the_flag(fill, capsys, flags):
 )
 def test_a_copied_command_gives_the_same_settings(settings, intact):
     line = fill_command(Path("/my file.fa"), options_for(FillInputs(settings=settings), intact))
-    arguments = parse(*shlex.split(line)[2:])
+    arguments = parse(*split_command(line)[2:])
     options = options_from(arguments, FillOptions)
     assert (options.settings(FillSettings()), options.intact(None)) == (settings, intact)
-    assert str(arguments.scaffolds) == "/my file.fa"
+    assert arguments.scaffolds == Path("/my file.fa").absolute()
 
 
 def test_every_flag_is_a_keyword_of_the_api():

@@ -62,9 +62,10 @@ def test_bad_outputs_are_refused_before_any_work(tmp_path, monkeypatch, outputs,
 
 @pytest.mark.parametrize(
     ("terminal", "expected"),
-    [(False, "gapfill: Filling 1/2,000\n"), (True, "Filling 1/2,000\x1b[K\r")],
+    [(False, "gapfill: Filling 1/2,000\n"), (True, "\rFilling 1/2,000    \r")],
 )
 def test_progress_is_throttled(capsys, monkeypatch, terminal, expected):
+    monkeypatch.setenv("COLUMNS", "20")
     clock = [0.0]
     monkeypatch.setattr(options.time, "monotonic", lambda: clock[0])
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)

@@ -3,6 +3,7 @@
 import argparse
 import errno
 import importlib
+import io
 import os
 import shutil
 import signal
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from gapfill_gui.cli import classify
+from gapfill_gui.cli import classify, options
 from gapfill_gui.cli.main import COMMANDS, main
 from gapfill_gui.common.errors import OUT_OF_MEMORY
 from gapfill_gui.project.project_file import save_project
@@ -21,6 +22,7 @@ from tests.cath.kmers.families import invent, write_files
 from tests.filling.globins import BETA, SCAFFOLD_FILE
 from tests.project.sample_project import STRUCTURES, make_project
 from tests.project.test_release import RELEASE
+from tests.systems import ON_WINDOWS, held_open, unix_only
 
 GAPFILL = [sys.executable, "-m", "gapfill_gui"]
 # Each command with every kind of input that it takes.
@@ -59,7 +61,7 @@ def lab(tmp_path_factory):
         (folder / name).write_text(f">beta\n{BETA}\n")
     (folder / "r.txt").write_text("SAVTALWGK\nVNVDEVGGEALGR\n")
     write_files(folder, invent(families=2, members=2))
-    (folder / "link.csv").symlink_to("day.gapfill")
+    (os.link if ON_WINDOWS else os.symlink)(folder / "day.gapfill", folder / "link.csv")
     return folder
 
 
@@ -85,6 +87,33 @@ def test_no_output_replaces_an_input_a_project_or_a_model(lab, monkeypatch, caps
     assert files_in(lab) == before
 
 
+@pytest.mark.parametrize("run", RUNS)
+def test_an_output_that_is_open_in_excel_is_refused_at_once(lab, monkeypatch, capsys, run):
+    monkeypatch.chdir(lab)
+    words, table = RUNS[run].split(), lab / "open.csv"
+    table.write_text("old")
+    monkeypatch.setattr(options, "write_output", lambda *_: pytest.fail("the work was done"))
+    with held_open(table):
+        for flag in output_flags(words[0]):
+            assert main([*words, flag, table.name]) == 1, flag
+            assert "such as Excel. Close it" in capsys.readouterr().err, flag
+
+
+def test_redirected_notes_are_utf8_whatever_the_code_page(monkeypatch):
+    log = io.TextIOWrapper(io.BytesIO(), "cp1252", "backslashreplace")
+    monkeypatch.setattr(sys, "stderr", log)
+    assert main(["fill", "β.fasta"]) == 1
+    assert "β.fasta".encode() in log.buffer.getvalue()
+
+
+def test_a_closed_pipe_as_windows_reports_it_is_no_failure(monkeypatch, capsys):
+    def fail(*_):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(options, "write_csv", fail)
+    assert (main(["fill", str(SCAFFOLD_FILE)]), capsys.readouterr().err) == (0, "")
+
+
 @pytest.mark.parametrize(
     "words",
     [["classify", STRUCTURES / "1A8O.pdb.gz"], ["fill", SCAFFOLD_FILE]],
@@ -100,7 +129,7 @@ def test_other_outputs_are_written_though_nobody_reads_the_table_or_the_notes(tm
     assert (status, (tmp_path / "d.fa").read_text()[0]) == (0, ">")
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a device that is always full")
 @pytest.mark.parametrize("more", [[], ["-o", "/dev/full"]], ids=["standard", "named"])
 def test_a_full_output_gives_one_line(more):
     with open("/dev/full", "w") as full:
@@ -129,6 +158,7 @@ def test_a_want_of_memory_gives_one_line(monkeypatch, capsys, error):
     assert capsys.readouterr().err == f"gapfill: {OUT_OF_MEMORY}\n"
 
 
+@unix_only("signal that asks a program to end")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_being_told_to_end_leaves_the_old_outputs_and_no_scratch_file(tmp_path, name):
     many = "".join(f">s{n}\n{BETA[:40]}-----{BETA[45:]}\n" for n in range(2000))

@@ -1,9 +1,11 @@
 import gzip
+from contextlib import ExitStack
 
 import pytest
 
 from gapfill_gui.common import files
 from gapfill_gui.common.errors import GapFillError, InputError, LimitError
+from tests.systems import held_open
 
 TEXT = ">chaîne\nMQIF\N{EN DASH}\N{EN DASH}VK\N{NO-BREAK SPACE}TL\n"
 
@@ -33,3 +35,34 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
         scratch.write_text("half")
         raise OSError(28, "No space left on device")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_file_that_is_open_elsewhere_is_refused_before_the_work(tmp_path):
+    target = tmp_path / "a.csv"
+    target.write_text("old")
+    with held_open(target), pytest.raises(InputError, match="Close it"), files.replacing(target):
+        pytest.fail("the work was started")
+
+
+def test_work_is_kept_if_its_file_is_opened_meanwhile(tmp_path):
+    target = tmp_path / "a.csv"
+    target.write_text("old")
+    with (
+        pytest.raises(GapFillError, match="another program") as caught,
+        ExitStack() as excel,
+        files.replacing(target) as scratch,
+    ):
+        scratch.write_text("new")
+        excel.enter_context(held_open(target))
+    assert scratch.name in str(caught.value)
+    assert (target.read_text(), scratch.read_text()) == ("old", "new")
+
+
+def test_a_scanner_that_holds_the_file_for_a_moment_is_waited_for(tmp_path, monkeypatch):
+    target = tmp_path / "a.csv"
+    target.write_text("old")
+    with ExitStack() as scanner, files.replacing(target) as scratch:
+        scratch.write_text("new")
+        scanner.enter_context(held_open(target))
+        monkeypatch.setattr(files.time, "sleep", lambda seconds: seconds and scanner.close())
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]

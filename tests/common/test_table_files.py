@@ -11,6 +11,7 @@ from gapfill_gui.common import table_files
 from gapfill_gui.common.errors import GapFillError, InputError, LimitError
 from gapfill_gui.common.table_files import separator_for_locale, write_csv, write_table
 from gapfill_gui.common.tables import Column, Table
+from tests.systems import needs_symlinks
 
 COLUMNS = [Column("name"), Column("rank"), Column("error", spec="+,.3f"), Column("p", spec=".0%")]
 ROWS = [("β-globin, 1.5", 1, -1234.5678, 0.934), ("3.40", np.int64(2), None, float("nan"))]
@@ -117,7 +118,7 @@ class TestEitherFormat:
         write_table(names(["caf\udce9.pdb"]), tmp_path / name)
         assert (tmp_path / name).stat().st_size
 
-    @pytest.mark.parametrize("link", [os.symlink, os.link])
+    @pytest.mark.parametrize("link", [pytest.param(os.symlink, marks=needs_symlinks), os.link])
     def test_an_input_is_never_overwritten(self, tmp_path, name, link):
         source = tmp_path / "reads.csv"
         source.write_text("reads")

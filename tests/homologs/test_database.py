@@ -128,3 +128,23 @@ def test_a_run_that_dies_while_it_indexes_holds_up_no_other(path, cache):
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
     assert list(cache.rglob("*.index")) and records(open_database(path)) == FEW
+
+
+def test_an_index_in_use_is_left_alone_and_deleted_later(path, cache, monkeypatch):
+    first, text = open_database(path), path.read_text()
+    (in_use,) = cache.rglob("*.index")
+    written, unlink = in_use.stat().st_mtime_ns, os.unlink
+
+    def unlink_as_windows(name, **options):
+        if os.path.basename(name) == in_use.name:
+            raise PermissionError
+        unlink(name, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", unlink_as_windows)
+        for content, proteins in [(as_fasta(FEW[:2]), FEW[:2]), (text, FEW)]:
+            path.write_text(content)
+            assert records(open_database(path)) == proteins
+    assert records(first) == FEW and in_use.stat().st_mtime_ns == written
+    del first
+    assert not is_built(path) and len(list(cache.rglob("*.index"))) == 1

@@ -86,3 +86,10 @@ def test_without_homologs_only_the_default_method_is_tested():
     assert "learns from homologs" in result.failures[0]
     with pytest.raises(InputError, match="no scaffold"):
         run_self_test((), HOMOLOGS, FillSettings(), FEW)
+
+
+def test_another_release_of_numpy_fits_its_own_model(fits, monkeypatch):
+    models.ensemble_filler(HOMOLOGS, Chemistry())
+    monkeypatch.setattr("numpy.__version__", "2.0.0")
+    models.ensemble_filler(HOMOLOGS, Chemistry())
+    assert len(fits) == 2

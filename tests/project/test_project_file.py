@@ -1,14 +1,13 @@
 import json
 import os
-import resource
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -22,6 +21,7 @@ from gapfill_gui.jobs.classify.inputs import Refusal, Sequences
 from gapfill_gui.jobs.classify.job import ClassifySettings, load_chain
 from gapfill_gui.jobs.classify.rows import DomainRow
 from gapfill_gui.project import archive, project_file
+from gapfill_gui.project.archive import unpack
 from gapfill_gui.project.classify.document import ChainResult, ClassifyDocument, Setup
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.project.project_file import (
@@ -35,6 +35,7 @@ from gapfill_gui.project.project_file import (
 from gapfill_gui.sequences.types import Gap, Scaffold
 from gapfill_gui.structures.types import Domain
 from tests.project.sample_project import EDITED, NOTE, SAMPLES, make_project
+from tests.systems import CRASH, CRASH_STATUS, unix_only
 
 
 @pytest.fixture
@@ -184,19 +185,22 @@ def test_a_namesake_is_not_taken_for_a_moved_file(no_copies, saved, lab, path, t
 
 
 def test_a_kill_in_the_middle_of_a_save_loses_nothing(saved, path, load):
-    script = """
-import os, pathlib, signal, sys
+    script = f"""
+import os, pathlib, sys
 from gapfill_gui.project import project_file
 path = pathlib.Path(sys.argv[1])
 project = project_file.load_project(path, path.parent)
-project_file._write_documents = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
+project_file._write_documents = lambda *_, **__: {CRASH}
 project_file.save_project(project, path)
 """
-    assert subprocess.run([sys.executable, "-c", script, path]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == CRASH_STATUS
     assert load(path) == saved
 
 
+@unix_only("limit on a file's size with which to mimic a full disk")
 def test_a_full_disk_loses_nothing(saved, lab, path, load):
+    import resource
+
     before, limits = sorted(lab.iterdir()), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size // 2, limits[1]))
     try:
@@ -208,6 +212,7 @@ def test_a_full_disk_loses_nothing(saved, lab, path, load):
     assert sorted(lab.iterdir()) == before
 
 
+@unix_only("read-only flag that binds a folder")
 def test_a_read_only_folder_loses_nothing(saved, load):
     with tempfile.TemporaryDirectory() as name:
         path, user = Path(name, "day.gapfill"), os.geteuid()
@@ -269,3 +274,13 @@ def test_a_project_that_unpacks_past_the_limit_is_refused(load, monkeypatch):
     monkeypatch.setattr(archive, "MAX_UNPACKED_MB", 0)
     with pytest.raises(LimitError):
         load(SAMPLES / "format_1.gapfill")
+
+
+@pytest.mark.parametrize(
+    ("original", "name"),
+    [("/lab/sp|P1?.pdb", "sp_P1_.pdb"), ("/lab/D:a.pdb", "D_a.pdb"), ("/lab/aux.pdb", "_aux.pdb")],
+)
+def test_a_copy_is_unpacked_under_a_name_that_windows_allows(monkeypatch, tmp_path, original, name):
+    monkeypatch.setattr("gapfill_gui.project.archive.os", SimpleNamespace(name="nt"))
+    copy = Path(unpack(b"ATOM", original, tmp_path))
+    assert (copy.parents[1], copy.name, copy.read_bytes()) == (tmp_path, name, b"ATOM")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gapfill_gui.common.errors import InputError
+from gapfill_gui.common.files import refuse_if_open
 from gapfill_gui.common.parallel.batches import Batching
 from gapfill_gui.common.parallel.journal import journal_path
 from gapfill_gui.common.table_files import refuse_overwriting
@@ -33,12 +34,25 @@ def check_outputs(
             raise InputError(f"{output} is named for two outputs. Give each a file of its own.")
         if target.is_dir():
             raise InputError(f"{output} is a folder. Name a file for the output.")
-        if not os.path.exists(output) and not os.access(target.parent, os.W_OK):
-            raise InputError(f"Cannot write {output}: its folder is missing or read-only.")
         if os.path.lexists(target) and not os.access(output, os.W_OK):
             raise InputError(f"Cannot write {output}: it is read-only, or a broken link.")
         _refuse_saved_work(output, [PROJECT_SUFFIX] if output is model else _SAVED)
+        if not os.path.exists(output):
+            _try_making(output, target)
+        elif output.is_file():
+            refuse_if_open(output)
         seen.add(target)
+
+
+def _try_making(output: Path, target: Path) -> None:
+    """Only trying tells: on Windows, `os.access` finds every folder writable."""
+    try:
+        target.touch(exist_ok=False)
+        target.unlink()
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot write {output}: its folder is missing or read-only.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
 
 
 def _refuse_saved_work(output: Path, suffixes: Iterable[str]) -> None:

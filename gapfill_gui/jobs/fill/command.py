@@ -8,7 +8,7 @@ from pathlib import Path
 from gapfill_gui.common.errors import GapFillError, InputError
 from gapfill_gui.common.files import file_signature
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.common.shell import flag_name, quote_command
+from gapfill_gui.common.shell import flag_name, gapfill_command
 from gapfill_gui.filling.intact import IntactMass, Molecule
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.fillers import FillSettings
@@ -26,7 +26,7 @@ class NeedsProjectError(GapFillError):
 def fill_command(scaffolds: Path, options: FillOptions | None = None) -> str:
     """The command for a file of scaffolds or a project, quoted for this system's shell."""
     flags = _flag_words(options) if options else ()
-    return quote_command(["gapfill", "fill", scaffolds.absolute(), *flags])
+    return gapfill_command(["fill", scaffolds.absolute(), *flags])
 
 
 def repeating_command(

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from gapfill_gui import __version__
 from gapfill_gui.common.errors import GapFillError, InputError
 from gapfill_gui.common.files import file_signature, read_bytes
@@ -37,7 +39,9 @@ def load_ensemble(path: Path) -> TrainedModel:
 
 
 def _cache_path(homologs: Sequence[Record], settings: TrainingSettings, detailed: bool) -> Path:
-    asked = repr((__version__, settings, detailed, [homolog.residues for homolog in homologs]))
+    # A model that a faulty release of numpy has fitted must not outlive that release.
+    versions = __version__, np.__version__
+    asked = repr((versions, settings, detailed, [homolog.residues for homolog in homologs]))
     name = hashlib.sha256(asked.encode()).hexdigest()[:32]
     return cache_folder() / "ensembles" / f"{name}{MODEL_SUFFIX}"
 

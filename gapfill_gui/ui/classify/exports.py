@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
-from gapfill_gui.common.shell import quote_command
+from gapfill_gui.common.shell import gapfill_command
 from gapfill_gui.jobs.classify.rows import DomainRow, domain_table
 from gapfill_gui.jobs.exports import domains as domain_exports
 from gapfill_gui.jobs.exports.domains import Writer
@@ -81,9 +81,9 @@ class DomainExports(QObject):
             for file in files
             if file.is_absolute()
         )
-        words = ["gapfill", "classify", *map(str, roots), *document.setup.settings.flags()]
+        words = ["classify", *map(str, roots), *document.setup.settings.flags()]
         if not all(file.is_absolute() for file in files):
-            words.insert(2, "SEQUENCES.fasta")
+            words.insert(1, "SEQUENCES.fasta")
         note = "Copied the command."
         if any(chain.first.edited or chain.asked_language_model for chain in document.chains):
             note += (
@@ -100,7 +100,8 @@ class DomainExports(QObject):
                     ShellTopic.EXPORT,
                 )
                 return
-            QGuiApplication.clipboard().setText(quote_command([*words, "--output", "domains.csv"]))
+            command = gapfill_command([*words, "--output", "domains.csv"])
+            QGuiApplication.clipboard().setText(command)
             self._workspace.messages.success(note, ShellTopic.EXPORT)
 
         self._workspace.run(ShellTopic.EXPORT, "Checking the files", document.first_changed, copy)

@@ -1,6 +1,6 @@
 """Results on their way out: tables, sequences, the report, the command line and Classify."""
 
-import tempfile
+import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -49,8 +49,10 @@ def _command_for_copy(document: FillDocument, parent: Path, _: Progress) -> str:
     """Save the document as a project in a new folder, so that nothing is replaced."""
     from gapfill_gui.project.project_file import Project, save_project
 
+    # Not `tempfile.mkdtemp`: on Windows it tries names for hours in a folder that is protected.
+    folder = parent / f"gapfill-{uuid.uuid4().hex[:8]}"
     try:
-        folder = Path(tempfile.mkdtemp(prefix="gapfill-", dir=parent))
+        folder.mkdir(mode=0o700)
     except OSError as error:
         raise GapFillError(f"Cannot write in {parent}: {error.strerror}.") from error
     path = folder / f"copy{PROJECT_SUFFIX}"

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from gapfill_gui.formats.kinds import PROJECT_SUFFIX, Kind, identify_text
 from gapfill_gui.ui import preferences, theme
-from gapfill_gui.ui.runner import Runner
+from gapfill_gui.ui.runner import Runner, describe
 from gapfill_gui.ui.shell.drops import DropCatcher, local_paths
 from gapfill_gui.ui.shell.header import Header
 from gapfill_gui.ui.shell.menus import Menus
@@ -73,7 +73,7 @@ class MainWindow(QMainWindow):
         self.status_bar = StatusBar(self.runner)
         self.menus = Menus(self)
         self.header = Header(self.menus)
-        self.header.tabs.currentChanged.connect(lambda index: self.show_place(list(Place)[index]))
+        self.header.tabs.currentChanged.connect(lambda index: self._try_place(list(Place)[index]))
         centre = QWidget()
         centre.setLayout(column(self.header, self.projects.offers, self._pages, spacing=0))
         self.setCentralWidget(centre)
@@ -87,10 +87,11 @@ class MainWindow(QMainWindow):
     def start(self, files: Sequence[Path] = ()) -> None:
         """Fill the window, which is on screen by now."""
         last = preferences.text("workspace")
-        self.show_place(Place[last] if last in Place.__members__ and not files else Place.FILL)
+        wanted = Place[last] if last in Place.__members__ and not files else Place.FILL
         self._refresh_title()
         self.projects.offers.look_for_abandoned()
-        self.open_paths(files)
+        if any(map(self._try_place, dict.fromkeys([wanted, *Place]))):
+            self.open_paths(files)
 
     @property
     def place(self) -> Place:
@@ -154,7 +155,8 @@ class MainWindow(QMainWindow):
         self.show_place(Place.FILL).use_model(model)
 
     def fill_document(self) -> Any:
-        return self.workspace(Place.FILL).document()
+        fill = self.workspaces.get(Place.FILL)
+        return fill.document() if fill else None
 
     def enter_typed_values(self) -> None:
         enter_typed_values(self, applying=True)
@@ -187,6 +189,19 @@ class MainWindow(QMainWindow):
         preferences.store("workspace", self.place.name)
         self.runner.shut_down()
         self.projects.close()
+
+    def _try_place(self, place: Place) -> bool:
+        """A workspace that cannot be built, as with a faulty library, leaves the others in use."""
+        try:
+            self.show_place(place)
+        except Exception as error:
+            message = f"“{place.value}” cannot be opened. {describe(error)}"
+            self.projects.offers.error(message, (ShellTopic.WINDOW, place))
+            for shown, workspace in self.workspaces.items():
+                if workspace is self._pages.currentWidget():
+                    self.show_place(shown)
+            return False
+        return True
 
     def _agrees_to_lose_the_rest(self) -> bool:
         """Asks about what saving the project would not keep."""

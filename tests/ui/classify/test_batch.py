@@ -1,5 +1,4 @@
 import csv
-import shlex
 import shutil
 import threading
 import zipfile
@@ -13,6 +12,7 @@ from gapfill_gui.jobs.classify import updates
 from gapfill_gui.project.classify import document as classify_document
 from gapfill_gui.ui.classify.topics import ClassifyTopic
 from tests.project.sample_project import STRUCTURES
+from tests.systems import split_command
 
 LEFT = Qt.MouseButton.LeftButton
 SMALL = ["1A7G.cif.gz", "1A8O.pdb.gz", "4CUP.cif.gz"]
@@ -147,7 +147,7 @@ def test_the_exported_table_is_the_copied_commands(
     assert classify.has_own_work()
     classify.exports.actions[-1].trigger()
     settle(classify)
-    command = shlex.split(QGuiApplication.clipboard().text())
+    command = split_command(QGuiApplication.clipboard().text())
     assert command[:4] == ["gapfill", "classify", str(folder), "--whole"]
     monkeypatch.chdir(tmp_path)
     assert main(command[1:]) == 0

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import shlex
 import shutil
 
 import pytest
@@ -17,6 +16,7 @@ from gapfill_gui.ui.fill.exports import LEAVE_OPEN, SAVE_A_COPY, USE_BEST
 from gapfill_gui.ui.fill.session import Selection
 from tests.filling.globins import BETA, HOMOLOG_FILE
 from tests.filling.trastuzumab import HEAVY, LIGHT
+from tests.systems import split_command
 
 AVERAGE_MASS = f"{MassScale('average').weigh(BETA) + AVERAGE_WATER:.1f}"
 READS = "\n".join(BETA[start : start + 15] for start in range(2, 12))
@@ -55,7 +55,7 @@ def by_command(words, folder):
 
 def copied_command(user):
     user.menu("Copy as command")
-    return shlex.split(QGuiApplication.clipboard().text())[1:]
+    return split_command(QGuiApplication.clipboard().text())[1:]
 
 
 def without_accepted_column(exports):

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QMenu
 from gapfill_gui.common.shipped import MANUAL
 from gapfill_gui.common.tables import Column, Table
 from gapfill_gui.ui import theme
+from gapfill_gui.ui.shell import main_window
 from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.widgets.pictures import export_picture
 from gapfill_gui.ui.widgets.plot import Plot
 from tests.filling.globins import HOMOLOG_FILE, SCAFFOLD_FILE
 from tests.project.sample_project import STRUCTURES
+from tests.systems import needs_symlinks
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 TABLE = Table([Column("name"), Column("mass", spec=".2f")], [("a", 1.5)])
@@ -54,6 +56,7 @@ def test_a_paste_goes_where_it_belongs(window, qtbot, settle):
     assert (window.place, len(window.fill_document().scaffolds[0].gaps)) == (Place.FILL, 1)
 
 
+@needs_symlinks
 def test_an_export_never_replaces_an_input(window, drop, answers, settle, tmp_path):
     homologs = tmp_path / "homologs.csv"
     shutil.copy(HOMOLOG_FILE, homologs)
@@ -136,3 +139,21 @@ def test_help_opens_the_page_of_the_workspace(window, qtbot, place):
     assert pages.toPlainText().startswith(page.read_text("utf-8").splitlines()[0].strip("# "))
     pages.anchorClicked.emit(QUrl("../using/projects.md"))
     assert pages.toPlainText().startswith("Projects")
+
+
+@pytest.mark.parametrize("broken", [[Place.CLASSIFY], [Place.FILL, Place.CLASSIFY], list(Place)])
+def test_a_workspace_that_cannot_be_built_is_reported_and_left(new_window, monkeypatch, broken):
+    class_of, tries = main_window._workspace_class, []
+
+    def fail(place):
+        tries.append(place)
+        raise ImportError("a faulty library")
+
+    monkeypatch.setattr(
+        main_window, "_workspace_class", lambda p: fail(p) if p in broken else class_of(p)
+    )
+    window = new_window()
+    window.header.tabs.setCurrentIndex(list(Place).index(Place.CLASSIFY))
+    assert "a faulty library" in window.projects.offers.text() and len(tries) <= len(broken) + 1
+    assert list(window.workspaces) == [place for place in Place if place not in broken][:1]
+    assert not window.workspaces or window.current.isVisible()

@@ -19,6 +19,7 @@ from gapfill_gui.ui.fill.exports import LEAVE_OPEN
 from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.topics import ShellTopic
 from tests.project.test_changed_files import CAPSID, SPECTRUM, move_an_atom, overwrite
+from tests.systems import unix_only
 from tests.ui.shell.test_projects import OTHER, SCAFFOLD, names, offer_in
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -242,6 +243,7 @@ def test_every_crashed_window_is_offered_whatever_is_opened(
     assert not second.projects.offers.isVisible()
 
 
+@unix_only("signal that asks a program to end")
 def test_being_told_to_end_keeps_the_work_for_recovery(new_window, settle, tmp_path):
     script = """
 import sys

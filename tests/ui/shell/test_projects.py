@@ -1,6 +1,5 @@
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -14,6 +13,7 @@ from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.topics import ShellTopic
 from tests.filling.globins import SCAFFOLD_FILE
 from tests.project.sample_project import EDITED, NOTE, SAMPLES, STRUCTURES
+from tests.systems import CRASH, CRASH_STATUS
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 SCAFFOLD = ">ubiquitin\nMQIFVKTL----ITLEVE"
@@ -147,8 +147,8 @@ def test_two_windows_on_one_project_keep_both_versions(
 
 
 def test_work_is_recovered_after_a_crash(saved, new_window, settle, path):
-    script = """
-import os, signal, sys
+    script = f"""
+import os, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
@@ -162,13 +162,13 @@ window = MainWindow()
 window.start([Path(name) for name in sys.argv[1:]])
 def crash_once_autosaved():
     if any(home_folder().glob("recovery/[!.]*.gapfill")):
-        os.kill(os.getpid(), signal.SIGKILL)
+        {CRASH}
 timer.timeout.connect(crash_once_autosaved)
 timer.start(20)
 application.exec()
 """
     command = [sys.executable, "-c", script, path, SCAFFOLD_FILE]
-    assert subprocess.run(command, timeout=120).returncode == -signal.SIGKILL
+    assert subprocess.run(command, timeout=120).returncode == CRASH_STATUS
     window = new_window(path)
     settle(window)
     assert window.header.project.text() == "day · Changes to recover"
