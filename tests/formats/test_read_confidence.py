@@ -139,3 +139,11 @@ def test_the_column_of_de_novo_reads_is_taken_if_it_has_any():
 def test_peptides_in_a_column_that_is_not_read_are_mentioned():
     reads = parse_reads("Sequence,My sequence\nSAMPLEK,SAMPLEK\n,WLDER")
     assert '"My sequence" has peptides (1)' in reads.notes[0]
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["1.0.1", "1.0.0"])
+def test_early_instanovo_s_scores_run_as_overlapping_reads_show(step):
+    logs = [-2.303] * 2 + [-0.105] * 7
+    rows = [f'500.1,{start}DIQMTQK,"{logs[::step]}"' for start in ("AG", "GA")]
+    text = "\n".join(["precursor_mz,preds,token_log_probs", *rows])
+    assert confidences(text) == [(0.1, 0.1, *[0.9] * 7)] * 2

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from operator import itemgetter
 
 from gapfill_gui.formats.reads import tools
+from gapfill_gui.formats.reads.direction import run_forwards
 from gapfill_gui.formats.reads.scores import (
     ScoreColumn,
     ScoreScale,
@@ -46,6 +48,7 @@ _RANKING_HEADINGS = (
 # In mzTab, the first cell of the heading of the matches, and of each row under it.
 _MZTAB_HEADING, _MZTAB_ROW = "PSH", "PSM"
 _MZTAB_MODIFICATION = re.compile(r"(\d+)-[^,;]*?(?:(UNIMOD:\d+)|CHEMMOD:([+-][\d.]+))")
+_ROWS_FOR_DIRECTION = 5000  # by hand
 _SAMPLE_ROWS = 20  # by hand
 
 
@@ -73,6 +76,11 @@ class ReadColumns:
         """
         runners_up = self._runners_up(self._filled(rows()), notes)
         scores = self._scores(rows, notes)
+        if self._is_backwards is None:
+            first = islice(self._filled(rows()), _ROWS_FOR_DIRECTION)
+            peptides = ((row, peptide) for row in first if (peptide := self._parse(row)))
+            scored = {each[0]: self._confidence(row, each, scores) for row, each in peptides}
+            self._is_backwards = not run_forwards(scored)
         misses_precursor = tools.precursor_check(self.tool, self._keys)
         missed = 0
         unread = Counter[int]()

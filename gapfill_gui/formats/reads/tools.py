@@ -42,16 +42,17 @@ def tool_of(keys: Sequence[str]) -> str:
     return next((tool for telling, tool in _TOOLS.items() if {*telling.split()} <= {*keys}), "")
 
 
-def scores_backwards(tool: str, keys: Sequence[str], head: Sequence[str]) -> bool:
+def scores_backwards(tool: str, keys: Sequence[str], head: Sequence[str]) -> bool | None:
     """Whether residue scores run from the C-terminus, in the order in which they were decoded.
 
-    Casanovo states its version in the `head` of the file. InstaNovo does not: 1.0.0 is known by
-    its `preds` and precursors without the `delta_mass_ppm` that 1.1 always adds.
+    Casanovo states its version in the `head` of the file. InstaNovo does not. Without the
+    `delta_mass_ppm` that 1.1 adds, 1.0.0 wrote them backwards and 1.0.1 did not: that gives None.
     """
     if tool == CASANOVO and (version := _CASANOVO_VERSION.search("\n".join(head))):
         first, mended = _CASANOVO_BACKWARDS
         return first <= (int(version[1]), int(version[2])) < mended
-    return tool == INSTANOVO and {"preds", "precursormz"} <= {*keys} and "deltamassppm" not in keys
+    is_early = {"preds", "precursormz"} <= {*keys} and "deltamassppm" not in keys
+    return None if tool == INSTANOVO and is_early else False
 
 
 def precursor_check(tool: str, keys: Sequence[str]) -> Callable[[Row], bool]:
