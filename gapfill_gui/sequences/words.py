@@ -34,6 +34,7 @@ _WORD = re.compile(
 )
 # The ends that a chemist writes, which the scaffold reader knows or refuses by name.
 _END_GROUP = re.compile(r"(?:Ac|H|N|pyro\w*|pGlu|pE|pQ)-|-(?:C|OH|COOH)")
+_INNER_DASH = re.compile(r"(?<=.{10}[A-Z])-(?=[A-Z].{10})", re.DOTALL)
 _NO_WORD = re.compile(r"(?:[A-Z]{20}[A-Z\n]*+|[a-z]{20}[a-z\n]*+)(?<!STOP|FLAG)\*?")
 
 
@@ -47,7 +48,8 @@ def without_words(text: str, first_line: int = 1, answers: Answers = NO_ANSWERS)
     kinds = ["anywhere"]
     if re.search("[A-Z]{10}", text):
         kinds.append("amid_capitals")
-    if "--" not in text and re.search(r"XX|X[\[{]", text):  # Its gaps are not written with dashes.
+    # A hyphen near an end may tie on a tag, unless single dashes are gaps further in.
+    if not _INNER_DASH.search(text) or ("--" not in text and re.search(r"XX|X[\[{]", text)):
         kinds.append("tied")
     for match in _WORD.finditer(text):
         word = match[0].strip() if match.lastgroup in kinds else ""

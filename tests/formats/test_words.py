@@ -44,9 +44,15 @@ def test_a_word_is_asked_about_and_can_be_left_out(word, layout):
         assert parse(text, answers={word: 0}).items == parse(f">beta\n{sequence}").items
 
 
-def test_a_hyphen_is_no_gap_where_gaps_are_written_otherwise():
-    assert asked(f"{GAPPED}-SNAC").subject == "-SNAC"
-    assert read(f"{GAPPED.replace('X', '-')}-SNAC")[0][1] == f"{GAPPED}XSNAC"
+@pytest.mark.parametrize("chain", [GAPPED, GAPPED.replace("X", "-"), BETA])
+def test_a_hyphen_near_an_end_may_tie_on_an_unknown_tag(chain):
+    assert asked(f"{chain}-SNAC").subject == "-SNAC"
+    assert asked(f"VSVG-{chain}").subject == "VSVG-"
+
+
+def test_a_hyphen_near_an_end_is_a_gap_among_others_of_one_dash():
+    typed = f"{BETA[:40]}-{BETA[41:]}-SNAC"
+    assert read(typed)[0][1] == typed.replace("-", "X")
 
 
 def test_a_placeholder_among_sequences_is_none():
