@@ -1,5 +1,6 @@
 """The fragment map, and I told from L, through the fill job on simulated spectra."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from gapfill_gui.jobs.fill.prepared import InputCache
 from gapfill_gui.jobs.fill.reading import GivenInput, Role, read_input
 from tests.filling.evidence.top_down_samples import (
     ANHYDRASE,
+    ISOTOPE,
     PROTON,
     UBIQUITIN,
     W_LOSSES,
@@ -108,3 +110,18 @@ def test_pasted_masses_are_kept_as_a_file(monkeypatch, tmp_path):
     path = read_input(GivenInput(Role.SPECTRA, text=text), InputCache(), UNWATCHED).file.path
     assert path.startswith(str(tmp_path))
     assert review_of(UBIQUITIN, path)[0].fragment_map.cleavages
+
+
+@pytest.mark.parametrize(("at", "written", "sign"), [(24, "D", -1), (50, "Q", 1)])
+def test_an_amide_written_for_an_acid_or_the_reverse_is_found(write, at, written, sign):
+    spectra = write(msalign(scans_of(UBIQUITIN, 10)))
+    review, notes = review_of(UBIQUITIN[:at] + written + UBIQUITIN[at + 1 :], spectra)
+    (shift,) = review.fragment_map.shifts
+    assert shift.start <= at < shift.stop <= shift.start + 4
+    assert shift.mass == pytest.approx(sign * 0.984, abs=0.001) and "mass shift" in notes
+
+
+def test_heavy_ions_that_are_all_an_isotope_off_blame_no_residue(write):
+    scans = [replace(s, mz=s.mz - ISOTOPE * (s.mz > 9000)) for s in scans_of(ANHYDRASE[:160], 10)]
+    review, _ = review_of(ANHYDRASE[:160], write(msalign(scans)))
+    assert review.fragment_map.cleavages and not review.fragment_map.shifts

@@ -63,9 +63,11 @@ def map_words(found: FragmentMap, size: int) -> str:
 
 
 def shift_words(shift: LadderShift) -> str:
+    # A shift of one dalton is found among light ions, which are not an isotope off.
+    doubt = "" if round(abs(shift.mass)) == 1 else ", give or take an isotope"
     return (
         f"Fragments that hold this weigh {abs(shift.mass):.3f} Da "
-        f"{'more' if shift.mass > 0 else 'less'} than is written, give or take an isotope: "
+        f"{'more' if shift.mass > 0 else 'less'} than is written{doubt}: "
         "a residue is wrong or modified."
     )
 

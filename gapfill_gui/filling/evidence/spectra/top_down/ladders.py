@@ -110,6 +110,11 @@ class LadderSearch:
                 held[later] = self._held[later] + run.shift
         return Ladder(self._side, self._recalibrated(held)[self._outward], tuple(runs))
 
+    def log_odds_by_bond(self, masses: Doubles) -> Doubles:
+        """Of these masses on this side, [..., bond], with bonds left to right. 0 for NaN."""
+        log_odds = self._log_odds(masses[..., self._outward])[..., self._outward]
+        return np.where(np.isnan(masses), 0, log_odds)
+
     def _log_odds(self, held: Doubles) -> Doubles:
         """Of a bond at each of these masses, [..., bond], before anything is fitted."""
         total = np.zeros(held.shape)

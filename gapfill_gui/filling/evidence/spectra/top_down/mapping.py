@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.evidence.spectra.chain import SERIES, Chain
 from gapfill_gui.filling.evidence.spectra.ions import Side
+from gapfill_gui.filling.evidence.spectra.top_down.amides import amide_shift
 from gapfill_gui.filling.evidence.spectra.top_down.bonds import FORMS, SHOWN_FROM
 from gapfill_gui.filling.evidence.spectra.top_down.fit import ChainFit
 from gapfill_gui.filling.evidence.spectra.top_down.ladders import SAME_SHIFT, Ladder, Run
@@ -19,6 +20,8 @@ from gapfill_gui.sequences.residues import ISOTOPE_STEP
 _SERIES_FROM = 2.0  # by hand
 # A shift is told if its run has this score.
 _TOLD_FROM = 25.0  # by hand
+# In Da: an amide, an isotope error and a proton together come to less.
+_SLIGHT_SHIFT = 3.2  # derived
 
 
 class _LadderAsWritten:
@@ -50,6 +53,10 @@ class _LadderAsWritten:
                     self.shifts.append(LadderShift(min(edges), max(edges), change))
         self.masses[~_is_isotope_error(surplus)] = np.nan
 
+    def unshifted(self, held: Doubles) -> Doubles:
+        """What the chain holds at each bond, or NaN where the ladder is far from that."""
+        return np.where(np.abs(self.masses - held) < _SLIGHT_SHIFT, held, np.nan)
+
 
 def _is_isotope_error(shifts: Doubles) -> NDArray[np.bool_]:
     """Whether each is none, or one isotope: all heavy fragments of a file may be off so."""
@@ -63,11 +70,14 @@ def map_fragments(fit: ChainFit) -> FragmentMap:
     start, stop = sorted(ladder.end for ladder in written.values())
     before_each = {side: ladder.masses[:-1] for side, ladder in fit.ladders.items()}
     cleavages = _cleavages(fit, {side: ladder.masses for side, ladder in written.items()})
+    shifts = _merged(written[Side.LEFT].shifts, written[Side.RIGHT].shifts)
+    if amide := amide_shift(fit, {s: each.unshifted(chain.held(s)) for s, each in written.items()}):
+        shifts.append(amide)
     return FragmentMap(
         (start, stop),
         tuple(each for each in cleavages if start < each.position < stop),
         tuple(fit.w_ions.read(chain.letters, before_each)),
-        _merged(written[Side.LEFT].shifts, written[Side.RIGHT].shifts),
+        tuple(sorted(shifts, key=lambda shift: shift.start)),
         tuple(
             FileReading(each.name, len(each.scans), each.total, each.protonated, each.ppm)
             for each in fit.scans.readings
@@ -87,7 +97,7 @@ def _cleavages(fit: ChainFit, halves: dict[Side, Doubles]) -> Iterator[Cleavage]
             yield Cleavage(bond, letters)
 
 
-def _merged(left: list[LadderShift], right: list[LadderShift]) -> tuple[LadderShift, ...]:
+def _merged(left: list[LadderShift], right: list[LadderShift]) -> list[LadderShift]:
     """A shift that both ladders show lies where their two stretches overlap."""
     shifts = list(left)
     for shift in right:
@@ -98,4 +108,4 @@ def _merged(left: list[LadderShift], right: list[LadderShift]) -> tuple[LadderSh
                 break
         else:
             shifts.append(shift)
-    return tuple(sorted(shifts, key=lambda shift: shift.start))
+    return shifts
