@@ -15,7 +15,7 @@ import numpy as np
 from gapfill_gui.common.probabilities import Doubles, normal_density
 from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.intact import IntactMass, as_weighed, hinge
-from gapfill_gui.filling.intact_forms import Forms, without_slight_changes
+from gapfill_gui.filling.intact_forms import Forms, nearest_declared, without_slight_changes
 from gapfill_gui.filling.results import SURE, Candidate, GapResult, ScaffoldResult
 from gapfill_gui.sequences.modifications import Modification
 from gapfill_gui.sequences.types import Gap, Scaffold
@@ -32,7 +32,8 @@ _SUBSTITUTION_DA, _FREE_LENGTH_DA = 45.0, 300.0
 _CLUSTER_DA = 1 / 6
 # Fills whose masses round alike to this many decimals are one choice to an intact mass.
 _SAME_MASS_DECIMALS = 2
-# The most that an intact mass can make of a fill that was not sure without it.
+# The most that an intact mass can make of a fill that was not sure without it, and the most that
+# it leaves to an inferred fill while it does not agree.
 MOST_BY_MASS = 0.89
 # Below this probability, a combination that meets the mass is one of too many to be shown for it.
 _COMBINED_FROM = 0.05
@@ -255,7 +256,15 @@ class IntactPosterior:
             for members, ratio in zip(gap.members, ratios, strict=True)
             for fill in members
         }
-        return _short_of_sure(chances)
+        chances = _short_of_sure(chances)
+        return chances if gap.is_weighed or self._is_met else _doubted(chances)
+
+    @cached_property
+    def _is_met(self) -> bool:
+        """Whether the likeliest combination meets the mass with no more than was declared."""
+        row = int(np.argmax(self._chances * self._likelihoods * self._best_shares))
+        _, mass = nearest_declared(self._completed(row), self._intact)
+        return abs(mass - self._intact.mass) <= self._intact.window
 
 
 def _options(chain: FilledChain, intact: IntactMass) -> Iterator[_Options]:
@@ -284,6 +293,17 @@ def _short_of_sure(chances: dict[Candidate, float]) -> dict[Candidate, float]:
         return chances
     trust = max(MOST_BY_MASS - before, 0) / (after - before)
     return {fill: trust * new + (1 - trust) * _chance(fill) for fill, new in chances.items()}
+
+
+def _doubted(chances: dict[Candidate, float]) -> dict[Candidate, float]:
+    """With no fill sure that only homologs bear out.
+
+    They cannot see a mutation, which is one reason for a mass to disagree.
+    """
+    return {
+        fill: chance if fill.reads or fill.spectra else min(chance, MOST_BY_MASS)
+        for fill, chance in chances.items()
+    }
 
 
 def _reweighted(found: GapResult, chances: dict[Candidate, float]) -> GapResult:

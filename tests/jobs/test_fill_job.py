@@ -176,3 +176,10 @@ def test_an_intact_mass_weighs_the_fills_of_an_assembly_and_not_the_fillers(prep
     assert sequences([first, second]) == ["FGDISTPD", "FGDLSTPD"]
     assert first.probability == pytest.approx(4 * second.probability, rel=0.01)
     assert first.probability > 0.7 > 0.05 > sum(fill.probability for fill in rest)
+
+
+@pytest.mark.parametrize("shift", [15.995, 48.0], ids=["P to L, or oxidation", "D to Y"])
+def test_no_inferred_fill_is_sure_while_the_mass_disagrees(prepared, shift):
+    assert fill_entry(prepared, hiding("DPENF")).fills()[0].probability > 0.9
+    review = fill_entry(prepared, hiding("DPENF", intact=heavier(shift)))
+    assert review.fills()[0].sequence == "DPENF" and review.fills()[0].probability < 0.9
