@@ -76,9 +76,9 @@ def test_completed_sequences_are_written(fill, tmp_path):
     outputs = ["--fasta", fasta, "--proforma", proforma, "--alternatives", others]
     rows, _ = fill(text, "--modification", "phospho", "--cysteine", "carboxymethyl", *outputs)
     assert rows[0]["modifications"] == "Phospho on T3"
-    assert fasta.read_text() == f">beta chain\n{BETA}\n"
+    assert fasta.read_text() == f">beta chain [GapFill: has fills]\n{BETA}\n"
     expected = BETA.replace("C", "C[Carboxymethyl]").replace("PWTQ", "PWT[Phospho]Q")
-    assert proforma.read_text() == f">beta\n{expected}\n"
+    assert proforma.read_text() == f">beta chain [GapFill: has fills]\n{expected}\n"
     assert others.read_text().split()[1::2] == [
         BETA.replace("PWTQRFF", r["sequence"]) for r in rows
     ]
@@ -222,5 +222,14 @@ def test_a_guess_in_filled_fasta_cannot_come_back_as_evidence(fill, tmp_path, fl
     fill(text, "--fasta", fasta)
     assert fasta.read_text().startswith(">peptide [GapFill: has uncertain fills]\n")
     assert "answers, not evidence" in fill(text, flag, fasta, status=1)[1]
-    rows, _ = fill(text.replace("peptide", "relative"), "--homologs", fasta)
+    rows, _ = fill(text.replace("peptide", "relative").replace("CMK", "AGR"), "--homologs", fasta)
     assert rows[0]["support"] == "1"
+
+
+@pytest.mark.parametrize("export", ["--fasta", "--proforma"])
+def test_a_sure_fill_does_not_vouch_for_itself_under_another_name(fill, tmp_path, export):
+    chain, filled = "DIQMTQSPSSLSASVGDRVTITCRASQSISSYLNWYQQ[225.148]GKAPKLLIY", tmp_path / "filled"
+    fill(f">light\n{chain}", export, filled)
+    assert filled.read_text().startswith(">light [GapFill: has fills]\n")
+    rows, _ = fill(f">renamed\n{chain}", "--no-germlines", "--homologs", filled)
+    assert rows == fill(f">renamed\n{chain}", "--no-germlines")[0]

@@ -16,8 +16,8 @@ from gapfill_gui.formats.kinds import UNSIGNED_FORMATS, FileFormat, Kind, identi
 from gapfill_gui.formats.kinds.own import (
     OWN_ALTERNATIVES,
     OWN_GUESSES,
-    UNCERTAIN_MARK,
     is_alternative_name,
+    is_marked,
 )
 from gapfill_gui.formats.opening import OpenText, open_texts, passed_over
 from gapfill_gui.formats.reads import lists
@@ -89,7 +89,7 @@ def _parse(opened: OpenText, name: str, column: str | None, progress: Progress) 
         raise identity.refusal(name)
     if identity.format is FileFormat.FASTA and is_alternative_name(text):
         raise OWN_ALTERNATIVES.refusal(name)
-    if identity.format is FileFormat.FASTA and UNCERTAIN_MARK in text:
+    if identity.format is FileFormat.FASTA and is_marked(text):
         raise OWN_GUESSES.refusal(name)
     line_count = text.count("\n") or text.count("\r")
 

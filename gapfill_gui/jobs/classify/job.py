@@ -14,7 +14,7 @@ from gapfill_gui.common.errors import InputError
 from gapfill_gui.common.files import check_unchanged, signature
 from gapfill_gui.common.parallel.batches import AUTOMATIC, Batching, run_batch
 from gapfill_gui.common.progress import UNWATCHED, Progress
-from gapfill_gui.formats.kinds.own import UNCERTAIN_MARK
+from gapfill_gui.formats.kinds.own import unmarked
 from gapfill_gui.formats.structures.files import Structure, parse_structure
 from gapfill_gui.formats.structures.sources import SourceFile, SourceReader
 from gapfill_gui.jobs.classify.doubts import (
@@ -175,7 +175,7 @@ def _sequence_rows(item: Sequences, classifiers: Classifiers) -> list[DomainRow]
 
     chains = [Chain(name, residues) for name, residues in item.records]
     written = item.descriptions or ("",) * len(chains)
-    descriptions = [each.removesuffix(UNCERTAIN_MARK).rstrip() for each in written]
+    descriptions = [unmarked(each) for each in written]
     long_enough = [chain for chain in chains if len(chain) >= MIN_DOMAIN_RESIDUES]
     found = classify_chains(long_enough, classifiers.for_sequences(), classifiers.whole, UNWATCHED)
     answers = dict(zip(long_enough, found, strict=True))

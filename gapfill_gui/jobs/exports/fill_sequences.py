@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gapfill_gui.filling.completion import complete
 from gapfill_gui.filling.results import SURE
-from gapfill_gui.formats.kinds.own import UNCERTAIN_MARK
+from gapfill_gui.formats.kinds.own import FILLED_MARK, UNCERTAIN_MARK, unmarked
 from gapfill_gui.formats.sequences.writing import FastaEntry, fasta_text
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.chemistry import Chemistry
@@ -21,13 +21,14 @@ def plain_sequence(scaffold: Scaffold) -> str:
 
 def completed_fasta(reviews: Iterable[Review], best: bool = True) -> str:
     """Each chain with its accepted fills and, with `best`, the best fill of each other gap."""
-    return fasta_text(_completed_entry(review, best) for review in reviews)
+    chains = (_marked(review, best) for review in reviews)
+    return fasta_text(FastaEntry(c.name, plain_sequence(c), c.description) for c in chains)
 
 
 def completed_proforma(reviews: Iterable[Review], best: bool = True) -> str:
     """As `completed_fasta`, with the modifications, and the cysteine setting written on each C."""
-    chains = (_alkylated(review.completed(best), review.chemistry) for review in reviews)
-    return fasta_text(FastaEntry(chain.name, write_scaffold(chain)) for chain in chains)
+    chains = (_alkylated(_marked(review, best), review.chemistry) for review in reviews)
+    return fasta_text(FastaEntry(c.name, write_scaffold(c), c.description) for c in chains)
 
 
 def alternatives_fasta(reviews: Iterable[Review]) -> str:
@@ -35,14 +36,14 @@ def alternatives_fasta(reviews: Iterable[Review]) -> str:
     return fasta_text(entry for review in reviews for entry in _alternatives(review))
 
 
-def _completed_entry(review: Review, best: bool) -> FastaEntry:
-    """An uncertain fill is noted in the header, so that it cannot come back as evidence."""
+def _marked(review: Review, best: bool) -> Scaffold:
+    """The chain, with its fills noted in its header so that they cannot come back as evidence."""
     chain = review.completed(best)
-    description = chain.description
-    is_uncertain = any(fill and (fill.probability or 0) < SURE for fill in review.fills(best))
-    if is_uncertain and UNCERTAIN_MARK not in description:
-        description = f"{description} {UNCERTAIN_MARK}".lstrip()
-    return FastaEntry(chain.name, plain_sequence(chain), description)
+    chances = [fill.probability or 0 for fill in review.fills(best) if fill]
+    if not chances or UNCERTAIN_MARK in chain.description:
+        return chain
+    mark = UNCERTAIN_MARK if min(chances) < SURE else FILLED_MARK
+    return replace(chain, description=f"{unmarked(chain.description)} {mark}".lstrip())
 
 
 def _alkylated(scaffold: Scaffold, chemistry: Chemistry) -> Scaffold:

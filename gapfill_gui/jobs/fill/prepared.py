@@ -17,6 +17,7 @@ from gapfill_gui.jobs.fill.fillers import (
 )
 from gapfill_gui.jobs.fill.fragments import w_ions_of_known
 from gapfill_gui.jobs.fill.inputs import FillInputs, ReadFile, SpectraFile
+from gapfill_gui.jobs.fill.own_chains import own_chains
 from gapfill_gui.sequences.types import Record, Scaffold
 
 if TYPE_CHECKING:
@@ -45,8 +46,8 @@ class PreparedInputs:
     spectra: "SampleSpectra | None" = None
     trained: Filler | None = None
     sample: "SampleChemistry | None" = None
-    # By the number of ranks. Accepting a fill, or typing a note, must not fill the gaps again.
-    _fillers: dict[int, Filler] = field(default_factory=dict)
+    # Accepting a fill, or typing a note, must not fill the gaps again.
+    _fillers: dict[object, Filler] = field(default_factory=dict)
     _results: dict[object, ScaffoldResult] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -79,7 +80,7 @@ class PreparedInputs:
         key = self.sample, ranks, scaffold
         result = self._results.get(key)
         if result is None:
-            result = self._filler(ranks).fill(scaffold, progress)
+            result = self._filler(ranks, scaffold).fill(scaffold, progress)
             if len(self._results) >= _REMEMBERED_RESULTS:
                 self._results.clear()
             self._results[key] = result
@@ -87,7 +88,7 @@ class PreparedInputs:
 
     def rate(self, scaffold: Scaffold, gap_index: int, sequence: str) -> Candidate:
         """A fill of the user's own, with figures that compare with those of `fill`."""
-        return self._filler(self.settings.ranks).rate(scaffold, gap_index, sequence)
+        return self._filler(self.settings.ranks, scaffold).rate(scaffold, gap_index, sequence)
 
     def rate_each(
         self, scaffold: Scaffold, gap_index: int, fills: Sequence[str]
@@ -95,7 +96,7 @@ class PreparedInputs:
         """Several fills in one pass. Only the default method can."""
         from gapfill_gui.filling.mosaic.filler import MosaicFiller
 
-        filler = self._filler(self.settings.ranks)
+        filler = self._filler(self.settings.ranks, scaffold)
         assert isinstance(filler, MosaicFiller)
         return filler.rate_each(scaffold, gap_index, fills)
 
@@ -104,7 +105,7 @@ class PreparedInputs:
         from gapfill_gui.filling.audit import audit
         from gapfill_gui.filling.leucines import with_w_ions
 
-        filler = self._default_filler()
+        filler = self._default_filler(own_chains(self.homologs, result.scaffold))
         filler = filler.for_sample(self.sample) if self.sample else filler
         found = audit(result, filler, self.reads, progress)
         if not self.spectra:
@@ -112,26 +113,29 @@ class PreparedInputs:
         ions = w_ions_of_known(self.spectra, result, self.settings.chemistry)
         return with_w_ions(found, result.scaffold.residues, ions)
 
-    def _default_filler(self) -> "MosaicFiller":
+    def _default_filler(self, left_out: frozenset[Record] = frozenset()) -> "MosaicFiller":
         """The default method's, whichever method fills the gaps."""
         from gapfill_gui.filling.mosaic.filler import MosaicFiller
 
-        filler = self._filler_of_no_sample(self.settings.ranks)
+        filler = self._filler_of_no_sample(self.settings.ranks, left_out)
         if isinstance(filler, MosaicFiller):
             return filler
-        return default_filler(self.settings, self.homologs, self.reads, self.spectra)
+        return default_filler(self.settings, self._without(left_out), self.reads, self.spectra)
 
-    def _filler(self, ranks: int) -> Filler:
-        filler = self._filler_of_no_sample(ranks)
+    def _filler(self, ranks: int, scaffold: Scaffold) -> Filler:
+        filler = self._filler_of_no_sample(ranks, own_chains(self.homologs, scaffold))
         return filler.for_sample(self.sample) if self.sample else filler
 
-    def _filler_of_no_sample(self, ranks: int) -> Filler:
-        if self.trained and ranks == self.settings.ranks:
+    def _filler_of_no_sample(self, ranks: int, left_out: frozenset[Record]) -> Filler:
+        if self.trained and ranks == self.settings.ranks and not left_out:
             return self.trained
-        if ranks not in self._fillers:
-            settings = replace(self.settings, ranks=ranks)
-            self._fillers[ranks] = make_filler(settings, self.homologs, self.reads, self.spectra)
-        return self._fillers[ranks]
+        if (key := (ranks, left_out)) not in self._fillers:
+            settings, homologs = replace(self.settings, ranks=ranks), self._without(left_out)
+            self._fillers[key] = make_filler(settings, homologs, self.reads, self.spectra)
+        return self._fillers[key]
+
+    def _without(self, left_out: frozenset[Record]) -> Sequence[Record]:
+        return [r for r in self.homologs if r not in left_out] if left_out else self.homologs
 
 
 class _Latest(Generic[Kept]):

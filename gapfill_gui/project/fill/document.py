@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from gapfill_gui.formats.kinds.own import OWN_GUESSES, UNCERTAIN_MARK
+from gapfill_gui.formats.kinds.own import OWN_GUESSES, is_marked
 from gapfill_gui.formats.structures.sources import SourceFile
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.fillers import ENSEMBLE_METHOD, FillSettings
@@ -89,12 +89,12 @@ class FillDocument:
     def with_file(self, file: InputFile, current: int | None = None) -> "FillDocument":
         """With a file added. A reference goes to every entry, unless one is `current`.
 
-        Raises `InputError` for homologs that hold a scaffold's own uncertain fills.
+        Raises `InputError` for homologs that hold a scaffold's own fills.
         """
         if isinstance(file, ScaffoldFile):
             return self.with_scaffolds(file.scaffolds, file.path)
         if isinstance(file, HomologFile):
-            guessed = {each.name for each in file.records if UNCERTAIN_MARK in each.description}
+            guessed = {each.name for each in file.records if is_marked(each.description)}
             if any(scaffold.gaps and scaffold.name in guessed for scaffold in self.scaffolds):
                 raise OWN_GUESSES.refusal(file.name)
             return self.with_homologs(file)
