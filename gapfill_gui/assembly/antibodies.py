@@ -5,7 +5,6 @@ from itertools import permutations
 
 import numpy as np
 
-from gapfill_gui.antibodies.germlines import genes
 from gapfill_gui.assembly.chains import ChainDraft, ChainKind
 from gapfill_gui.assembly.constant_regions import ConstantRegion, constant_draft, constant_region
 from gapfill_gui.assembly.domains import (
@@ -17,16 +16,14 @@ from gapfill_gui.assembly.domains import (
     own_reads,
     unexplained,
 )
-from gapfill_gui.assembly.germline_families import variable_family
-from gapfill_gui.assembly.linkers import is_read_through, linker
+from gapfill_gui.assembly.germline_families import NONE_GIVEN, GivenGenes, variable_family
+from gapfill_gui.assembly.linkers import LEFT_TO_LINKER, is_read_through, linker
 from gapfill_gui.assembly.mixtures import distinct, refined
 from gapfill_gui.assembly.placing import WORD, Sample
 from gapfill_gui.assembly.search import Draft
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.sequences.residues import ALPHABET, merge_isoleucine
 
-# An Fc's draft starts so far into what reads hold of it, so that the linker is never empty.
-_LEFT_TO_LINKER = 2  # by hand
 # A read is a run of glycine if over half of it is, and this many residues.
 _MANY_GLYCINES = 6  # by hand
 # A further chain is told of from so many new words of one V gene, each read at this share of the
@@ -35,18 +32,20 @@ _FURTHER_WORDS = 14  # by hand
 _FURTHER_DEPTH = 0.1  # by hand
 
 
-def antibody_chains(sample: Sample, count: int, progress: Progress) -> list[ChainDraft]:
+def antibody_chains(
+    sample: Sample, count: int, progress: Progress, given: GivenGenes
+) -> list[ChainDraft]:
     """Up to `count` heavy and `count` light chains."""
-    chains = _whole_chains(variable_domains(sample, count, progress), sample, progress)
+    chains = _whole_chains(variable_domains(sample, count, progress, given), sample, progress)
     return sorted(chains, key=lambda chain: list(ChainKind).index(chain.kind))
 
 
 def variable_domains(
-    sample: Sample, count: int, progress: Progress
+    sample: Sample, count: int, progress: Progress, given: GivenGenes = NONE_GIVEN
 ) -> list[tuple[VariableDomain, ConstantRegion | None]]:
     """Up to `count` heavy and `count` light domains, each with the constant region after it."""
     sample = _without_glycine_runs(sample)
-    domains = _first_drafts(sample, count, progress)
+    domains = _first_drafts(sample, count, progress, given)
     regions = [constant_region(domain, sample) for domain in domains]
     constants = list({region.sequence for region in regions if region})
     afters = [region.sequence if region and not region.start else "" for region in regions]
@@ -77,8 +76,8 @@ def further_kinds(sample: Sample, chains: Sequence[ChainDraft]) -> list[ChainKin
     return [k for k, types in kinds.items() if max(map(most_new_words, types)) >= _FURTHER_WORDS]
 
 
-def _constant_genes() -> str:
-    return "X".join(gene.residues for gene in genes("constant"))
+def _constant_genes(given: GivenGenes) -> str:
+    return "X".join(gene.residues for gene in given.beside_shipped("constant"))
 
 
 def _without_glycine_runs(sample: Sample) -> Sample:
@@ -88,13 +87,15 @@ def _without_glycine_runs(sample: Sample) -> Sample:
     return sample.without((counts >= _MANY_GLYCINES) & (2 * counts > sample.lengths))
 
 
-def _first_drafts(sample: Sample, count: int, progress: Progress) -> list[VariableDomain]:
+def _first_drafts(
+    sample: Sample, count: int, progress: Progress, given: GivenGenes
+) -> list[VariableDomain]:
     """Each is drafted from the reads that no constant gene and no earlier draft accounts for."""
-    remaining = unexplained(sample, [_constant_genes()])
+    remaining = unexplained(sample, [_constant_genes(given)])
     domains = []
     for done, chains in enumerate([HEAVY, LIGHT] * count):
         progress.report(done, 2 * count, "Finding variable domains")
-        if domain := first_draft(remaining, chains, progress):
+        if domain := first_draft(remaining, chains, progress, given):
             domains.append(domain)
             remaining = unexplained(remaining, [domain.sequence])
     return domains
@@ -111,7 +112,7 @@ def _whole_chains(
     for done, (region, sequence) in enumerate(sequences.items()):
         progress.report(done, len(sequences), "Following the constant regions")
         reads = own_reads(sample, sequence, [*variable, *sequences.values()])
-        start = region.start + _LEFT_TO_LINKER if region.start else 0
+        start = region.start + LEFT_TO_LINKER if region.start else 0
         drafts[region] = constant_draft(region._replace(start=start), reads, progress)
 
     def with_constant(pieces: list[Draft], region: ConstantRegion | None) -> tuple[Draft, ...]:

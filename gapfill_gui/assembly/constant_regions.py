@@ -6,6 +6,7 @@ import numpy as np
 
 from gapfill_gui.antibodies.germlines import Gene, genes
 from gapfill_gui.assembly.domains import LIGHT, TRACE_SHARE, VariableDomain, own_reads
+from gapfill_gui.assembly.germline_families import GivenGenes
 from gapfill_gui.assembly.placing import WORD, Sample
 from gapfill_gui.assembly.relatives import family_around, follow, is_significant, read_span
 from gapfill_gui.assembly.search import Draft
@@ -21,6 +22,8 @@ _ABSENT_SHARE = 0.15  # by hand
 # joint to the variable domain add at most the first, and the V gene's species adds the second.
 _JOINT_BONUS = 0.6  # by hand
 _SPECIES_BONUS = 0.2  # by hand
+# Another species shares few words with a gene, so its depth is that of the best-read ones.
+_CONSERVED_QUANTILE = 0.93  # by hand
 # The chance of another residue than the gene's, and of an indel.
 _RATE = 0.003  # by hand
 _INDELS = 1e-5  # by hand
@@ -50,7 +53,7 @@ class ConstantRegion(NamedTuple):
 
 def constant_region(domain: VariableDomain, sample: Sample) -> ConstantRegion | None:
     """The region that the reads hold after the domain, if they hold any."""
-    candidates = genes("constant", domain.chain)
+    candidates = domain.given.beside_shipped("constant", domain.chain)
     sequences = [gene.residues for gene in candidates]
     evidence = sample.evidence(sequences)
     if not is_significant(sample, sequences, evidence.max()):
@@ -60,15 +63,26 @@ def constant_region(domain: VariableDomain, sample: Sample) -> ConstantRegion | 
     joints = sample.evidence([domain.sequence[-reach:] + s[:reach] for s in sequences])
     scores = a_word / a_word.max() + _JOINT_BONUS * joints / (joints.max() + 1)
     scores += _SPECIES_BONUS * np.array([g.species == domain.gene.species for g in candidates])
-    region = _part_read(candidates[scores.argmax()], sample)
-    is_trace = sample.depth(region.sequence) < TRACE_SHARE * sample.depth(domain.sequence)
-    return None if is_trace else region
+    region = _part_read(candidates[scores.argmax()], sample, domain.given)
+    depth = np.quantile(sample.word_support(region.sequence), _CONSERVED_QUANTILE)
+    return None if depth < TRACE_SHARE * sample.depth(domain.sequence) else region
 
 
-def _part_read(gene: Gene, sample: Sample) -> ConstantRegion:
+def lone_fc(sample: Sample, given: GivenGenes) -> ConstantRegion | None:
+    """The Fc that the reads hold without its CH1 or a light chain, as in a fusion protein."""
+    candidates = given.beside_shipped("constant", "heavy")
+    sequences = [gene.residues[_CH1:] or "X" for gene in candidates]
+    evidence = sample.evidence(sequences)
+    if not is_significant(sample, sequences, evidence.max()):
+        return None
+    region = _part_read(candidates[(evidence / [*map(len, sequences)]).argmax()], sample, given)
+    return region if region.start else None
+
+
+def _part_read(gene: Gene, sample: Sample, given: GivenGenes) -> ConstantRegion:
     """A Fab ends in the hinge, and an Fc fusion starts there."""
     residues, whole = gene.residues, ConstantRegion(gene, 0, len(gene.residues))
-    if gene.chain != "heavy":
+    if gene.chain != "heavy" or len(residues) <= _FC_FROM:
         return whole
     parts = [residues[:_CH1], residues[_FC_FROM:]]
     ch1, fc = sample.evidence(parts) / [len(part) for part in parts]
@@ -77,7 +91,9 @@ def _part_read(gene: Gene, sample: Sample) -> ConstantRegion:
         reads = own_reads(sample, residues[_CH1 // 2 : _FC_FROM], [residues[: _CH1 // 2]])
         return whole._replace(stop=max(read_span(reads, residues[:_FC_FROM])[1], _CH1))
     # One enzyme can leave CH1 unread. A light constant region pairs with it, and so vouches for it.
-    partners = [each.residues for chain in LIGHT for each in genes("constant", chain)]
+    partners = [
+        each.residues for chain in LIGHT for each in given.beside_shipped("constant", chain)
+    ]
     light = (sample.evidence(partners) / [len(each) for each in partners]).max()
     if max(ch1, light) < _ABSENT_SHARE * fc:
         return whole._replace(start=_CH1 + read_span(sample, residues[_CH1:])[0])

@@ -1,15 +1,17 @@
 """Following the reads where there is no template: past a chain's ends, or from a seed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from gapfill_gui.assembly.chains import ChainDraft, ChainKind
+from gapfill_gui.assembly.joining import joined
 from gapfill_gui.assembly.placing import WORD, Sample
-from gapfill_gui.assembly.search import Draft, Setting
-from gapfill_gui.assembly.template import Template
+from gapfill_gui.assembly.search import Draft, Setting, polished
+from gapfill_gui.assembly.template import Edit, Template
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.reads.walk import ReadWalk
-from gapfill_gui.sequences.alphabet import VISIBLE
+from gapfill_gui.sequences.alphabet import LOG_BACKGROUND, VISIBLE, seen_codes
 from gapfill_gui.sequences.residues import ALPHABET, SYMBOLS, spell
 
 _WIDTH = 24  # by hand
@@ -33,13 +35,19 @@ _SHORTEST_END = 3  # by hand
 _LEAST_END_SUPPORT = 1.5  # by hand
 _LEAST_END_SHARE = 0.05  # by hand
 
+# A residue may be swapped with a neighbour if the reads of one side give it less than this.
+_DOUBTFUL = np.log(0.9)  # by hand
 _MOST_CONTIGS = 10
 _MOST_SEEDS = 25  # by hand
 _SHORTEST_CONTIG = 15
+# A shorter one may still be joined to another.
+_SHORTEST_PART = 8  # by hand
 _LEAST_CONTIG_SUPPORT = 0.2  # by hand
 _LEAST_SEED_SUPPORT = 1.5  # by hand
 # A contig is a contaminant's if that has this share of its stretches of `_ECHO` residues.
 _CONTAMINANT_SHARE = 0.3  # by hand
+# It is a misread copy of others if they have this share of its stretches of this length.
+_COPIED_SHARE, _COPIED_WORD = 0.4, 4  # by hand
 
 
 def free_draft(sample: Sample, sequence: str, before: str = "", after: str = "") -> Draft:
@@ -94,19 +102,43 @@ def further_end(sample: Sample, chain: str, backward: bool, progress: Progress) 
     return found if len(found) >= _SHORTEST_END else ""
 
 
-def longest_contigs(sample: Sample, contaminants: str, progress: Progress) -> list[Draft]:
-    """The longest contigs, without those that misread `contaminants` have left."""
-    unwanted = {contaminants[at : at + _ECHO] for at in range(len(contaminants))}
+def longest_contigs(
+    sample: Sample, contaminants: str, progress: Progress, chains: Sequence[str] = ()
+) -> list[ChainDraft]:
+    """The longest contigs, without those that misread `contaminants` or `chains` have left."""
+    found: list[str] = []
+    for contig in _contigs(sample, progress):
+        is_copy = is_misread_copy(contig, [*chains, *found])
+        if not is_copy and _share_in(contig, contaminants, _ECHO) <= _CONTAMINANT_SHARE:
+            found.append(contig)
+    contigs = sorted(joined(sample, found), key=lambda contig: -len(contig.sequence))
+    return [
+        ChainDraft(ChainKind.CONTIG, "", (_reordered(sample, sequence),), joins=(*joins.items(),))
+        for sequence, joins in contigs[:_MOST_CONTIGS]
+        if len(sequence) >= _SHORTEST_CONTIG
+    ]
 
-    def is_contaminant(contig: str) -> bool:
-        words = [contig[at : at + _ECHO] in unwanted for at in range(len(contig) - _ECHO + 1)]
-        return bool(np.mean(words) > _CONTAMINANT_SHARE)
 
-    found = [each for each in _contigs(sample, progress) if not is_contaminant(each.sequence)]
-    return sorted(found, key=lambda contig: -len(contig.sequence))[:_MOST_CONTIGS]
+def _reordered(sample: Sample, sequence: str) -> Draft:
+    """A contig with its doubtful neighbours in the order that the reads of both sides favour."""
+    draft = free_draft(sample, sequence)
+    doubtful = draft.read_log_odds.min(axis=0) + LOG_BACKGROUND[seen_codes(sequence)] < _DOUBTFUL
+    places = np.flatnonzero(doubtful[:-1] | doubtful[1:]).tolist()
+    return polished(draft, {Edit(at, at + 2, sequence[at : at + 2][::-1]) for at in places})
 
 
-def _contigs(sample: Sample, progress: Progress) -> Iterator[Draft]:
+def is_misread_copy(sequence: str, others: Sequence[str]) -> bool:
+    """Whether it may be made of misread peptides of the others, which no placing caught."""
+    return _share_in(sequence, "X".join(others), _COPIED_WORD) >= _COPIED_SHARE
+
+
+def _share_in(sequence: str, text: str, length: int) -> float:
+    """The share of a sequence's stretches of that length that the text holds."""
+    starts = range(len(sequence) - length + 1)
+    return float(np.mean([sequence[at : at + length] in text for at in starts]))
+
+
+def _contigs(sample: Sample, progress: Progress) -> Iterator[str]:
     """Stretches grown from the best-read words, each from reads that no earlier one took."""
     for done in range(_MOST_SEEDS):
         progress.report(done, _MOST_SEEDS, "Joining reads into contigs")
@@ -116,6 +148,6 @@ def _contigs(sample: Sample, progress: Progress) -> Iterator[Draft]:
         seed = spell(np.array(np.unravel_index(words[support.argmax()], (SYMBOLS,) * WORD)))
         contig = extension(sample, seed, True, _LEAST_CONTIG_SUPPORT, progress) + seed
         contig += extension(sample, contig, False, _LEAST_CONTIG_SUPPORT, progress)
-        if len(contig) >= _SHORTEST_CONTIG:
-            yield free_draft(sample, contig)
+        if len(contig) >= _SHORTEST_PART:
+            yield contig
         sample = sample.without(sample.sharing(seed, WORD) | (sample.matches(contig) > 0))

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gapfill_gui.antibodies.germlines import Gene
-from gapfill_gui.assembly.germline_families import joining_family, variable_family, variable_genes
+from gapfill_gui.assembly.germline_families import (
+    NONE_GIVEN,
+    GivenGenes,
+    joining_family,
+    variable_family,
+    variable_genes,
+)
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.relatives import is_significant, starting_weights
 from gapfill_gui.assembly.search import Draft, Setting, search
@@ -26,11 +32,15 @@ TRACE_SHARE = 0.03  # by hand
 
 @dataclass(frozen=True, eq=False)
 class VariableDomain:
-    """A draft of a variable domain, its chain type, and the V gene that it is nearest to."""
+    """A draft of a variable domain, its chain type, and the V gene that it is nearest to.
+
+    `given` are the genes that it may follow beside the shipped ones.
+    """
 
     chain: str
     draft: Draft
     gene: Gene
+    given: GivenGenes = NONE_GIVEN
 
     @property
     def sequence(self) -> str:
@@ -57,25 +67,29 @@ def _best_matches(sample: Sample, sequences: Sequence[str]) -> Doubles:
     return np.max([np.zeros(len(sample.starts)), *map(sample.matches, sequences)], axis=0)
 
 
-def likeliest_type(sample: Sample, chains: Sequence[str]) -> tuple[str, Doubles] | None:
+def likeliest_type(
+    sample: Sample, chains: Sequence[str], given: GivenGenes = NONE_GIVEN
+) -> tuple[str, Doubles] | None:
     """The chain type whose V genes the reads speak for most, and each gene's evidence."""
-    evidence = {chain: sample.evidence(variable_family(chain).sequences) for chain in chains}
+    evidence = {chain: sample.evidence(variable_family(chain, given).sequences) for chain in chains}
     chain = max(chains, key=lambda chain: evidence[chain].max())
-    if not is_significant(sample, variable_family(chain).sequences, evidence[chain].max()):
+    if not is_significant(sample, variable_family(chain, given).sequences, evidence[chain].max()):
         return None
     return chain, evidence[chain]
 
 
-def first_draft(sample: Sample, chains: Sequence[str], progress: Progress) -> VariableDomain | None:
+def first_draft(
+    sample: Sample, chains: Sequence[str], progress: Progress, given: GivenGenes = NONE_GIVEN
+) -> VariableDomain | None:
     """The domain of one of these chain types that the reads speak for most, if there is any."""
-    if not (found := likeliest_type(sample, chains)):
+    if not (found := likeliest_type(sample, chains, given)):
         return None
     chain, evidence = found
-    joining = joining_family(chain)
-    template = variable_family(chain).template(starting_weights(evidence))
+    joining = joining_family(chain, given)
+    template = variable_family(chain, given).template(starting_weights(evidence))
     template += joining.template(np.full(len(joining.rows), 1 / len(joining.rows)))
     draft = search(Setting(template, sample), progress)
-    return VariableDomain(chain, draft, variable_genes(chain)[evidence.argmax()])
+    return VariableDomain(chain, draft, variable_genes(chain, given)[evidence.argmax()], given)
 
 
 def is_borne_out(domain: VariableDomain, sample: Sample, deepest: float) -> bool:
@@ -87,11 +101,15 @@ def redrafted(
     domain: VariableDomain, sample: Sample, after: str, progress: Progress
 ) -> VariableDomain:
     """The domain searched again, along the genes that its draft is nearest to."""
-    draft, variable = domain.draft, variable_family(domain.chain)
+    draft, variable = domain.draft, variable_family(domain.chain, domain.given)
     columns, codes = draft.aligned.columns, seen_codes(draft.sequence)
     variable, v_weights = variable.fitted_to(columns, codes, draft.support)
     columns = columns - variable.rows.shape[1]
-    joining, j_weights = joining_family(domain.chain).fitted_to(columns, codes, draft.support)
+    joining, j_weights = joining_family(domain.chain, domain.given).fitted_to(
+        columns, codes, draft.support
+    )
     template = variable.template(v_weights) + joining.template(j_weights)
     draft = search(Setting(template, sample, after=after), progress, draft)
-    return replace(domain, draft=draft, gene=variable_genes(domain.chain)[v_weights.argmax()])
+    return replace(
+        domain, draft=draft, gene=variable_genes(domain.chain, domain.given)[v_weights.argmax()]
+    )

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gapfill_gui.antibodies.germlines import resembles
 from gapfill_gui.assembly.antibodies import antibody_chains, further_kinds
+from gapfill_gui.assembly.antibody_homologs import given_genes, is_antibody
 from gapfill_gui.assembly.chains import ChainDraft, ChainKind, WeighedChain
 from gapfill_gui.assembly.contigs import free_draft, further_end, longest_contigs
 from gapfill_gui.assembly.domains import own_reads, unexplained
+from gapfill_gui.assembly.fusions import PART_SHARE, with_fc
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.relatives import homologous_chains
 from gapfill_gui.common.progress import Progress
@@ -64,18 +65,20 @@ def draft_chains(
     Where neither is found, or only a trace of an antibody, there are contigs.
     """
     sample = without_contaminants(sample)
-    others = [record for record in homologs if not resembles(record.residues, "variable")]
+    of_antibodies = {record: None for record in homologs if is_antibody(record)}
+    others = [record for record in homologs if record not in of_antibodies]
+    given = given_genes(sample, [*of_antibodies])
     chains = [
         ChainDraft(ChainKind.PROTEIN, f"near {nearest.name}", (draft,))
         for nearest, draft in homologous_chains(sample, others, progress)
     ]
     chains.sort(key=lambda chain: -sample.word_support(chain.sequence).sum())
     chains[1:] = [chain for chain in chains[1:] if len(chain.sequence) >= _SHORTEST_FURTHER_CHAIN]
-    further = []
-    if not chains or len(others) < len(homologs):
-        found = antibody_chains(sample, antibodies, progress)
+    found, further = [], []
+    if not chains or of_antibodies:
+        found = antibody_chains(sample, antibodies, progress, given)
         further = further_kinds(sample, found)
-        chains = found + chains
+    chains = found + chains if found else with_fc(chains, sample, given, progress)
     progress.report(0, 0, "Following the reads past the ends")
     chains = [_with_ends(each, chains, sample, progress) for each in chains]
     if all(chain.kind is not ChainKind.PROTEIN for chain in chains):
@@ -86,15 +89,19 @@ def draft_chains(
 def _deeper_contigs(
     sample: Sample, chains: Sequence[ChainDraft], progress: Progress
 ) -> list[ChainDraft]:
-    """The contigs of other reads, if there are no chains or those are a mere trace beside them."""
+    """The contigs of other reads, if there are no chains or those are a mere trace beside them.
+
+    Beside a lone Fc, they are those that may be of its fusion partner.
+    """
     sequences = [chain.sequence for chain in chains]
-    least = _OVER_TRACE * max(map(sample.depth, sequences), default=0)
+    is_fc = any(chain.kind is ChainKind.FC for chain in chains)
+    least = (PART_SHARE if is_fc else _OVER_TRACE) * max(map(sample.depth, sequences), default=0)
     others = unexplained(sample, sequences)
     if chains and np.count_nonzero(others.words[1] >= least) < _SHORTEST_FURTHER_CHAIN:
         return []
     return [
-        ChainDraft(ChainKind.CONTIG, "", (contig,))
-        for contig in longest_contigs(others, _contaminants(), progress)
+        contig
+        for contig in longest_contigs(others, _contaminants(), progress, sequences)
         if others.depth(contig.sequence) >= least
     ]
 

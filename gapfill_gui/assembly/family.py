@@ -1,21 +1,23 @@
 """Aligned relatives of a chain, which make a template once each has its weight."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
+from Bio.Align import substitution_matrices
+from Bio.Data.CodonTable import standard_dna_table
 from numpy.typing import NDArray
 from scipy import sparse
 
 from gapfill_gui.assembly.template import INSERTED, Template, as_seen
 from gapfill_gui.common.probabilities import Doubles, softmax
-from gapfill_gui.homologs.alignment import SIMILARITY
 from gapfill_gui.sequences.alphabet import FREQUENCIES, LOG_BACKGROUND, MERGED
-from gapfill_gui.sequences.residues import UNKNOWN, Codes, spell
+from gapfill_gui.sequences.residues import ALPHABET, UNKNOWN, Codes, encode, spell
 
-# [residue, its substitute]: BLOSUM62's odds, softened, since somatic mutation is less selective.
-_SUBSTITUTION_ODDS = 2.0 ** (0.35 * SIMILARITY[:, :UNKNOWN].astype(float))  # by hand
-np.fill_diagonal(_SUBSTITUTION_ODDS, 0)
+# BLOSUM62's odds are softened to this power of 2, since somatic mutation is less selective. They
+# grow by this much for each change of one base that gives the substitute.
+_BLOSUM_POWER = 0.25  # by hand
+_ONE_BASE_ODDS = 0.7  # by hand
 _HIGHEST_RATE = 0.9  # by hand
 # The least weight of all members together, so that the loop lengths of each stay within reach.
 _WEIGHT_FLOOR = 0.01  # by hand
@@ -25,6 +27,19 @@ _COLUMN_COST = 2.0  # by hand
 _TEMPERING = 0.6  # by hand
 # The usual rates of change count for this many observed changes.
 _PRIOR_CHANGES = 4.0  # by hand
+
+
+@cache
+def _substitution_odds() -> Doubles:
+    """[residue or `UNKNOWN`, its substitute]. They tell I from L: T mostly turns into I, P into L."""
+    blosum = substitution_matrices.load("BLOSUM62").select(ALPHABET)
+    codons = standard_dna_table.forward_table
+    residues, bases = encode("".join(codons.values())), np.array([[*codon] for codon in codons])
+    coding = np.eye(UNKNOWN)[residues]
+    is_near = (bases[:, None] != bases).sum(axis=2) == 1
+    one_base = (coding / coding.sum(axis=0)).T @ is_near @ coding
+    odds = 2 ** (_BLOSUM_POWER * np.array(blosum)) * (1 + _ONE_BASE_ODDS * one_base)
+    return np.vstack([odds * (1 - np.eye(UNKNOWN)), np.ones(UNKNOWN)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +88,7 @@ class Family:
     @cached_property
     def _emissions(self) -> Doubles:
         """[column, the member's code, the chain's residue]."""
-        changed = self.usual[:, None, :] * _SUBSTITUTION_ODDS
+        changed = self.usual[:, None, :] * _substitution_odds()
         changed /= changed.sum(axis=2, keepdims=True)
         rates = self.rates[:, None, None]
         changed[:, :UNKNOWN] = rates * changed[:, :UNKNOWN] + (1 - rates) * np.eye(UNKNOWN)

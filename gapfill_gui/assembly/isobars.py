@@ -8,6 +8,8 @@ from scipy.special import betaln, expit, logit
 
 from gapfill_gui.assembly.pileup import Pileup
 from gapfill_gui.common.probabilities import Doubles
+from gapfill_gui.reads.cuts import Cuts
+from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.residues import ISOLEUCINE, LEUCINE, Codes, encode
 
 # The template leaves no doubt about a residue that it gives this probability.
@@ -28,12 +30,6 @@ _PRIOR_READS = 100.0  # by hand
 _MISREAD_SHAPE = 0.7  # by hand
 (_GLYCINE,) = encode("G")
 
-# The share of reads that end after a residue starts as so many of so many.
-_PRIOR_ENDINGS = (0.3, 3.0)  # by hand
-# Each of I and L starts with this many residues at the mean of both.
-_PRIOR_RESIDUES = 4.0  # by hand
-_MOST_LOG_ODDS = 3.0  # by hand
-
 
 def amide_log_odds(codes: Codes, pileup: Pileup, expected: Doubles, pair: str) -> Doubles:
     """By place: the log-odds of the amide against the acid of a `pair`, such as "ND".
@@ -42,7 +38,7 @@ def amide_log_odds(codes: Codes, pileup: Pileup, expected: Doubles, pair: str) -
     misread mass does the reverse. So a few reads of the amide outweigh many of the acid.
     """
     amide, acid = encode(pair)
-    of_amide, of_acid = pileup.votes[:, amide], pileup.votes[:, acid]
+    of_amide, of_acid = pileup.trusted[:, amide], pileup.trusted[:, acid]
 
     def likelihood(first: float, second: float) -> Doubles:
         return np.exp(betaln(of_amide + first, of_acid + second) - betaln(first, second) - scale)
@@ -60,21 +56,7 @@ def amide_log_odds(codes: Codes, pileup: Pileup, expected: Doubles, pair: str) -
     return np.log(as_amide / as_acid * expected[:, amide] / expected[:, acid])
 
 
-def isoleucine_shares(codes: Codes, pileup: Pileup, expected: Doubles) -> Doubles:
-    """By place: the probability of I, if it is I or L.
-
-    Chymotrypsin, pepsin and others cut after L and hardly after I, so the template's odds are
-    updated by how many reads end there. Without such an enzyme, that changes nothing.
-    """
+def isoleucine_shares(sequence: str, index: ReadIndex, expected: Doubles) -> Doubles:
+    """By place: the probability of I, if it is I or L, by the templates and the enzymes' cuts."""
     prior = expected[:, ISOLEUCINE] / expected[:, [ISOLEUCINE, LEUCINE]].sum(axis=1)
-    depth = pileup.votes[:, LEUCINE]
-    cut = np.log((pileup.endings + _PRIOR_ENDINGS[0]) / (depth + _PRIOR_ENDINGS[1]))
-    read = (codes == LEUCINE) & (depth >= _PRIOR_ENDINGS[1])
-    known = [cut[read & (chance > _SETTLED)] for chance in (prior, 1 - prior)]
-    if min(map(len, known)) < 2:
-        return prior
-    both = np.concatenate(known)
-    means = [(k.sum() + _PRIOR_RESIDUES * both.mean()) / (len(k) + _PRIOR_RESIDUES) for k in known]
-    variance = np.concatenate([k - mean for k, mean in zip(known, means, strict=True)]).var() + 0.1
-    log_odds = min(means[0] - means[1], 0) * (cut - np.mean(means)) / variance
-    return expit(logit(prior) + np.where(read, log_odds.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS), 0))
+    return expit(logit(prior) + Cuts.measured(index, sequence, prior).log_odds(sequence))

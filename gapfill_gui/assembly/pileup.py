@@ -16,10 +16,11 @@ _NEIGHBOURS = 2  # by hand
 
 
 class Pileup(NamedTuple):
-    """By place: `votes` [place, residue] of distinct reads, and how many of them end there."""
+    """[place, residue]: the `votes` of distinct reads, and those votes `trusted` as far as their
+    tool is sure of the residue and its neighbours."""
 
     votes: NDArray
-    endings: NDArray
+    trusted: NDArray
 
     @classmethod
     def of(cls, sample: Sample, sequence: str) -> "Pileup":
@@ -29,13 +30,14 @@ class Pileup(NamedTuple):
         columns = spread(placed.columns, lengths)
         codes, ours = sample.index.codes, np.append(seen_codes(sequence), UNKNOWN)
         counted = (columns >= 0) & (columns < size)
+        trust = sample.index.confidence[places]
         for step in (-1, 1):
             goes_on = np.ones(len(places), bool)
             for offset in range(step, step * (_NEIGHBOURS + 1), step):
                 read, own = codes[places + offset], ours[(columns + offset).clip(-1, size)]
                 goes_on &= (read < UNKNOWN) & (own < UNKNOWN)
                 counted &= ~goes_on | (AMIDE[read] == AMIDE[own])
-        places, columns = places[counted], columns[counted]
-        votes = np.bincount(columns * SYMBOLS + codes[places], minlength=size * SYMBOLS)
-        last = (codes[places + 1] == UNKNOWN) & (codes[places] == ours[columns])
-        return cls(votes.reshape(size, SYMBOLS), np.bincount(columns, last, size))
+                trust *= sample.index.confidence[places + offset * goes_on]
+        cells = columns[counted] * SYMBOLS + codes[places[counted]]
+        counts = (np.bincount(cells, each, size * SYMBOLS) for each in (None, trust[counted]))
+        return cls(*(each.reshape(size, SYMBOLS) for each in counts))

@@ -34,6 +34,9 @@ _OVER_DECOYS = 3.0  # by hand
 # change would grow so many times.
 _NOTABLE_SHIFT = 0.02  # by hand
 _NOTABLE_RATE = 2.0  # by hand
+_MOST_REFITS = 2  # by hand
+# The indels that a chain so far from its family has, for each changed residue.
+_INDELS_A_CHANGE = 0.02  # by hand
 # A word is read if it has this much support.
 _READ_WORD = 0.5  # by hand
 # A template is cut to the first and last place where so many words in a row are read.
@@ -75,15 +78,23 @@ def read_span(sample: Sample, sequence: str) -> tuple[int, int]:
 def follow(family: Family, weights: Doubles, sample: Sample, progress: Progress) -> Draft:
     """The chain along a family, whose members start with these weights.
 
-    It is searched again if it proves to be nearer to other members, or further from them all.
+    It is searched again while it proves to be nearer to other members, or further from them all.
     """
     draft = search(Setting(family.template(weights), sample), progress)
-    codes = seen_codes(draft.sequence)
-    fitted, new_weights = family.fitted_to(draft.aligned.columns, codes, draft.support)
-    change = (new_weights - weights) @ (family.rows != family.rows[weights.argmax()]).mean(axis=1)
-    if abs(change) < _NOTABLE_SHIFT and fitted.rates.mean() < _NOTABLE_RATE * family.rates.mean():
-        return draft
-    return search(Setting(fitted.template(new_weights), sample), progress, draft)
+    for _ in range(_MOST_REFITS):
+        aligned = draft.aligned.columns, seen_codes(draft.sequence), draft.support
+        fitted, new_weights = family.fitted_to(*aligned)
+        differences = (family.rows != family.rows[weights.argmax()]).mean(axis=1)
+        if fitted.rates.mean() >= _NOTABLE_RATE * family.rates.mean():
+            # The usual rate does not apply, as for another species, and must not hold this down.
+            fitted, new_weights = fitted.fitted_to(*aligned)
+            indels = fitted.indels.clip(_INDELS_A_CHANGE * fitted.rates.mean())
+            fitted = replace(fitted, indels=indels)
+        elif abs((new_weights - weights) @ differences) < _NOTABLE_SHIFT:
+            break
+        family, weights = fitted, new_weights
+        draft = search(Setting(family.template(weights), sample), progress, draft)
+    return draft
 
 
 def homologous_chains(

@@ -56,7 +56,7 @@ class _Spelling:
         isoleucine = np.where(letters == "L", chain.isoleucine, 0)
         self.letters = "".join(np.where(isoleucine > 0.5, "I", letters))
         self._right_isomer = np.maximum(isoleucine, 1 - isoleucine)
-        self._right_mass = residue_chances(chain)
+        self._right_mass = np.minimum(residue_chances(chain), chain.ceilings)
         self.chances: Doubles = self._right_mass * self._right_isomer
         places = np.arange(len(letters))
         self._is_read = chain.pileup.votes[places, seen_codes(chain.sequence)] > 0

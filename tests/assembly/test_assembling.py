@@ -117,6 +117,16 @@ def test_without_a_template_the_reads_make_contigs_whose_ends_are_in_doubt():
     assert ends == [0, len(entry.scaffold.residues)]
 
 
+def test_contigs_are_joined_by_a_read_that_weighs_right_and_the_join_is_a_gap():
+    left, right = PROTEIN[:36], PROTEIN[36:]
+    apart = tiled(left) + tiled(right)
+    assert len(assembled(apart)[1]) == 2
+    swapped = left[-5:-2] + left[-1] + left[-2] + right[:9]
+    assembly, chains = assembled([*apart, swapped])
+    assert chains == {"contig": seen(PROTEIN)}
+    assert len(assembly.entries[0].scaffold.gaps) > 2
+
+
 @pytest.mark.parametrize(
     "reads", [[], ["PEPTLDEK"], tiled(TRYPSIN)], ids=["none", "one", "trypsin"]
 )

@@ -103,6 +103,11 @@ def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]
         yield "The antibody is read far less deeply than the contigs, and may be a contaminant."
     elif has_homologs and counts[ChainKind.CONTIG]:
         yield "The reads match none of the homologs, and no antibody."
+    if counts[ChainKind.FC]:
+        yield (
+            "The reads hold an Fc without a variable domain, as a fusion protein has. Its chain "
+            "starts where the reads give out, and any other chain may be a part of the same protein."
+        )
     if counts[ChainKind.CONTIG]:
         yield (
             "With no template to follow, these are the longest contigs. Each may be of another "
@@ -122,5 +127,7 @@ def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]
         yield "Reads cannot pair heavy with light: the chains' numbers say nothing of partners."
     if heavy and light and heavy != light:
         yield f"The reads gave {heavy} heavy and {light} light. A chain may be shared, or missed."
+    if heavy and light and not any(chain.has_gene_end for chain in drafts.chains):
+        yield "No constant region was found. These may be an scFv whose linker no read crosses."
     if bool(heavy) != bool(light):
         yield f"No {ChainKind.LIGHT if heavy else ChainKind.HEAVY} chain was found."
