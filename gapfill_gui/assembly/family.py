@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 from Bio.Align import substitution_matrices
-from Bio.Data.CodonTable import standard_dna_table
+from Bio.Data.CodonTable import unambiguous_dna_by_name
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -31,9 +31,9 @@ _PRIOR_CHANGES = 4.0  # by hand
 
 @cache
 def _substitution_odds() -> Doubles:
-    """[residue or `UNKNOWN`, its substitute]. They tell I from L: T mostly turns into I, P into L."""
+    """[residue or `UNKNOWN`, its substitute]. They tell I from L: T turns into I, P into L."""
     blosum = substitution_matrices.load("BLOSUM62").select(ALPHABET)
-    codons = standard_dna_table.forward_table
+    codons = unambiguous_dna_by_name["Standard"].forward_table
     residues, bases = encode("".join(codons.values())), np.array([[*codon] for codon in codons])
     coding = np.eye(UNKNOWN)[residues]
     is_near = (bases[:, None] != bases).sum(axis=2) == 1

@@ -18,7 +18,7 @@ _SETTLED = 0.95  # by hand
 # The share of reads that show an amide as one follows a beta distribution: the first where it is
 # stable, the second where it deamidates.
 _STABLE = (8.0, 1.0)  # by hand
-_LABILE = (0.5, 0.9)  # by hand
+_LABILE = (0.8, 1.1)  # by hand
 # The chance that N before G is labile. That of other amides is the sample's own share of acid, and
 # starts as if so many had shown the usual one.
 _LABILE_NG = 0.7  # by hand

@@ -127,14 +127,14 @@ def _joins(sample: Sample, sequences: Sequence[str]) -> Iterator[_Join]:
 
 def _own_reads(sample: Sample, sequences: Sequence[str]) -> Iterator[list[_Read]]:
     owners = np.argmax([sample.matches(sequence) for sequence in sequences], axis=0)
-    index = sample.index
+    index, trust = sample.index, sample.index.confidence**_CONFIDENCE_POWER
     for row, sequence in enumerate(sequences):
         reads, columns, _ = sample.place(sequence)
         own = owners[reads] == row
         starts = sample.starts[reads[own]]
         spans = map(slice, starts, starts + sample.lengths[reads[own]])
         yield [
-            _Read(index.codes[span], column, np.mean(index.confidence[span] ** _CONFIDENCE_POWER))
+            _Read(index.codes[span], column, float(trust[span].mean()))
             for span, column in zip(spans, columns[own].tolist(), strict=True)
         ]
 

@@ -13,6 +13,8 @@ from gapfill_gui.sequences.residues import SYMBOLS, UNKNOWN
 
 # A read is counted at a residue if it matches, or has ended, this far on each side.
 _NEIGHBOURS = 2  # by hand
+# A vote is trusted in full from this product of the confidences in those residues.
+_FULL_TRUST = 0.75  # by hand
 
 
 class Pileup(NamedTuple):
@@ -39,5 +41,6 @@ class Pileup(NamedTuple):
                 counted &= ~goes_on | (AMIDE[read] == AMIDE[own])
                 trust *= sample.index.confidence[places + offset * goes_on]
         cells = columns[counted] * SYMBOLS + codes[places[counted]]
-        counts = (np.bincount(cells, each, size * SYMBOLS) for each in (None, trust[counted]))
+        weights = (trust[counted] / _FULL_TRUST).clip(max=1)
+        counts = (np.bincount(cells, each, size * SYMBOLS) for each in (None, weights))
         return cls(*(each.reshape(size, SYMBOLS) for each in counts))

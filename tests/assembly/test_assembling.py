@@ -2,8 +2,9 @@
 
 import pytest
 
-from gapfill_gui.assembly.chains import WeighedChain
+from gapfill_gui.assembly.chains import ChainDraft, ChainKind, WeighedChain
 from gapfill_gui.assembly.confidence import residue_chances
+from gapfill_gui.assembly.contigs import free_draft
 from gapfill_gui.assembly.drafting import _contaminants, draft_chains
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.common.errors import Cancelled, InputError, LimitError
@@ -17,6 +18,7 @@ from tests.assembly.samples import (
     KAPPA,
     LIGHT_DOMAIN,
     OTHER_HEAVY_DOMAIN,
+    RABBIT_LIGHT,
     assembled,
     tiled,
 )
@@ -121,10 +123,37 @@ def test_contigs_are_joined_by_a_read_that_weighs_right_and_the_join_is_a_gap():
     left, right = PROTEIN[:36], PROTEIN[36:]
     apart = tiled(left) + tiled(right)
     assert len(assembled(apart)[1]) == 2
-    swapped = left[-5:-2] + left[-1] + left[-2] + right[:9]
+    swapped = left[-9:-5] + left[-4] + left[-5] + left[-3:] + right[1] + right[0] + right[2:13]
     assembly, chains = assembled([*apart, swapped])
     assert chains == {"contig": seen(PROTEIN)}
-    assert len(assembly.entries[0].scaffold.gaps) > 2
+    assert any(25 < gap.position < 37 for gap in assembly.entries[0].scaffold.gaps)
+
+
+def test_an_fc_is_linked_to_the_protein_that_reads_lead_to():
+    fusion, homologs = PROTEIN + IGG1[98:], [Record("partner", PROTEIN + "KKWWYY")]
+    assert assembled(tiled(fusion), homologs=homologs)[1] == {"protein": seen(fusion)}
+    assembly, chains = assembled(tiled(PROTEIN) + tiled(IGG1[98:]))
+    assert chains["contig"] == seen(PROTEIN) and seen(IGG1[100:]) in chains["Fc"]
+    assert "fusion protein" in " ".join(assembly.notes)
+
+
+def test_an_antibody_of_another_species_follows_its_homolog_where_it_is_unread():
+    chain = RABBIT_LIGHT.replace("YSASTLAS", "YKASTLES")
+    reads = tiled(chain[:72]) + tiled(chain[84:150]) + tiled(chain[165:])
+    assembly, chains = assembled(reads, homologs=[Record("rabbit", RABBIT_LIGHT)])
+    assert chains == {"light": seen(chain)}
+    assert "IGKC of rabbit" in assembly.entries[0].scaffold.description
+
+
+def test_the_length_of_a_repeat_is_sure_only_if_a_read_spans_it():
+    def doubted(size):
+        reads = tiled(PROTEIN[:40] + "GGGGS" * 2 + PROTEIN[40:], size)
+        sample = Sample(ReadIndex.of([read_set(reads)]))
+        draft = free_draft(sample, seen(PROTEIN[:40] + "GGGGS" * 2 + PROTEIN[40:]))
+        chain = WeighedChain.of(ChainDraft(ChainKind.CONTIG, "", (draft,)), sample, [])
+        return (chain.ceilings < 0.9).sum()
+
+    assert doubted(size=18) == 0 < doubted(size=11)
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]
     if counts[ChainKind.FC]:
         yield (
             "The reads hold an Fc without a variable domain, as a fusion protein has. Its chain "
-            "starts where the reads give out, and any other chain may be a part of the same protein."
+            "starts where the reads give out, and any other chain may be part of the same protein."
         )
     if counts[ChainKind.CONTIG]:
         yield (
