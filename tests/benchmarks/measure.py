@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -29,8 +28,18 @@ class Cost:
 
 
 def _cpu_seconds():
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def _peak_mb():
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 2**20
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNITS_PER_MB
 
 
 def measure_call(call: Callable[[], Any], repeats: int = 1) -> Cost:
@@ -40,8 +49,7 @@ def measure_call(call: Callable[[], Any], repeats: int = 1) -> Cost:
         cpu, wall = _cpu_seconds(), time.perf_counter()
         result = call()
         cpu, wall = _cpu_seconds() - cpu, time.perf_counter() - wall
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_UNITS_PER_MB
-        costs.append(Cost(cpu, wall, peak, result))
+        costs.append(Cost(cpu, wall, _peak_mb(), result))
     return min(costs, key=lambda cost: cost.cpu)
 
 

@@ -26,6 +26,8 @@ from tests.filling.globins import BETA, HOMOLOG_FILE, SCAFFOLD_FILE, mass_of
 from tests.filling.trastuzumab import HEAVY, LIGHT
 from tests.systems import split_command
 
+MODEL = str(Path("/a b").absolute())
+
 
 def parse(*words):
     parser = argparse.ArgumentParser()
@@ -142,7 +144,7 @@ def test_wrong_usage_exits_with_2_and_names_the_flag(fill, capsys, flags):
     ("settings", "intact"),
     [
         (FillSettings(), None),
-        (FillSettings("ensemble", Chemistry(CARBOXYMETHYL, tolerance=0.5), 3, False, "/a b"), None),
+        (FillSettings("ensemble", Chemistry(CARBOXYMETHYL, tolerance=0.5), 3, False, MODEL), None),
         (
             FillSettings(
                 chemistry=Chemistry(

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar
@@ -42,7 +42,7 @@ class WorkerDied(GapFillError):
 
 @dataclass(frozen=True)
 class _Reply:
-    """The last message of a call. Any before it are the arguments of `Progress.report`."""
+    """The last message of a call, or of starting. Others are arguments of `Progress.report`."""
 
     result: Any = None
     error: Exception | None = None
@@ -65,6 +65,7 @@ def _serve(pipe: Connection) -> None:
     threading.Thread(target=_receive_calls, args=(pipe, calls), daemon=True).start()
     progress = Progress(lambda *report: pipe.send(report))
     with suppress(ConnectionError):
+        pipe.send(_Reply())
         while True:
             try:
                 pipe.send(_Reply(pickle.loads(calls.get())(progress)))
@@ -95,9 +96,19 @@ class _Worker:
         with far_end:
             self.process = _new_process(far_end)
             self.process.start()
+        self._has_started = False
+
+    def _await_start(self) -> None:
+        """On Windows we hold the far end until the worker takes it: an early death gives no EOF."""
+        if self.pipe not in wait([self.pipe, self.process.sentinel]):
+            raise EOFError
+        self.pipe.recv()
+        self._has_started = True
 
     def run(self, call: Call[Result], listener: Listener | None = None) -> Result:
         try:
+            if not self._has_started:
+                self._await_start()
             self.pipe.send(call)
             while not isinstance(message := self.pipe.recv(), _Reply):
                 if listener:

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from joblib.externals.loky.backend.process import LokyProcess
 
 from gapfill_gui.common.errors import Cancelled, GapFillError, InputError
 from gapfill_gui.common.parallel import batches, processes
@@ -107,6 +108,23 @@ def test_a_failure_keeps_its_message(jobs):
 def test_a_dead_process_is_explained():
     with pytest.raises(GapFillError, match="worker process died"):
         list(run_batch(os._exit, [1, 1], Batching(2)))
+
+
+def test_a_worker_that_dies_before_it_takes_its_pipe_is_not_waited_for(monkeypatch):
+    far_ends = []
+
+    def ending_at_once(pipe):
+        # As on Windows, where it stays open in this process.
+        far_ends.append(pipe)
+        pipe.close = lambda: None
+        return LokyProcess(target=int)
+
+    monkeypatch.setattr(processes, "_new_process", ending_at_once)
+    with processes.ProcessPool(1) as pool:
+        try:
+            assert isinstance(pool.submit(id).exception(60), processes.WorkerDied)
+        finally:
+            type(far_ends[0]).close(far_ends[0])
 
 
 class TestResume:
