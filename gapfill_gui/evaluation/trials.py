@@ -173,8 +173,10 @@ _RIGHT = "The first fill is the hidden stretch; for a gap of known mass, I and L
 _TALLY = (
     Column("gaps", "Gaps", "d"),
     Column("right", "Right", ".3f", _RIGHT),
-    Column("right_low", "From", ".3f", "The 95% interval, were the gaps independent"),
-    Column("right_high", "To", ".3f", "The 95% interval, were the gaps independent"),
+    Column(
+        "right_low", "At worst", ".3f", "The low end of its 95% interval, were the gaps independent"
+    ),
+    Column("right_high", "At best", ".3f", "The high end of that interval"),
 )
 
 
@@ -195,9 +197,14 @@ def summary_table(trials: Iterable[Trial]) -> Table:
             ]
         )
     stated_columns = (
-        Column("stated", "Stated", ".3f", "The mean probability stated for the first fill"),
-        Column("sure_gaps", "Sure", "d", f"Gaps whose first fill is stated at {SURE} or more"),
-        Column("sure_right", "Sure and right", ".3f", "Of those, the share that is right"),
+        Column("stated", "Expected right", ".3f", "The mean probability stated for the first fill"),
+        Column(
+            "sure_gaps",
+            f"Fills at {SURE:.0%}+",
+            "d",
+            f"Gaps whose first fill is stated at {SURE} or more",
+        ),
+        Column("sure_right", "Of those, right", ".3f", "Of those, the share that is right"),
     )
     return Table((*_SERIES, *_TALLY, *stated_columns, *MEASURE_COLUMNS), rows)
 
@@ -223,7 +230,7 @@ def calibration_table(trials: Iterable[Trial]) -> Table:
         for series, members in _series(t for t in trials if t.probability is not None).items()
         for _, group in sorted(_grouped(members, bin_of).items())
     ]
-    return Table((*_SERIES, Column("stated", "Stated", ".3f"), *_TALLY), rows)
+    return Table((*_SERIES, Column("stated", "Expected right", ".3f"), *_TALLY), rows)
 
 
 def trial_table(trials: Iterable[Trial]) -> Table:

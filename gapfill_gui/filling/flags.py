@@ -30,9 +30,9 @@ class Flag:
 class Audit:
     """A scaffold's known residues beside its reads and homologs. Both lists run left to right.
 
-    `unchecked` counts the residues on which no read, homolog or germline bears at all.
+    `unchecked` has the positions on which no read, homolog or germline bears at all.
     """
 
     corrections: tuple[Correction, ...] = ()
     flags: tuple[Flag, ...] = ()
-    unchecked: int = 0
+    unchecked: tuple[int, ...] = ()

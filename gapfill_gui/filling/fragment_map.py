@@ -49,6 +49,13 @@ class FragmentMap:
         """How many the span has."""
         return max(self.span[1] - self.span[0] - 1, 0)
 
+    @property
+    def weighed(self) -> frozenset[int]:
+        """The residues that are weighed singly and as written: both their bonds are shown."""
+        ends = {*self.span, *(cleavage.position for cleavage in self.cleavages)}
+        shifted = {at for shift in self.shifts for at in range(shift.start, shift.stop)}
+        return frozenset(at for at in ends if at + 1 in ends and at not in shifted)
+
     def w_ion_at(self, position: int) -> WIon | None:
         return next((ion for ion in self.w_ions if ion.position == position), None)
 

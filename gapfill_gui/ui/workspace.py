@@ -17,7 +17,7 @@ from gapfill_gui.ui.topics import ShellTopic, Topic, TopicKey
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot, column
 from gapfill_gui.ui.widgets.forms import enter_typed_values
-from gapfill_gui.ui.widgets.messages import MessageArea
+from gapfill_gui.ui.widgets.messages import MessageTray
 from gapfill_gui.ui.widgets.text import tooltip
 
 _CSV_FORMATS = {"CSV with commas": ",", "CSV with semicolons and decimal commas": ";"}
@@ -99,10 +99,10 @@ class Workspace(QWidget):
         self.shell = shell
         self.status = ""
         self.menu_actions: dict[Menu, list[QAction]] = {menu: [] for menu in Menu}
-        self.messages = MessageArea()
+        self.messages = MessageTray(self)
         self.undo_stack = QUndoStack(self)
         self.undo_stack.indexChanged.connect(self.changed)
-        self._layout = column(self.messages, margin=10)
+        self._layout = column(margin=6, spacing=6)
         self.setLayout(self._layout)
 
     def accepts(self, kind: Kind) -> bool:
@@ -153,8 +153,8 @@ class Workspace(QWidget):
         self.messages.clear()
         self.set_document(document)
 
-    def set_content(self, content: QWidget) -> None:
-        self._layout.addWidget(content, 1)
+    def set_content(self, content: QWidget, stretch: int = 1) -> None:
+        self._layout.addWidget(content, stretch)
 
     def set_status(self, text: str) -> None:
         self.status = text

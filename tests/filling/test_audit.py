@@ -59,7 +59,7 @@ def test_reads_restore_the_sequence(right, wrong):
 
 def test_a_right_sequence_under_its_reads_is_clear():
     found, _ = audited(PROTEIN, digest())
-    assert (found.corrections, found.flags, found.unchecked) == ((), (), 0)
+    assert (found.corrections, found.flags, found.unchecked) == ((), (), ())
 
 
 def test_a_loop_is_found_where_the_reads_only_meet():
@@ -103,8 +103,8 @@ def test_reads_of_no_use_confirm_and_change_nothing(peptides):
 
 
 def test_with_nothing_to_compare_no_residue_counts_as_checked():
-    assert audited(PROTEIN)[0].unchecked == len(PROTEIN)
-    assert audited(BETA, homologs=GLOBINS)[0].unchecked == 0
+    assert audited(PROTEIN)[0].unchecked == tuple(range(len(PROTEIN)))
+    assert audited(BETA, homologs=GLOBINS)[0].unchecked == ()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from gapfill_gui.filling.flags import Audit, Flag, FlagKind
+from gapfill_gui.filling.fragment_map import Cleavage, FragmentMap, LadderShift
 from gapfill_gui.filling.results import (
     Candidate,
     Correction,
@@ -107,8 +108,21 @@ def test_the_audit_is_listed_and_no_all_clear_is_given_without_one():
         ("may be misread", "M1 to K2"),
         ("no reads", "G4 to S5"),
     ]
-    for unearned in (None, replace(CLEAN, unchecked=6)):
+    for unearned in (None, replace(CLEAN, unchecked=(0, 1))):
         assert lines(reviewed("MKAGSW", audit=unearned)) == [("not checked", "known residues")]
+
+
+def test_residues_between_two_shown_bonds_count_as_checked():
+    review = reviewed("MKAGSW", audit=replace(CLEAN, unchecked=tuple(range(6))))
+
+    def unchecked(bonds, *shifts):
+        found = FragmentMap((0, 6), tuple(Cleavage(at, "c") for at in bonds), shifts=shifts)
+        return replace(review, fragments=("MKAGSW", found))
+
+    assert unchecked([1, 2, 4]).unchecked == [2, 3, 4, 5]
+    assert "4 of them" in checklist(unchecked([1, 2, 4]))[0].words
+    assert not checklist(unchecked(range(1, 6)))
+    assert unchecked(range(1, 6), LadderShift(2, 3, 16)).unchecked == [2]
 
 
 def test_a_scaffold_with_many_l_and_no_i_is_suspected_of_hiding_them():

@@ -12,6 +12,7 @@ from gapfill_gui.jobs.fill.entry import (
     accept,
     apply_corrections,
     as_gap,
+    delete_residues,
     edit_gap,
     mark_gap,
     remove_gap,
@@ -27,6 +28,17 @@ FILL = Accepted(Candidate("LEVE", 470.2))
 
 def entry(text=TEXT):
     return ScaffoldEntry.of(parse_scaffold(text))
+
+
+def test_deleting_residues_keeps_a_gap_with_its_fill_and_never_joins_two():
+    before = accept(entry("MKAXXXXGSTXXW"), {0: FILL})
+    after = delete_residues(before, 2, 4)
+    assert (after.scaffold.residues, after.states) == ("MKSTW", before.states)
+    assert [gap.position for gap in after.scaffold.gaps] == [2, 4]
+    with pytest.raises(InputError, match="side by side"):
+        delete_residues(before, 3, 6)
+    with pytest.raises(InputError, match="needs some known"):
+        delete_residues(entry("MKA"), 0, 3)
 
 
 def text(entry):

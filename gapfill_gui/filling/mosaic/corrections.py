@@ -70,7 +70,7 @@ class _StretchCheck:
         return Correction(start + self._offset, stop + self._offset, text, 0, reason)
 
     def unusual(self) -> Audit:
-        """The stretch's flags, and how many of its residues no homolog covers."""
+        """The stretch's flags, and those of its residues that no homolog covers."""
         compared, core = ColumnComparison(self._aligned), self._stretch.positions
         flags = (
             replace(flag, start=flag.start + self._offset, stop=flag.stop + self._offset)
@@ -78,7 +78,8 @@ class _StretchCheck:
             if flag.start in core
         )
         covered = compared.covered[self._columns][core.start : core.stop]
-        return Audit(flags=tuple(flags), unchecked=int((~covered).sum()))
+        bare = np.flatnonzero(~covered) + core.start + self._offset
+        return Audit(flags=tuple(flags), unchecked=tuple(bare.tolist()))
 
     def as_i_or_l(self, at: int) -> tuple[float, float]:
         """The probabilities of an I and of an L at a position of the stretch."""
@@ -209,7 +210,8 @@ def from_homologs(
     blocks: list[_Suspect] = []
     leucines: list[_Suspect] = []
     flags: list[Flag] = []
-    done = unchecked = 0
+    unchecked: tuple[int, ...] = ()
+    done = 0
     for stretch in stretches(scaffold):
         progress.report(done, len(scaffold.residues), "Checking the known residues")
         check = _StretchCheck(filler, stretch, done - stretch.core.start)

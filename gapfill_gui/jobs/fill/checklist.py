@@ -284,8 +284,9 @@ def _of_audit(review: Review) -> Iterator[Check]:
         yield _at_known(kind, review, place.start, place.stop, place.reason)
     if not review.audit:
         yield Check(CheckKind.UNCHECKED, "known residues", "They have not been checked.")
-    elif count := review.audit.unchecked:
-        words = f"No read, homolog or germline bears on {count:,} of them."
+    elif count := len(review.unchecked):
+        words = f"No read, homolog or germline bears on {count:,} of them"
+        words += ", and no two fragments weigh them singly." if review.fragment_map else "."
         yield Check(CheckKind.UNCHECKED, "known residues", words)
 
 

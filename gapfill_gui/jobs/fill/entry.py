@@ -242,6 +242,18 @@ def remove_gap(entry: ScaffoldEntry, gap_index: int) -> ScaffoldEntry:
     return _splice(entry, *around_gap(entry.scaffold, gap_index), middle)
 
 
+def delete_residues(entry: ScaffoldEntry, start: int, stop: int) -> ScaffoldEntry:
+    """Without some known residues. A gap among them or beside them stays."""
+    first, last = around_residues(entry.scaffold, start, stop)
+    if stop - start == len(entry.scaffold.residues):
+        raise InputError("A scaffold needs some known residues. Select a shorter stretch.")
+    if last.gaps - first.gaps > 1:
+        raise InputError("That would leave two gaps side by side. Mark them as one gap instead.")
+    gaps = tuple(replace(gap, position=0) for gap in entry.scaffold.gaps[first.gaps : last.gaps])
+    kept = ScaffoldEntry(Scaffold("", "", gaps), entry.states[first.gaps : last.gaps])
+    return _splice(entry, first, last, kept)
+
+
 def accept(entry: ScaffoldEntry, fills: Mapping[int, Accepted | None]) -> ScaffoldEntry:
     """Accept fills by gap index; None opens a gap again."""
     states = (

@@ -91,6 +91,17 @@ class Review:
         letters, found = self.fragments or ("", None)
         return found if letters == self.layout.letters else None
 
+    @property
+    def has_fills_to_accept(self) -> bool:
+        return any(fill and not (fill.accepted or fill.is_unfounded) for fill in self.shown)
+
+    @property
+    def unchecked(self) -> list[int]:
+        """The known residues on which no read, homolog or germline bears, nor any fragments."""
+        weighed = self.fragment_map.weighed if self.fragment_map else frozenset()
+        unchecked = self.audit.unchecked if self.audit else ()
+        return [at for at in unchecked if self.layout.cell(at) not in weighed]
+
     def is_measured_leucine(self, cell: int) -> bool:
         """Whether a w ion shows the I or L that stands there."""
         if (slot := self.layout.slot_at(cell)) and slot.fill:

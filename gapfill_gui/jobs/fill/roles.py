@@ -12,7 +12,7 @@ from gapfill_gui.jobs.fill.reading import GivenInput, InputContent, Role, read_i
 from gapfill_gui.sequences.questions import Question
 
 # A heavy and a light chain: more sequences than this, without gaps, are taken for homologs.
-_FEW = 2
+FEW_SEQUENCES = 2
 
 ROLE_OF_KIND = {
     Kind.SCAFFOLDS: Role.SCAFFOLDS,
@@ -62,7 +62,7 @@ def open_inputs(
     results = [attempt(given) for given in inputs]
     wants_scaffold = not has_scaffold and all(each.role is not Role.SCAFFOLDS for each in inputs)
     for index, opened in sorted(enumerate(results), key=lambda pair: pair[1].sequence_count):
-        given, few = opened.given, opened.sequence_count <= _FEW
+        given, few = opened.given, opened.sequence_count <= FEW_SEQUENCES
         if opened.fault or not given.guessed:
             continue
         if given.role is Role.SCAFFOLDS and not few and has_scaffold:

@@ -169,3 +169,8 @@ class AssemblePage(EmptyState):
         assert isinstance(layout, QBoxLayout)
         above_buttons = layout.count() - 3
         layout.insertLayout(above_buttons, row(None, label(_ANTIBODIES), self.antibodies, None))
+
+    def set_working(self, working: bool) -> None:
+        self.buttons[ASSEMBLE].setText("Assembling…" if working else ASSEMBLE)
+        for control in (self.buttons[ASSEMBLE], self.antibodies):
+            control.setEnabled(not working)

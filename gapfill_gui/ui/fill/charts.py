@@ -1,8 +1,8 @@
 """Bar charts of a gap's fills and of one fill's residues, for the window and the report."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -139,27 +139,53 @@ class ResidueChart:
         figures = self.look.small_line if self.fill.residue_probabilities else 0
         return figures + self._bar + self.look.line + self.look.small_line + 10
 
-    def _per_row(self, width: float) -> int:
-        return max(1, int((width - 8) // self._column))
+    def runs(self, width: float) -> list[tuple[range, str, QRectF]]:
+        """Each row's runs of residues with one source, that source, and the room for them.
+
+        A run has at least the room of its source's name.
+        """
+        sources = self.fill.sources or ("",) * len(self.fill.sequence)
+        runs, start, corner = [], 0, QPointF(4, 0)
+        for source, members in groupby(sources):
+            stop, least = start + len(list(members)), width_of(source, self.look.small) + 6
+            while start < stop:
+                if corner.x() > 4 and corner.x() + max(least, self._column) > width - 4:
+                    corner = QPointF(4, corner.y() + self._row_height)
+                count = min(stop - start, max(1, int((width - 4 - corner.x()) // self._column)))
+                room = max(count * self._column, least)
+                area = QRectF(corner.x(), corner.y(), room, self._row_height)
+                runs.append((range(start, start + count), str(source), area))
+                start, corner = start + count, area.topRight()
+        return runs
+
+    def _columns(self, width: float) -> list[QRectF]:
+        """The room of each residue, with its bar. A short run is centred over its name."""
+        return [
+            QRectF(
+                area.center().x() + (place - len(run) / 2) * self._column,
+                area.top(),
+                self._column,
+                area.height(),
+            )
+            for run, _, area in self.runs(width)
+            for place in range(len(run))
+        ]
 
     def height(self, width: float) -> float:
-        return math.ceil(len(self.fill.sequence) / self._per_row(width)) * self._row_height
+        return max((area.bottom() for _, _, area in self.runs(width)), default=0)
 
     def residue_at(self, point: QPointF, width: float) -> int | None:
-        column, per_row = int((point.x() - 4) // self._column), self._per_row(width)
-        index = int(point.y() // self._row_height) * per_row + column
-        return index if 0 <= column < per_row and 0 <= index < len(self.fill.sequence) else None
+        return next(
+            (at for at, area in enumerate(self._columns(width)) if area.contains(point)), None
+        )
 
     def paint(self, painter: QPainter, width: float) -> None:
-        look, fill, per_row = self.look, self.fill, self._per_row(width)
-        cells = []
-        for index, (residue, confidence) in enumerate(
-            zip(fill.sequence, self.confidences, strict=True)
+        look, fill = self.look, self.fill
+        for index, (residue, confidence, column) in enumerate(
+            zip(fill.sequence, self.confidences, self._columns(width), strict=True)
         ):
-            row, column = divmod(index, per_row)
-            top = (row + 1) * self._row_height - look.line - look.small_line - 8
-            cell = QRectF(4 + column * self._column, top, self._column - 3, look.line)
-            cells.append(cell)
+            top = column.bottom() - look.line - look.small_line - 8
+            cell = QRectF(column.left(), top, self._column - 3, look.line)
             look.draw_residue(painter, cell, residue, confidence)
             if fill.residue_probabilities:
                 chance = fill.residue_probabilities[index]
@@ -170,24 +196,8 @@ class ResidueChart:
                     area = QRectF(bar.left() - 3, bar.top(), bar.width() + 6, -look.small_line)
                     figure = str(min(round(chance * 100), 99))
                     write(painter, area.normalized(), figure, look.colors.muted, look.small, CENTRE)
-        self._paint_sources(painter, cells, per_row)
-
-    def _paint_sources(self, painter: QPainter, cells: list[QRectF], per_row: int) -> None:
-        """A bracket under each run of residues with one source, named as fully as it has room."""
-        look, sources = self.look, self.fill.sources
-        starts = [
-            at for at in range(len(sources)) if at % per_row == 0 or sources[at] != sources[at - 1]
-        ]
-        for start, stop in zip(starts, [*starts[1:], len(sources)], strict=False):
-            run = cells[start].united(cells[stop - 1])
-            painter.fillRect(
-                QRectF(run.left(), run.bottom() + 2, run.width(), 1), look.colors.muted
-            )
-            area = QRectF(run.left(), run.bottom() + 3, run.width(), look.small_line)
-            name = str(sources[start])
-            shorter = (
-                text
-                for text in (name, name[:4], name[:3])
-                if width_of(text, look.small) <= area.width()
-            )
-            write(painter, area, next(shorter, name[0]), look.colors.muted, look.small, CENTRE)
+        for _, source, area in self.runs(width) if fill.sources else ():
+            top = area.bottom() - look.small_line - 6
+            painter.fillRect(QRectF(area.left(), top, area.width() - 3, 1), look.colors.muted)
+            name = QRectF(area.left(), top + 1, area.width() - 3, look.small_line)
+            write(painter, name, source, look.colors.muted, look.small, CENTRE)

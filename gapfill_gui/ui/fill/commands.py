@@ -16,6 +16,7 @@ from gapfill_gui.ui import theme
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.exports import FillExports
 from gapfill_gui.ui.fill.opening import Opening
+from gapfill_gui.ui.fill.path import Page
 from gapfill_gui.ui.fill.searching import Searching
 from gapfill_gui.ui.fill.sequence.stepping import step_to_doubt
 from gapfill_gui.ui.fill.session import Selection, Session
@@ -26,9 +27,12 @@ from gapfill_gui.ui.workspace import Menu, make_action
 
 
 class Commands:
-    def __init__(self, session: Session, type_gap: Slot, copy: Slot, show_checklist: Slot) -> None:
+    def __init__(
+        self, session: Session, type_gap: Slot, copy: Slot, turn_to: Callable[[Page], object]
+    ) -> None:
         """`type_gap` hands the focus to the selection's length or mass."""
         self._session = session
+        show_checklist = partial(turn_to, Page.CHECKLIST)
         self.edits, self.opening, self.exports = (
             Edits(session),
             Opening(session),
@@ -38,7 +42,8 @@ class Commands:
         self.searching = Searching(session)
         self._add_file_actions()
         self._add_edit_actions(type_gap, copy)
-        self._add_export_actions(show_checklist)
+        self._add_page_actions(turn_to)
+        self._add_export_actions()
 
     def refresh(self) -> None:
         self.searching.refresh()
@@ -84,10 +89,6 @@ class Commands:
             entry, gap = session.entry, session.selection.gap
             return bool(entry and gap is not None and entry.fills[gap])
 
-        def can_accept_more() -> bool:
-            shown = session.review.shown if session.review else ()
-            return any(fill and not (fill.accepted or fill.is_unfounded) for fill in shown)
-
         self.of_sequence = [
             edit("&Mark or edit the gap", type_gap, "Ctrl+G", when=edits.proposed_gap),
             edit(
@@ -95,6 +96,7 @@ class Commands:
                 edits.remove_gap,
                 when=lambda: has_gap() and not session.selection.stretch,
             ),
+            edit("&Delete the residues", edits.delete_residues, when=edits.selected_residues),
             edit("&Accept the fill", edits.accept, "Ctrl+Return", when=session.fill),
             edit("Re&open the gap", edits.reopen, when=is_accepted),
             make_action(session.workspace, "&Copy", copy),
@@ -105,7 +107,7 @@ class Commands:
             edits.accept_best,
             "Ctrl+Shift+Return",
             "Accept the first fill of each open gap of this scaffold",
-            can_accept_more,
+            lambda: session.review and session.review.has_fills_to_accept,
         )
         edit(
             "Accept best fills in a&ll scaffolds", edits.accept_best_everywhere, when=self._is_batch
@@ -132,17 +134,29 @@ class Commands:
         )
         self._add(Menu.TOOLS, "Copy as co&mmand", self.exports.copy_command)
 
-    def _add_export_actions(self, show_checklist: Slot) -> None:
-        export, exports = partial(self._add, Menu.EXPORT), self.exports
-        self.check = self._add(
-            Menu.VIEW,
+    def _add_page_actions(self, turn_to: Callable[[Page], object]) -> None:
+        def view(text: str, page: Page, shortcut: str = "", tip: str = "") -> QAction:
+            return self._add(Menu.VIEW, text, partial(turn_to, page), shortcut, tip)
+
+        view("&Hits", Page.HITS)
+        view("&Fills", Page.FILLS)
+        self.check = view(
             "&Check before ordering",
-            show_checklist,
+            Page.CHECKLIST,
             "Ctrl+K",
             "List all in this sequence that is not measured",
         )
+        self.add_evidence.append(view("&Intact mass", Page.INTACT))
+        self.more_checks = [
+            view("&Reference", Page.REFERENCE),
+            view("No&tes", Page.NOTES),
+            self.classify,
+        ]
+
+    def _add_export_actions(self) -> None:
+        export, exports = partial(self._add, Menu.EXPORT), self.exports
         export("Ranked &fills as CSV or Excel…", exports.candidates, "Ctrl+E")
-        export("Completed &sequences as FASTA…", exports.fasta, "Ctrl+Shift+E")
+        self.export_fasta = export("Completed &sequences as FASTA…", exports.fasta, "Ctrl+Shift+E")
         export("Completed sequences as &ProForma…", exports.proforma)
         export("&Alternative fills as FASTA, for a search…", exports.alternatives)
         export("&Checklist as CSV or Excel…", exports.checklist)

@@ -1,14 +1,15 @@
-"""The workspace once it has a scaffold: sidebar, sequence, fills and evidence."""
+"""The workspace once it has a scaffold: sidebar, sequence, the step's page and its evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QStackedWidget, QTabWidget, QWidget
 
 from gapfill_gui.jobs.fill.checklist import Check, CheckKind
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.commands import Commands
+from gapfill_gui.ui.fill.path import Page, Step
 from gapfill_gui.ui.fill.sequence.card import SequenceCard
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.sidebar import Sidebar
@@ -23,116 +24,193 @@ from gapfill_gui.ui.widgets.controls import card, row, splitter
 
 AnyPage = TypeVar("AnyPage", bound=TabPage)
 
+# The least height of the lower half, in lines of text: its controls and four rows of a table.
+_LEAST_LINES = 13
+
 
 def _tab(tabs: QTabWidget, title: str, page: AnyPage) -> AnyPage:
-    page.setContentsMargins(0, 6, 0, 0)
+    page.setContentsMargins(0, 2, 0, 0)
     tabs.addTab(page, title)
     return page
 
 
+def _offer(tabs: QTabWidget, offered: Mapping[TabPage, bool], current: TabPage) -> None:
+    with QSignalBlocker(tabs):
+        for page, is_offered in offered.items():
+            if tabs.isTabVisible(tabs.indexOf(page)) != is_offered:
+                tabs.setTabVisible(tabs.indexOf(page), is_offered)
+        tabs.setCurrentWidget(current)
+
+
 class Editor(QWidget):
+    """A tab is offered only while it has something to say, or has been asked for."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        # The evidence tab to go back to, while only the reads are on offer.
-        self._tab_for_gaps: QWidget | None = None
+        self.page = Page.FILLS
+        self._has_corrections = False
 
     def build(self, commands: Commands) -> Iterator[None]:
         """Make the parts one by one, from the outside in, so that the window can run between."""
         session, edits, opening = self._session, commands.edits, commands.opening
         searching = commands.searching
-        self.tabs, self.evidence = QTabWidget(), QTabWidget()
-        self.tabs.tabBar().setAccessibleName("Results")
+        self._steps, self.checks, self.evidence = QStackedWidget(), QTabWidget(), QTabWidget()
+        self.checks.tabBar().setAccessibleName("Checks")
         self.evidence.tabBar().setAccessibleName("Evidence for the fill")
-        cards = card(self.tabs), card(self.evidence)
+        self._steps.addWidget(self.checks)
+        self._steps.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 55)
+        cards = card(self._steps), card(self.evidence)
         for each in cards:
-            each.layout().setContentsMargins(10, 2, 10, 8)  # type: ignore[union-attr]
+            each.layout().setContentsMargins(10, 4, 6, 4)  # type: ignore[union-attr]
         self._evidence_card = cards[1]
-        lower = splitter("fill results", Qt.Orientation.Horizontal, {cards[0]: 67, cards[1]: 33})
+        shares: dict[QWidget, int] = {cards[0]: 62, cards[1]: 38}
+        self._lower = splitter("fill results", Qt.Orientation.Horizontal, shares)
         yield
-        steps = [commands.accept_best, commands.check, commands.classify]
-        self.sequence = SequenceCard(session, edits, steps)
+        self.sequence = SequenceCard(session, edits)
         self.sequence.view.addActions(commands.of_sequence)
-        main = splitter("fill sequence", Qt.Orientation.Vertical, {self.sequence: 50, lower: 50})
+        main = splitter("fill chain", Qt.Orientation.Vertical, {self.sequence: 65, self._lower: 35})
         yield
         self.sidebar = Sidebar(
             session, commands.add_scaffolds, commands.add_evidence, commands.of_scaffold
         )
         self.sidebar.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 32)
         yield
-        self.setLayout(row(self.sidebar, main))
+        self.setLayout(row(self.sidebar, main, spacing=6))
         yield
-        self.fills = _tab(self.tabs, "Fills", FillsPage(session, edits, searching.find))
+        self.fills = FillsPage(session, edits, searching.find)
+        self._steps.addWidget(self.fills)
         yield
-        self.corrections = _tab(self.tabs, "Corrections", CorrectionsPage(session, edits))
-        self.intact = _tab(self.tabs, "Intact mass", IntactPage(session))
+        self.hits = HitsPage(session, searching)
+        self._steps.addWidget(self.hits)
+        checklist = ChecklistPage(session, self._look_into)
+        self.checklist = _tab(self.checks, "Checklist", checklist)
+        self.corrections = _tab(self.checks, "Corrections", CorrectionsPage(session, edits))
         yield
-        self.hits = _tab(self.tabs, "Hits", HitsPage(session, searching))
+        self.intact = _tab(self.checks, "Intact mass", IntactPage(session))
+        yield
         reference = ReferencePage(session, opening.ask_reference, opening.paste_reference)
-        self.reference = _tab(self.tabs, "Reference", reference)
-        self.notes = _tab(self.tabs, "Notes", NotesPage(session))
-        checklist = ChecklistPage(session, commands.exports, self._look_into)
-        self.checklist = _tab(self.tabs, "Checklist", checklist)
+        self.reference = _tab(self.checks, "Reference", reference)
+        self.notes = _tab(self.checks, "Notes", NotesPage(session))
+        self.more_checks = QPushButton("More", flat=True)
+        self.more_checks.setMenu(QMenu(self.more_checks))
+        self.more_checks.menu().addActions(commands.more_checks)
+        self.checks.setCornerWidget(self.more_checks)
+        self.pages: dict[Page, TabPage] = {
+            Page.HITS: self.hits,
+            Page.FILLS: self.fills,
+            Page.CHECKLIST: self.checklist,
+            Page.CORRECTIONS: self.corrections,
+            Page.INTACT: self.intact,
+            Page.REFERENCE: self.reference,
+            Page.NOTES: self.notes,
+        }
+        self.checks.currentChanged.connect(self._choose_check)
+        yield
         self.scores = _tab(self.evidence, "Scores", ScoresPage(session))
         self.homologs = _tab(self.evidence, "Homologs", HomologsPage(session))
         self.reads = _tab(self.evidence, "Reads", ReadsPage(session))
         self.spectra = _tab(self.evidence, "Spectra", SpectraPage(session))
-        for tabs in (self.tabs, self.evidence):
-            tabs.currentChanged.connect(lambda: session.changed.emit())
+        # The one to show whenever it is on offer.
+        self._chosen_evidence: QWidget = self.scores
+        self.evidence.currentChanged.connect(self._choose_evidence)
         yield
-        QWidget.setTabOrder(self.checklist.export_button, self.evidence.tabBar())
         # A file dropped on a field is for the window to open, not for the field to spell out.
         for field in (*self.findChildren(QLineEdit), self.notes.text, self.notes.text.viewport()):
             field.setAcceptDrops(False)
         self.ensurePolished()
         yield
 
+    def turn_to(self, page: Page) -> None:
+        self.page = page
+        self._session.changed.emit()
+        first_to_use: dict[Page, QWidget] = {
+            Page.CHECKLIST: self.checklist.table,
+            Page.INTACT: self.intact.form.mass,
+            Page.NOTES: self.notes.text,
+        }
+        if page in first_to_use:
+            # For any other reason, a table would pick its first row.
+            first_to_use[page].setFocus(Qt.FocusReason.MouseFocusReason)
+
     def refresh(self, review: Review) -> None:
-        """Tabs that are out of view wait, so that nothing is worked out for them."""
-        gap = self._session.selection.gap
+        """Pages that are out of view wait, so that nothing is worked out for them."""
         self.sequence.refresh(review)
-        self.sidebar.refresh(is_antibody=not self.sequence.genes.isHidden())
-        suspects = review.corrections
-        self.tabs.setTabText(0, "Fills" if gap is None else f"Fills of gap {gap + 1}")
-        self.tabs.setTabText(1, f"Corrections ({len(suspects)})" if suspects else "Corrections")
-        checks = self.checklist.checks(review)
-        title = f"Checklist ({len(checks)})" if checks else "Checklist"
-        self.tabs.setTabText(self.tabs.indexOf(self.checklist), title)
-        has_evidence = self._offer_evidence()
-        self._evidence_card.setVisible(has_evidence)
-        for tabs in (self.tabs, self.evidence) if has_evidence else (self.tabs,):
-            page = tabs.currentWidget()
-            assert isinstance(page, TabPage)
-            page.refresh(review)
+        self.sidebar.refresh(self.sequence.is_antibody)
+        self._offer_checks(review)
+        page = self.pages[self.page]
+        self._steps.setCurrentWidget(self.checks if self.page.step is Step.CHECK else page)
+        page.refresh(review)
+        evidence = self._offer_evidence()
+        self._evidence_card.setVisible(evidence is not None)
+        if evidence:
+            evidence.refresh(review)
+        # Only the page in view may take room from the sequence.
+        line = self.fontMetrics().height()
+        form = self.intact.form.sizeHint().height() + 3 * line if page is self.intact else 0
+        self._lower.setMinimumHeight(max(_LEAST_LINES * line, form))
 
-    def _offer_evidence(self) -> bool:
-        """Offer all the evidence for a gap's fill, or the reads under known residues, if either."""
-        selection, page = self._session.selection, self.tabs.currentWidget()
-        reads_only = (
-            bool(self._session.document.inputs.reads)
-            and (selection.stretch is not None or selection.gap is None)
-            and page in (self.fills, self.corrections, self.checklist)
+    def _offer_checks(self, review: Review) -> None:
+        checks, suspects = self.checklist.checks(review), review.corrections
+        for page, title, lines in (
+            (self.checklist, "Checklist", checks),
+            (self.corrections, "Corrections", suspects),
+        ):
+            title += f" ({len(lines)})" if lines else ""
+            self.checks.setTabText(self.checks.indexOf(page), title)
+        if review.audited:
+            self._has_corrections = bool(suspects)
+            if self.page is Page.CORRECTIONS and not suspects:
+                self.page = Page.CHECKLIST
+        offered: dict[TabPage, bool] = {
+            self.corrections: self._has_corrections,
+            self.reference: bool(review.entry.reference) or self.page is Page.REFERENCE,
+            self.notes: bool(review.entry.note) or self.page is Page.NOTES,
+        }
+        _offer(
+            self.checks,
+            offered,
+            self.pages[self.page if self.page.step is Step.CHECK else Page.CHECKLIST],
         )
-        if reads_only != (self._tab_for_gaps is not None):
-            with QSignalBlocker(self.evidence):
-                wanted = self._tab_for_gaps or self.reads
-                self._tab_for_gaps = self.evidence.currentWidget() if reads_only else None
-                for other in (self.scores, self.homologs, self.spectra):
-                    self.evidence.setTabVisible(self.evidence.indexOf(other), not reads_only)
-                self.evidence.setCurrentWidget(wanted)
-        return reads_only or (page is self.fills and selection.gap is not None)
 
-    def show_checklist(self) -> None:
-        self.tabs.setCurrentWidget(self.checklist)
-        self.checklist.table.setFocus()
+    def _offer_evidence(self) -> TabPage | None:
+        """Offer a fill's evidence or, for known residues, the reads. Returns the page to show."""
+        session = self._session
+        selection, inputs = session.selection, session.document.inputs
+        is_fills = self.page is Page.FILLS
+        has_reads = bool(inputs.reads) and (
+            is_fills or self.page in (Page.CHECKLIST, Page.CORRECTIONS)
+        )
+        is_of_gap = is_fills and selection.gap is not None and not (has_reads and selection.stretch)
+        has_homologs = bool(inputs.homologs) or self.sequence.is_antibody
+        offered: dict[TabPage, bool] = {
+            self.scores: is_of_gap,
+            self.homologs: is_of_gap and has_homologs,
+            self.reads: has_reads,
+            self.spectra: is_of_gap and bool(inputs.spectra),
+        }
+        pages = [page for page in offered if offered[page]]
+        current = max(pages, key=lambda page: page is self._chosen_evidence, default=None)
+        if current:
+            _offer(self.evidence, offered, current)
+        return current
+
+    def _choose_check(self) -> None:
+        chosen = self.checks.currentWidget()
+        self.page = next(page for page, widget in self.pages.items() if widget is chosen)
+        self._session.changed.emit()
+
+    def _choose_evidence(self) -> None:
+        self._chosen_evidence = self.evidence.currentWidget()
+        self._session.changed.emit()
 
     def _look_into(self, check: Check) -> None:
         """Turn to where a line of the checklist can be settled. Its place is selected already."""
         if check.about_mass:
-            self.tabs.setCurrentWidget(self.intact)
+            self.turn_to(Page.INTACT)
         elif check.gap is not None:
-            self.tabs.setCurrentWidget(self.fills)
-        elif check.kind is CheckKind.MISREAD:
-            self.tabs.setCurrentWidget(self.corrections)
+            self.turn_to(Page.FILLS)
+        elif check.kind is CheckKind.MISREAD and self._has_corrections:
+            self.turn_to(Page.CORRECTIONS)
         else:
             self.sequence.view.setFocus()

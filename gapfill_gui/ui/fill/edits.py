@@ -9,6 +9,7 @@ from gapfill_gui.jobs.fill.entry import (
     accept,
     apply_corrections,
     as_gap,
+    delete_residues,
     edit_gap,
     mark_gap,
     remove_gap,
@@ -70,6 +71,20 @@ class Edits:
             restored = len(removed.scaffold.residues) - len(entry.scaffold.residues)
             after = Selection(session.selection.entry, index, (position, position + restored))
             session.edit_entry("remove a gap", removed, after)
+
+    def selected_residues(self) -> tuple[int, int] | None:
+        stretch = self._session.selection.stretch
+        return stretch if stretch and stretch[0] < stretch[1] else None
+
+    def delete_residues(self) -> None:
+        session = self._session
+        if (entry := session.entry) and (stretch := self.selected_residues()):
+            after = Selection(session.selection.entry, session.selection.gap, (stretch[0],) * 2)
+            self.attempt(
+                lambda: session.edit_entry(
+                    "delete residues", delete_residues(entry, *stretch), after
+                )
+            )
 
     def accept(self, fill: Candidate | None = None) -> None:
         session = self._session

@@ -69,6 +69,8 @@ class FillExports:
     def __init__(self, session: Session, show_checklist: Slot) -> None:
         self._show_checklist = show_checklist
         self._session, self._workspace = session, session.workspace
+        # The work as it stood when its sequences were last written.
+        self.exported: FillDocument | None = None
 
     def candidates(self) -> None:
         document = self._session.document
@@ -85,10 +87,6 @@ class FillExports:
 
     def fasta(self) -> None:
         self._sequences("FASTA", ".fasta", completed_fasta)
-
-    def checked_fasta(self) -> None:
-        """From the open scaffold's checklist, which the user need not be shown again."""
-        self._sequences("FASTA", ".fasta", completed_fasta, seen=self._session.entry)
 
     def checklist(self) -> None:
         document = self._session.document
@@ -170,9 +168,7 @@ class FillExports:
 
         workspace.run(FillTopic.COMMAND, "Checking the files", by_flags, finish)
 
-    def _sequences(
-        self, kind: str, suffix: str, spell: Speller, seen: ScaffoldEntry | None = None
-    ) -> None:
+    def _sequences(self, kind: str, suffix: str, spell: Speller) -> None:
         document = self._session.document
 
         def export(reviews: list[Review], best: bool) -> None:
@@ -181,26 +177,33 @@ class FillExports:
                 _file_name(document.entries, "completed"),
                 {kind: suffix},
                 partial(_write_text, partial(spell, reviews, best)),
+                finish,
             )
 
-        self._complete(document.entries, export, seen)
+        def finish() -> None:
+            self.exported = document
+            self._session.changed.emit()
+
+        self._complete(document.entries, export)
 
     def _complete(
         self,
         entries: Sequence[ScaffoldEntry],
         then: Callable[[list[Review], bool], None],
-        seen: ScaffoldEntry | None = None,
     ) -> None:
         def ask(reviews: list[Review]) -> None:
-            if answer := self._ask([review for review in reviews if review.entry != seen]):
+            if answer := self._ask(reviews):
                 then(reviews, answer != LEAVE_OPEN)
 
         self._session.answers.review_all(self._session.document.inputs, entries, ask)
 
     def _ask(self, reviews: Sequence[Review]) -> str | None:
-        """Offer the checklist before a sequence goes out with an open gap or a grave line."""
+        """Offer the checklist before an open gap or an unseen grave line goes out."""
         lists = {review.scaffold.name: checklist(review) for review in reviews}
-        grave = [name for name, checks in lists.items() if any(c.kind.is_grave for c in checks)]
+        unseen = (
+            each.scaffold.name for each in reviews if not self._session.is_checked(each.entry)
+        )
+        grave = [name for name in unseen if any(check.kind.is_grave for check in lists[name])]
         open_gaps = sum(not fill for review in reviews for fill in review.entry.fills)
         if not grave and not open_gaps:
             return GO_ON

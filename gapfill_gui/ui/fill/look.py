@@ -51,6 +51,7 @@ class Look:
         metrics = QFontMetricsF(self.letters)
         self._advance, self._cap_height = metrics.horizontalAdvance("M"), metrics.capHeight()
         self.cell = round(self._advance * 1.2)
+        self.narrowest_cell = round(self._advance)
         self.line = round(size * 1.55)
         self.small_line = round(size * 1.1)
         hatch = QBrush(colors.tint(colors.guess, 0.35), Qt.BrushStyle.BDiagPattern)

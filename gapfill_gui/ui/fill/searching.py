@@ -38,6 +38,8 @@ class Searching:
         self._jobs = count()
         self._unmatched = Lookup(self._workspace, "", unmatched_words, self.refresh, keep=4)
         self._warning = ""
+        # The names of the scaffolds for which a search has been asked, whatever came of it.
+        self.asked: set[str] = set()
         session.scaffolds_added.connect(self._search_for_new)
         add = self._workspace.add_action
         self.find_action = add(
@@ -69,11 +71,20 @@ class Searching:
             if warning:
                 messages.warning(warning, SearchTopic.UNMATCHED, {"Find homologs": self.find})
 
+    @property
+    def is_busy(self) -> bool:
+        return self._workspace.is_busy_with([SearchTopic.DATABASE, SearchTopic.SEARCH])
+
     def find(self) -> None:
         """Search for every scaffold, after asking for a database if there is none."""
         if preferences.chosen_database():
             self.search_for(self._session.document.scaffolds)
-            return
+        else:
+            self._ask_database()
+        self.asked.update(scaffold.name for scaffold in self._session.document.scaffolds)
+        self._session.changed.emit()
+
+    def _ask_database(self) -> None:
         from gapfill_gui.homologs.swissprot import SIZE_WORDS
 
         answer = dialogs.ask_choice(
@@ -170,6 +181,7 @@ class Searching:
         scaffolds: Sequence[Scaffold],
     ) -> None:
         session, messages = self._session, self._workspace.messages
+        self.asked.update(scaffold.name for scaffold in scaffolds)
 
         def finish(found: Found) -> None:
             if not session.document.entries:

@@ -1,6 +1,6 @@
 """The one model that every view of the workspace observes: the document, and what is selected."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
@@ -8,6 +8,7 @@ from PySide6.QtGui import QUndoCommand
 from gapfill_gui.filling.comparing import same_fill
 from gapfill_gui.filling.results import Candidate, GapResult
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
+from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.ui.fill.answers import Answers
@@ -70,6 +71,10 @@ class Session(QObject):
         self.selection = Selection()
         # Whether the fills of a gap that has no evidence are listed all the same.
         self.lists_guesses = False
+        # By name: each scaffold, and the inputs, as they stood when its checklist was last in view.
+        self.checked: dict[str, tuple[ScaffoldEntry, FillInputs]] = {}
+        # The names of the scaffolds whose corrections have been in view.
+        self.corrections_seen: set[str] = set()
         self.answers = Answers(workspace, self.changed.emit, lambda: self.document.entries)
 
     @property
@@ -100,6 +105,20 @@ class Session(QObject):
         return bool(shown and shown.is_unfounded) and not (
             self.lists_guesses or self.selection.typed
         )
+
+    def note_checked(self, entry: ScaffoldEntry) -> None:
+        self.checked[entry.scaffold.name] = entry, self.document.inputs
+
+    def is_checked(self, entry: ScaffoldEntry) -> bool:
+        """Whether its checklist has been in view since anything changed but its notes."""
+        seen, inputs = self.checked.get(entry.scaffold.name, (None, None))
+        return bool(
+            seen and inputs == self.document.inputs and replace(seen, note=entry.note) == entry
+        )
+
+    def forget_what_was_seen(self) -> None:
+        self.checked.clear()
+        self.corrections_seen.clear()
 
     def list_guesses(self) -> None:
         self.lists_guesses = True

@@ -1,11 +1,11 @@
-"""The chemistry and the method, always in view."""
+"""The chemistry and the method. What every sample needs is always in view."""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from gapfill_gui.jobs.fill.fillers import ENSEMBLE_METHOD, MAX_RANKS, METHODS, FillSettings
 from gapfill_gui.jobs.fill.setting_text import (
@@ -35,6 +35,7 @@ from gapfill_gui.ui.widgets.forms import (
     form,
     set_quietly,
 )
+from gapfill_gui.ui.widgets.knob_forms import Folded
 from gapfill_gui.ui.widgets.text import label, menu_text, tooltip
 
 _CYSTEINES = [DETECT, *CYSTEINE_CHEMISTRIES]
@@ -94,17 +95,30 @@ class SettingsPanel(QWidget):
         self._form = form(
             {
                 "Cysteine": self.cysteine,
-                "Variable": self.modifications,
-                "Masses": self.masses,
                 "Instrument": self.preset,
                 "Tolerance": row(self.tolerance, self.unit, spacing=4),
                 "Parent (Da)": self.parent_mass,
-                "Method": self.method,
-                "Fills listed": self.ranks,
             }
         )
         self._form.insertRow(1, self.detected)
-        self.setLayout(column(label("Chemistry and method", "section"), self._form, self.error))
+        rarer = QWidget()
+        rarer.setLayout(
+            form(
+                {
+                    "Variable": self.modifications,
+                    "Masses": self.masses,
+                    "Method": self.method,
+                    "Fills listed": self.ranks,
+                }
+            )
+        )
+        # The two forms' fields line up.
+        widest = self._form.labelForField(self.preset).sizeHint().width()
+        for name in rarer.findChildren(QLabel):
+            name.setMinimumWidth(widest)
+        self.more = Folded("More settings", rarer)
+        title = label("Chemistry and method", "section")
+        self.setLayout(column(title, self._form, self.error, self.more, spacing=4))
 
     def _show_detected(self) -> None:
         document, words = self._session.document, ""
@@ -150,6 +164,10 @@ class SettingsPanel(QWidget):
         )
         self.method.setCurrentIndex(METHODS.index(settings.method))
         set_quietly(self.ranks, settings.ranks)
+        # A setting that changes the results must not be out of sight.
+        is_usual = summary == _USUAL and not chemistry.average and not self.method.currentIndex()
+        if not is_usual:
+            self.more.button.setChecked(True)
 
     def _set(self, **changes: Any) -> None:
         session = self._session

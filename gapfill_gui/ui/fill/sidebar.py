@@ -21,11 +21,9 @@ from PySide6.QtWidgets import (
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.ui.fill.look import Look, write
-from gapfill_gui.ui.fill.sequence.card import progress_words
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.settings_panel import SettingsPanel
-from gapfill_gui.ui.widgets.controls import card, column, row
-from gapfill_gui.ui.widgets.icons import icon
+from gapfill_gui.ui.widgets.controls import card, column, icon_button, row
 from gapfill_gui.ui.widgets.table_model import Index
 from gapfill_gui.ui.widgets.text import counted, label, tooltip
 from gapfill_gui.ui.workspace import make_action
@@ -121,17 +119,9 @@ def _files(inputs: FillInputs) -> Iterator[_File]:
 
 
 def _describe_entry(entry: ScaffoldEntry) -> tuple[str, str]:
-    done = "✓ " if entry.states and all(entry.fills) else ""
-    return entry.scaffold.name, done + progress_words(entry)
-
-
-def _tool(name: str, tip: str) -> QToolButton:
-    tool = QToolButton(autoRaise=True)
-    tool.setToolTip(tip)
-    tool.setAccessibleName(tip)
-    tool.setIcon(icon(name, "muted"))
-    tool.setIconSize(QSize(14, 14))
-    return tool
+    gaps, accepted = len(entry.states), sum(map(bool, entry.fills))
+    progress = f"{counted(gaps, 'gap')}, {accepted} accepted" if gaps else "no gaps"
+    return entry.scaffold.name, f"✓ {progress}" if gaps and accepted == gaps else progress
 
 
 class Sidebar(QWidget):
@@ -167,7 +157,7 @@ class Sidebar(QWidget):
             spacing=2,
         )
         top.layout().addStretch(1)  # type: ignore[union-attr]
-        layout = column(top, card(self.settings))
+        layout = column(top, card(self.settings), spacing=6)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
@@ -208,7 +198,10 @@ class Sidebar(QWidget):
         view: _List,
         remove: Callable[[], None],
     ) -> QLayout:
-        add, drop = _tool("add", f"Add a {noun}"), _tool("close", f"Remove the selected {noun}")
+        add, drop = (
+            icon_button("add", f"Add a {noun}"),
+            icon_button("close", f"Remove the selected {noun}"),
+        )
         add.setMenu(QMenu(add))
         add.menu().addActions(adders)
         add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

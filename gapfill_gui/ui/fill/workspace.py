@@ -18,6 +18,8 @@ from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.ui.fill.assembling import EXAMPLE_READS, AssemblePage, Assembling
 from gapfill_gui.ui.fill.commands import Commands
 from gapfill_gui.ui.fill.opening import EXAMPLE
+from gapfill_gui.ui.fill.path import Page
+from gapfill_gui.ui.fill.path_bar import PathBar
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.topics import FillTopic
 from gapfill_gui.ui.topics import ShellTopic
@@ -27,6 +29,8 @@ from gapfill_gui.ui.workspace import Shell, Workspace
 if TYPE_CHECKING:
     from gapfill_gui.ui.fill.editor import Editor
 
+_ENDED = object()
+
 
 class FillWorkspace(Workspace):
     help_page = "using/filling.md"
@@ -34,7 +38,7 @@ class FillWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.session = Session(self)
-        self.commands = Commands(self.session, self._type_gap, self.copy, self._show_checklist)
+        self.commands = Commands(self.session, self._type_gap, self.copy, self._turn_to)
         self.assembling = Assembling(self.session)
         # Built with the first scaffold, so that the empty window opens sooner.
         self.editor: Editor | None = None
@@ -58,8 +62,11 @@ class FillWorkspace(Workspace):
         self.assemble_page = AssemblePage(self.assembling.start, shell.ask_and_open)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.assemble_page)
+        self.path = PathBar(self.session, self.commands, self.assembling, self._turn_to)
+        self.set_content(self.path, stretch=0)
         self.set_content(self._pages)
         self.session.changed.connect(self._refresh)
+        shell.runner.changed.connect(self._follow_tasks)
         self.undo_stack.indexChanged.connect(self._withdraw_offers)
         self._refresh()
 
@@ -128,7 +135,13 @@ class FillWorkspace(Workspace):
         self.cancel(FillTopic.ASSEMBLE)
         self.messages.clear(FillTopic.ASSEMBLE)
         self.session.answers.forget_failures()
+        self.session.forget_what_was_seen()
+        self.commands.searching.asked.clear()
         self.session.show(document or FillDocument(), Selection())
+        self._turn_to(Page.FILLS)
+
+    def _follow_tasks(self) -> None:
+        self.assemble_page.set_working(self.is_running(FillTopic.ASSEMBLE))
 
     def _withdraw_offers(self) -> None:
         for key in (FillTopic.ROLE, FillTopic.EXAMPLE):
@@ -138,9 +151,9 @@ class FillWorkspace(Workspace):
         if self.editor:
             self.editor.sequence.bar.begin()
 
-    def _show_checklist(self) -> None:
+    def _turn_to(self, page: Page) -> None:
         if self.editor:
-            self.editor.show_checklist()
+            self.editor.turn_to(page)
 
     def _build_editor(self) -> Iterator[None]:
         from gapfill_gui.ui.fill.editor import Editor
@@ -155,8 +168,9 @@ class FillWorkspace(Workspace):
         """One part for each turn of the event loop, as a task so that the window counts as busy."""
 
         def build(_: None) -> None:
-            next(self._building, None)
-            self._refresh()
+            # A build that has ended with no editor has failed, and must not be asked for again.
+            if next(self._building, _ENDED) is not _ENDED or self.editor:
+                self._refresh()
 
         if not self.is_running(FillTopic.BUILD):
             self.run(FillTopic.BUILD, "", lambda _: None, build)
@@ -170,6 +184,7 @@ class FillWorkspace(Workspace):
             inputs = self.session.document.inputs
             self._pages.setCurrentWidget(self.assemble_page if inputs.reads else self.empty)
             self._reviewed = None
+            self.path.refresh()
             self.set_status("")
             if held := evidence_words(inputs):
                 advice = "" if inputs.reads else " Now drop or paste a scaffold, or reads."
@@ -178,7 +193,9 @@ class FillWorkspace(Workspace):
         if not self.editor:
             self._build_further()
             return
-        self.editor.refresh(review)
+        editor = self.editor
+        editor.refresh(review)
+        self.path.refresh(editor.page, editor.sequence.is_antibody, editor.checklist.checks(review))
         if self._pages.currentWidget() is not self.editor:
             self._pages.setCurrentWidget(self.editor)
             self.editor.sequence.view.setFocus()

@@ -19,6 +19,7 @@ from gapfill_gui.formats.sequences.files import (
     read_records,
     read_scaffolds,
 )
+from gapfill_gui.jobs.fill.roles import FEW_SEQUENCES
 from gapfill_gui.project.fill.document import FillDocument
 from gapfill_gui.sequences.types import Record, Scaffold
 from gapfill_gui.ui.models.page import ModelsPage
@@ -56,6 +57,8 @@ class Materials(QObject):
         self._trained_path: Path | None = None
         self._trained_signature = ""
         self._example_scaffolds: tuple[Scaffold, ...] = ()
+        # Whole proteins that were opened here to be tested, in place of any other scaffolds.
+        self.proteins: tuple[Scaffold, ...] = ()
 
     @property
     def homologs(self) -> tuple[Record, ...]:
@@ -63,10 +66,13 @@ class Materials(QObject):
 
     @property
     def scaffolds(self) -> tuple[Scaffold, ...]:
-        return (self._example_scaffolds if self.uses_own else ()) or self.document.scaffolds
+        example = self._example_scaffolds if self.uses_own else ()
+        return self.proteins or example or self.document.scaffolds
 
     def follow(self, document: FillDocument | None) -> None:
         if (document or _NOTHING) is not self.document:
+            if document and document.scaffolds not in ((), self.document.scaffolds):
+                self.proteins = ()
             self.document = document or _NOTHING
             self.changed.emit()
 
@@ -94,23 +100,37 @@ class Materials(QObject):
         if paths := dialogs.ask_open_paths(self.workspace, "Open homologs"):
             self.open_paths(paths)
 
-    def open_paths(self, paths: Sequence[Path]) -> None:
+    def open_paths(self, paths: Sequence[Path], may_be_proteins: bool = False) -> None:
         self.paths.update(paths)
-        name = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
-        self.workspace.run(
-            ModelsTopic.HOMOLOGS, "Reading", partial(_read, paths), partial(self._opened, name)
-        )
+        done = partial(self._opened, [path.name for path in paths], may_be_proteins)
+        self.workspace.run(ModelsTopic.HOMOLOGS, "Reading", partial(_read, paths), done)
 
-    def open_text(self, text: str) -> None:
-        done = partial(self._opened, PASTED)
+    def open_text(self, text: str, may_be_proteins: bool = False) -> None:
+        done = partial(self._opened, [PASTED], may_be_proteins)
         self.workspace.run(ModelsTopic.HOMOLOGS, "Reading", lambda _: [parse_records(text)], done)
 
     def open_example(self) -> None:
+        self.proteins = ()
         scaffolds = read_scaffolds(_EXAMPLES / "haemoglobin_beta.fasta").items
         self.take("Example globins", read_records(_EXAMPLES / "globins.fasta").items, scaffolds)
 
-    def _opened(self, name: str, files: Sequence[Parsed[Record]]) -> None:
-        self.take(name, (record for file in files for record in file.items))
+    def _opened(
+        self, names: Sequence[str], may_be_proteins: bool, files: Sequence[Parsed[Record]]
+    ) -> None:
+        """As in Fill gaps, a file of one or two sequences holds the user's own protein."""
+        proteins: list[Scaffold] = []
+        families = []
+        for name, file in zip(names, files, strict=True):
+            if may_be_proteins and len(file.items) <= FEW_SEQUENCES:
+                proteins += (Scaffold(each.name, each.residues) for each in file.items)
+            else:
+                families.append((name, file.items))
+        if proteins:
+            self.proteins = tuple(proteins)
+            self.changed.emit()
+        if families:
+            title = families[0][0] if len(families) == 1 else counted(len(families), "file")
+            self.take(title, (record for _, records in families for record in records))
         if notes := [note for file in files for note in file.notes]:
             self.workspace.messages.info("\n".join(notes), ModelsTopic.HOMOLOGS)
 
@@ -143,6 +163,9 @@ class HomologPicker(QWidget):
 class HomologPage(ModelsPage):
     """A page on which dropped or pasted sequences become the homologs."""
 
+    # Whether one or two sequences become the protein to test instead.
+    takes_proteins = False
+
     def __init__(self, materials: Materials) -> None:
         super().__init__()
         self.materials, self.workspace = materials, materials.workspace
@@ -151,10 +174,10 @@ class HomologPage(ModelsPage):
         return kind is Kind.SEQUENCES
 
     def open_files(self, files: Mapping[Kind, list[Path]]) -> None:
-        self.materials.open_paths(files[Kind.SEQUENCES])
+        self.materials.open_paths(files[Kind.SEQUENCES], self.takes_proteins)
 
     def open_text(self, text: str, kind: Kind) -> None:
-        self.materials.open_text(text)
+        self.materials.open_text(text, self.takes_proteins)
 
     def input_paths(self) -> Iterable[Path]:
         return self.materials.paths

@@ -4,7 +4,7 @@ import time
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gapfill_gui.common.errors import InputError
 from gapfill_gui.evaluation.simulated_gaps import GapKind
@@ -17,6 +17,7 @@ from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.widgets.controls import button, column, row
 from gapfill_gui.ui.widgets.empty_state import EmptyState
+from gapfill_gui.ui.widgets.forms import choice
 from gapfill_gui.ui.widgets.knob_forms import KnobForm, Ticks
 from gapfill_gui.ui.widgets.table_view import TableView
 from gapfill_gui.ui.widgets.text import counted, label
@@ -46,13 +47,15 @@ def _test(question: dict[str, Any], progress: TaskProgress) -> SelfTest:
 
 
 class SelfTestPage(HomologPage):
+    takes_proteins = True
+
     def __init__(self, materials: Materials) -> None:
         super().__init__(materials)
         self._trials: list[Trial] = []
         self._asked: dict[str, Any] = {}
         self._next_drawing = 0.0
         default = SelfTestSettings()
-        self.subject = QComboBox()
+        self.subject = choice([], lambda _: None)
         self.subject.setAccessibleName("Hide stretches of")
         self.subject.addItems(["", "Held-out homologs"])
         self.methods = Ticks(METHOD_NAMES, default.methods)
@@ -66,7 +69,8 @@ class SelfTestPage(HomologPage):
                 "GapFill hides stretches of residues that you already know, fills them by each "
                 "method, and counts how often it was right and how honest its probabilities were.",
                 {"Try the example": self.open_example},
-                "The scaffolds, homologs and chemistry are those that are open in Fill gaps.",
+                "Drop your protein and its homologs. Until you do, those of Fill gaps are used; "
+                "so is its chemistry.",
             ),
             _results,
         )
@@ -165,8 +169,9 @@ class SelfTestPage(HomologPage):
             return bool(self._trials)
 
     def _refresh(self) -> None:
-        scaffolds = counted(len(self.materials.scaffolds), "scaffold")
-        self.subject.setItemText(0, f"My known residues ({scaffolds})")
+        held = self.materials.scaffolds
+        name = held[0].name if len(held) == 1 else counted(len(held), "scaffold")
+        self.subject.setItemText(0, f"My known residues ({name})")
         self.test_button.setText(
             "Cancel" if self.workspace.is_running(ModelsTopic.SELF_TEST) else "Test"
         )

@@ -47,7 +47,9 @@ class SelfTestResults(QWidget):
         self.notes = label(role="muted", wrap=True)
         self.by_length = Chart("accuracy by gap length", "Residues hidden", "First fill right")
         self.by_length.item.setYRange(0, 1, padding=0.08)
-        self.calibration = CalibrationChart("calibration", "Stated probability", "Observed")
+        self.calibration = CalibrationChart(
+            "calibration", "Probability given", "Share that was right"
+        )
         self._calibration_figure = Figure(
             "", self.calibration, lambda: calibration_table(self.trials)
         )
@@ -68,5 +70,7 @@ class SelfTestResults(QWidget):
         self.by_length.show_series(_series(length_table(trials), with_intervals=False))
         self.calibration.show_series(_series(calibration_table(trials), with_intervals=True))
         self._calibration_figure.title.setText(
-            "Stated against observed" if self.calibration.series else "No probabilities were stated"
+            "Were the probabilities honest?"
+            if self.calibration.series
+            else "No probabilities were given"
         )

@@ -122,17 +122,13 @@ class TrainingResults(QWidget):
         self._show_curves(name)
 
     def _show_curves(self, name: ModelName | None) -> None:
-        """The ensemble is not trained in steps, so its weightiest member stands in."""
         curved = [each for each in self._model_scores if each.scores and each.scores.curve]
-        if name is None and curved:
-            name = max(curved, key=lambda each: each.weight or 0).name
         self._curved = [each for each in curved if each.name == name]
+        none = "This model has no curves" if name else "The ensemble has no curves: pick a member"
         for figure, plot, measure in zip(
             self._curve_figures, (self.accuracy, self.loss), ("accuracy", "loss"), strict=True
         ):
-            figure.title.setText(
-                f"{name}: {measure}" if self._curved else "This model has no curves"
-            )
+            figure.title.setText(f"{name}: {measure}" if self._curved else none)
             plot.show_series(
                 [
                     Series(

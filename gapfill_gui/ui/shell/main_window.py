@@ -232,7 +232,7 @@ class MainWindow(QMainWindow):
     def _refresh_chrome(self) -> None:
         if self.place in self.workspaces:
             self.menus.show_actions_of(self.current)
-            self.status_bar.text.setText(self.current.status)
+            self.status_bar.follow(self.current)
 
     def _place_for(self, kind: Kind) -> Place:
         return self.place if self.current.accepts(kind) else home_of(kind)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from gapfill_gui.ui import preferences
+from gapfill_gui.ui.widgets.icons import icon
 from gapfill_gui.ui.widgets.text import tooltip
 
 Slot = Callable[[], object]
@@ -40,6 +41,16 @@ def action_button(action: QAction, flat: bool = False) -> QToolButton:
     widget.setDefaultAction(action)
     widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     widget.setIconSize(QSize(19, 16))
+    return widget
+
+
+def icon_button(name: str, tip: str) -> QToolButton:
+    """A small flat button with an icon and no text."""
+    widget = QToolButton(autoRaise=True)
+    widget.setToolTip(tip)
+    widget.setAccessibleName(tip)
+    widget.setIcon(icon(name, "muted"))
+    widget.setIconSize(QSize(14, 14))
     return widget
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from enum import StrEnum
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from gapfill_gui.ui.topics import TopicKey
@@ -50,7 +50,7 @@ class Banner(QFrame):
         glyph = Glyph(icon(level, "accent" if level is Level.INFO else level), 18)
         layout = row(glyph, words, *self.buttons.values(), close)
         layout.setStretchFactor(words, 1)
-        layout.setContentsMargins(10, 4, 4, 4)
+        layout.setContentsMargins(10, 2, 4, 2)
         self.setLayout(layout)
         if level is Level.SUCCESS and not actions:
             QTimer.singleShot(_SUCCESS_MS, close, close.click)
@@ -75,7 +75,7 @@ class MessageArea(QWidget):
             self.clear(min(weight, key=weight.__getitem__))
         self.banners[key] = Banner(level, text, actions or {}, lambda: self.clear(key))
         self._layout.addWidget(self.banners[key])
-        self.show()
+        self._arrange()
 
     def error(self, text: str, key: TopicKey, actions: Actions | None = None) -> None:
         self.post(Level.ERROR, text, key, actions)
@@ -95,8 +95,42 @@ class MessageArea(QWidget):
             if banner := self.banners.pop(each, None):
                 banner.hide()
                 banner.deleteLater()
-        if not self.banners:
-            self.hide()
+                self._arrange()
 
     def text(self) -> str:
         return "\n".join(banner.text for banner in self.banners.values())
+
+    def _arrange(self) -> None:
+        self.setVisible(bool(self.banners))
+
+
+class MessageTray(MessageArea):
+    """A workspace's banners, which the status bar shows over itself so that no control moves.
+
+    Until it is unfolded it shows one: the gravest, or a success that has just come.
+    """
+
+    changed = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__()
+        self.setParent(parent)
+        self.more = QToolButton(checkable=True)
+        self.more.toggled.connect(self._arrange)
+        outer, self._layout = self._layout, column(spacing=2)
+        line = row(self._layout, self.more, spacing=4)
+        line.setStretch(0, 1)
+        line.setAlignment(self.more, Qt.AlignmentFlag.AlignBottom)
+        outer.addLayout(line)
+
+    def _arrange(self) -> None:
+        banners = list(reversed(self.banners.values()))
+        if banners and banners[0].level is not Level.SUCCESS:
+            banners.sort(key=lambda banner: list(Level).index(banner.level))
+        is_unfolded = self.more.isChecked() and len(banners) > 1
+        for banner in banners:
+            banner.setVisible(is_unfolded or banner is banners[0])
+        self.more.setChecked(is_unfolded)
+        self.more.setText("Fewer" if is_unfolded else f"{len(banners) - 1} more")
+        self.more.setVisible(len(banners) > 1)
+        self.changed.emit()

@@ -214,6 +214,18 @@ class TableView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         # Entered from Python, a repaint takes the interpreter lock once, not once for every cell.
         super().paintEvent(event)
+        # Half a row of residues would be misread, so a row that does not fit is left out.
+        area = self.viewport().rect()
+        last = self.rowAt(area.bottom())
+        top = self.rowViewportPosition(last)
+        if last >= 0 and top > 0 and top + self.rowHeight(last) > area.height():
+            area.setTop(top)
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(area, theme.colors().surface)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -52,7 +52,7 @@ class User:
 
     def cell_box(self, cell):
         box = self.view.drawing.box(cell, cell + 1)
-        return box.translated(0, -self.view.verticalScrollBar().value())
+        return box.translated(0, -self.view.offset)
 
     def at(self, cell):
         return self.cell_box(cell).center().toPoint()
@@ -71,8 +71,21 @@ class User:
         self.click(table.viewport(), table.visualRect(table.model().index(row, 1)).center())
 
     def show(self, page):
-        tabs = next(t for t in (self.editor.tabs, self.editor.evidence) if t.indexOf(page) >= 0)
-        self.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(page)).center())
+        editor = self.editor
+        if editor.evidence.indexOf(page) < 0:
+            name = next(name for name, each in editor.pages.items() if each is page)
+            self.click(self.workspace.path.steps[name.step])
+        for tabs in (editor.checks, editor.evidence):
+            if (index := tabs.indexOf(page)) >= 0 and tabs.isTabVisible(index):
+                self.click(tabs.tabBar(), tabs.tabBar().tabRect(index).center())
+            elif index >= 0:
+                self.menu(tabs.tabText(index))
+        assert page.isVisible()
+
+    def go_on(self, words):
+        """Click the one button that leads on, which must say `words`."""
+        assert self.workspace.path.next_button.text() == words
+        self.click(self.workspace.path.next_button)
 
     def press(self, keys, times=1):
         """To whatever has the focus."""

@@ -54,19 +54,21 @@ def test_each_line_leads_to_its_place_and_the_list_leads_to_the_export(
     page, editor = user.editor.checklist, user.editor
     answers.choices.append(SHOW_CHECKLIST)
     user.menu("as FASTA…")
-    assert editor.tabs.currentWidget() is page
+    assert page.isVisible()
     kinds = user.column("check", page.table)
-    assert editor.tabs.tabText(editor.tabs.currentIndex()) == f"Checklist ({len(kinds)})"
+    assert editor.checks.tabText(0) == f"Checklist ({len(kinds)})"
 
     user.click_row(page.table, kinds.index("unknown order"))
     start, stop = user.session.selection.stretch
     assert user.scaffold.residues[start:stop] == "EGG"
     user.click_row(page.table, kinds.index("uncertain fill"))
     user.click(page.open_button)
-    assert editor.tabs.currentWidget() is editor.fills and not user.session.selection.stretch
+    assert editor.fills.isVisible() and not user.session.selection.stretch
 
-    user.menu("Check before ordering")
+    user.go_on("Accept best fills")
+    user.go_on("Review corrections")
+    user.go_on("Check before ordering")
     answers.paths.append(tmp_path / "out.fasta")
-    user.click(page.export_button)
+    user.go_on("Export sequences…")
     assert "(?EGG)" in (tmp_path / "out.fasta").read_text()
     assert "KGTFA" in (tmp_path / "out.fasta").read_text()

@@ -63,7 +63,7 @@ def test_a_spectrum_orders_a_fill_and_is_drawn(user, drop, tmp_path):
 
 def test_an_antibody_shows_its_genes_cdrs_and_numbers(user, drop):
     drop(user.workspace, KAPPA.replace("QSIS", "----"))
-    assert "IGKV1" in user.editor.sequence.genes.text()
+    assert "IGKV1" in user.editor.sequence.summary.text()
     numbering = user.view.drawing.tracks.numbering
     assert [(r.name, r.start, r.stop) for r in numbering.regions] == [
         ("CDR1", 26, 32), ("CDR2", 49, 52), ("CDR3", 88, 97),
@@ -195,8 +195,8 @@ def test_one_key_steps_through_the_doubtful_places_of_every_chain(user, drop):
     ]  # fmt: skip
     user.press("Shift+F8", times=2)
     assert "No read bears" in user.editor.sequence.bar.hint.text()
-    user.show(user.editor.corrections)
-    assert "Still worth checking: 1 marked place" in user.editor.corrections.notice.text()
+    user.show(user.editor.checklist)
+    assert "no reads" in user.column("check", user.editor.checklist.table)
 
 
 def test_pasted_masses_fill_a_gap_and_are_mapped(user, drop):

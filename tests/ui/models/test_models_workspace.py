@@ -131,6 +131,26 @@ def test_a_damaged_model_leaves_the_one_in_view(loaded, drop, tmp_path):
     assert loaded.training.save_button.isEnabled()
 
 
+def test_a_whole_protein_dropped_for_testing_leaves_the_homologs(loaded, drop):
+    loaded.tabs.setCurrentWidget(loaded.self_test)
+    drop(loaded, f">mine\n{ANCESTOR}\n")
+    assert loaded.materials.homologs == tuple(HOMOLOGS)
+    assert [each.residues for each in loaded.materials.scaffolds] == [ANCESTOR]
+    assert "mine" in loaded.self_test.subject.currentText()
+    drop(loaded, fasta(HOMOLOGS[:5]))
+    assert (len(loaded.materials.homologs), len(loaded.materials.scaffolds)) == (5, 1)
+
+
+def test_the_ensemble_shows_no_member_s_curves_as_its_own(loaded):
+    results = loaded.training.stage.results()
+    curved = []
+    for row in range(len(results.leaderboard.rows)):
+        results.leaderboard.select_row(row)
+        curved.append(bool(results.accuracy.series))
+    assert results.leaderboard.rows[0][0] == "Weighted ensemble"
+    assert not curved[0] and any(curved)
+
+
 def test_my_protein_is_tested_and_every_figure_exports(
     window, loaded, drop, settle, answers, tmp_path
 ):

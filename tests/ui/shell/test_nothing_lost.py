@@ -16,6 +16,7 @@ from gapfill_gui.project import project_file
 from gapfill_gui.project.project_file import load_project
 from gapfill_gui.ui.classify import inspector
 from gapfill_gui.ui.fill.exports import LEAVE_OPEN
+from gapfill_gui.ui.fill.path import Page
 from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.topics import ShellTopic
 from tests.project.test_changed_files import CAPSID, SPECTRUM, move_an_atom, overwrite
@@ -57,7 +58,7 @@ def type_into(qtbot):
 def editor(window, drop):
     drop(window, SCAFFOLD)
     editor = window.current.editor
-    editor.tabs.setCurrentWidget(editor.intact)
+    editor.turn_to(Page.INTACT)
     return editor
 
 

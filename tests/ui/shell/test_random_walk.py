@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from gapfill_gui.project.linked_files import holds
+from gapfill_gui.ui.fill.path import Page
 from gapfill_gui.ui.shell import projects
 from gapfill_gui.ui.shell.routing import Place
 from gapfill_gui.ui.topics import ShellTopic
@@ -94,12 +95,12 @@ class Walk:
 
     def write_a_note(self):
         editor = self._editor()
-        editor.tabs.setCurrentWidget(editor.notes)
+        editor.turn_to(Page.NOTES)
         self._type(editor.notes.text, f"tube {self.random.randrange(99)}")
 
     def type_a_mass_and_close(self):
         editor, mass = self._editor(), self.random.randrange(2000, 2400)
-        editor.tabs.setCurrentWidget(editor.intact)
+        editor.turn_to(Page.INTACT)
         self._type(editor.intact.form.mass, str(mass))
         self.close()
         assert mass in [

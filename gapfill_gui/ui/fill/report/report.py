@@ -123,10 +123,10 @@ def _scaffold(paper: Paper, review: Review, tracks: Tracks) -> None:
     _summary(paper, review)
     _checklist(paper, review)
     paper.heading("Sequence", follows=4 * look.line)
-    rows = Rows(bool(tracks.depth), any(tracks.numbering.numbers))
+    rows = Rows.of(bool(tracks.depth), tracks.numbering, bool(tracks.fragments))
     drawing = SequencePainter(review.layout, tracks, rows, look, paper.width)
     for row in range(drawing.row_count):
-        paper.draw(drawing.row_height, partial(_paint_row, drawing, row))
+        paper.draw(drawing.row_height(row), partial(_paint_row, drawing, row))
     paper.draw(look.line, lambda painter: paint_legend(painter, look, paper.width))
     if found := review.fragment_map:
         words = coverage_words(found, len(review.layout))
@@ -142,7 +142,7 @@ def _scaffold(paper: Paper, review: Review, tracks: Tracks) -> None:
 
 
 def _paint_row(drawing: SequencePainter, row: int, painter: QPainter) -> None:
-    painter.translate(0, -row * drawing.row_height)
+    painter.translate(0, -drawing.tops[row])
     drawing.paint_row(painter, row)
 
 

@@ -10,7 +10,7 @@ from gapfill_gui.ui.widgets.text import tooltip
 
 # By series: 1 for a flag below and to the right, or -1 for one above and to the left; how far it
 # slants outward, as a share of its length; and its colour among the theme's series.
-_FLAGS = {"b": (-1, 0.7, 0), "y": (1, 0.7, 0), "c": (-1, 0, 5), "z": (1, 0, 5)}
+_FLAGS = {"b": (-1, 0.6, 0), "y": (1, 0.6, 0), "c": (-1, 0, 5), "z": (1, 0, 5)}
 
 
 def paint_cleavage(painter: QPainter, colors: Colors, after: QRectF, series: str) -> None:
@@ -20,9 +20,11 @@ def paint_cleavage(painter: QPainter, colors: Colors, after: QRectF, series: str
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for letter in series:
         way, slant, color = _FLAGS[letter]
-        corner = middle + QPointF(0, way * (after.height() / 2 - 2))
+        corner = middle + QPointF(0, way * (after.height() / 2 - 2.5))
         painter.setPen(QPen(colors.nth(color), 1.2))
-        painter.drawPolyline([middle, corner, corner + QPointF(way, way * slant) * length])
+        # The stem stops short of the middle, where it would run into the letters.
+        foot = (middle + corner) / 2
+        painter.drawPolyline([foot, corner, corner + QPointF(way, way * slant) * length])
     painter.restore()
 
 

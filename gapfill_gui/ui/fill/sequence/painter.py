@@ -1,8 +1,10 @@
 """Draws a laid-out scaffold in blocks of ten, a row at a time, on the screen or on a page."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -10,6 +12,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from gapfill_gui.filling.flags import FlagKind
 from gapfill_gui.filling.fragment_map import FragmentMap
 from gapfill_gui.jobs.fill.cells import ChainCells, ResidueConfidence, Slot
+from gapfill_gui.jobs.fill.numbering import Numbering
 from gapfill_gui.sequences.gap_text import write_gap
 from gapfill_gui.ui.fill.look import CENTRE, RIGHT, Look, width_of, write
 from gapfill_gui.ui.fill.sequence.fragments import paint_cleavage
@@ -17,14 +20,26 @@ from gapfill_gui.ui.fill.sequence.tracks import Tracks
 from gapfill_gui.ui.theme import Colors
 
 BLOCK = 10
+# A chain of more rows than this has its letters set closer, if that lengthens the rows.
+_FEW_ROWS = 3
+_READS, _IMGT = "reads", "IMGT"
 
 
 @dataclass(frozen=True)
 class Rows:
-    """The optional lines under the residues. They keep their room while results are awaited."""
+    """The optional lines around the residues. They keep their room while results are awaited.
+
+    `numbered` spans the cells that have IMGT numbers: only their rows have a line for those.
+    """
 
     depth: bool = False
-    numbers: bool = False
+    numbered: range = range(0)
+    fragments: bool = False
+
+    @classmethod
+    def of(cls, depth: bool, numbering: Numbering, fragments: bool) -> "Rows":
+        cells = [cell for cell, number in enumerate(numbering.numbers) if number]
+        return cls(depth, range(cells[0], cells[-1] + 1) if cells else range(0), fragments)
 
 
 class SequencePainter:
@@ -32,23 +47,39 @@ class SequencePainter:
         self, layout: ChainCells, tracks: Tracks, rows: Rows, look: Look, width: float
     ) -> None:
         self.layout, self.tracks, self.look = layout, tracks, look
+        labels = max(width_of(name, look.small) for name in (_READS, _IMGT))
+        self._left = math.ceil(labels) + 5 if rows.depth or rows.numbered else 4
         self._space = round(look.cell * 0.6)
-        self._block_width = BLOCK * look.cell + self._space
-        self._left = round(width_of("IMGT", look.small)) + 5 if rows.depth or rows.numbers else 4
-        self.columns = BLOCK * max(
-            1, int((width - self._left + self._space - 2) // self._block_width)
-        )
+
+        def columns_at(cell: int) -> int:
+            room = width - self._left + self._space - 2
+            return BLOCK * max(1, int(room // (BLOCK * cell + self._space)))
+
+        self.cell = look.cell
+        if len(layout) > _FEW_ROWS * columns_at(look.cell):
+            self.cell = max(range(look.cell, look.narrowest_cell - 1, -1), key=columns_at)
+        self.columns = columns_at(self.cell)
+        self._block_width = BLOCK * self.cell + self._space
         self._lefts = [
-            self._left + column * look.cell + column // BLOCK * self._space
+            self._left + column * self.cell + column // BLOCK * self._space
             for column in range(self.columns)
         ]
         self.row_count = math.ceil(len(layout) / self.columns)
-        self._bar = round(look.size * 0.65)
-        self._letters_top = look.small_line + 2
-        self._bars_top = self._letters_top + look.line + 3
-        self._depth_top = self._bars_top + self._bar + 3
-        self._numbers_top = self._depth_top + rows.depth * (self._bar + 3) - 1
-        self.row_height = self._numbers_top + rows.numbers * look.small_line + round(look.size / 2)
+        self._bar = round(look.size * 0.4)
+        # The flags of cleaved bonds stand clear of the letters, above and below.
+        self._flag_room = rows.fragments * round(look.size * 0.35)
+        self._letters_top, self._line = look.small_line - 1 + self._flag_room, look.line - 1
+        self._bars_top = self._letters_top + self._line + 2 + self._flag_room
+        self._depth_top = self._bars_top + self._bar + 1
+        self._numbers_top = self._depth_top + rows.depth * (self._bar + 1)
+        first, stop = rows.numbered.start, rows.numbered.stop
+        self._numbered_rows = range(first // self.columns, math.ceil(stop / self.columns))
+        heights = (
+            self._numbers_top + 2 + (row in self._numbered_rows) * (look.small_line - 2)
+            for row in range(self.row_count)
+        )
+        # Of each row, and last the bottom of them all.
+        self.tops = [0, *accumulate(heights)]
         self._deepest = math.log1p(max(tracks.depth, default=0) or 1)
         fragments = tracks.fragments or FragmentMap((0, 0))
         self._cleaved = {each.position: each.series for each in fragments.cleavages}
@@ -70,19 +101,31 @@ class SequencePainter:
 
     @property
     def height(self) -> int:
-        return self.row_count * self.row_height
+        return self.tops[-1]
+
+    def row_height(self, row: int) -> int:
+        return self.tops[row + 1] - self.tops[row]
+
+    def rows_from(self, first: int, height: int) -> range:
+        """The rows that fit whole into `height`, and at least one."""
+        return range(first, max(bisect_right(self.tops, self.tops[first] + height) - 1, first + 1))
+
+    def rows_to(self, last: int, height: int) -> range:
+        """As `rows_from`, counting back."""
+        first = bisect_right(self.tops, self.tops[last + 1] - height - 1)
+        return range(min(first, last), last + 1)
 
     def box(self, start: int, stop: int) -> QRectF:
         """Around the letters of some cells of one row."""
         row, column = divmod(start, self.columns)
-        left, right = self._lefts[column], self._lefts[column + stop - start - 1] + self.look.cell
-        return QRectF(left, row * self.row_height + self._letters_top, right - left, self.look.line)
+        left, right = self._lefts[column], self._lefts[column + stop - start - 1] + self.cell
+        return QRectF(left, self.tops[row] + self._letters_top, right - left, self._line)
 
     def cell_at(self, point: QPointF) -> int:
         """The nearest cell."""
-        row = min(max(int(point.y() // self.row_height), 0), self.row_count - 1)
+        row = min(max(bisect_right(self.tops, point.y()) - 1, 0), self.row_count - 1)
         block, inside = divmod(max(point.x() - self._left + self._space / 2, 0), self._block_width)
-        column = min(max(int((inside - self._space / 2) // self.look.cell), 0), BLOCK - 1)
+        column = min(max(int((inside - self._space / 2) // self.cell), 0), BLOCK - 1)
         column = min(int(block) * BLOCK + column, self.columns - 1)
         return min(row * self.columns + column, len(self.layout) - 1)
 
@@ -102,7 +145,7 @@ class SequencePainter:
         colors = self.look.colors
         for region in self.tracks.numbering.regions:
             for box in self._boxes(cells, region.start, region.stop):
-                box.adjust(0, -1, 0, self.row_height - self._letters_top - box.height() - 4)
+                box.setBottom(self.tops[row + 1])
                 painter.fillRect(box, colors.tint(colors.nth(6), 0.14))
         for box in self._boxes(cells, *selected):
             painter.setPen(colors.accent)
@@ -119,11 +162,13 @@ class SequencePainter:
             self._paint_depth(painter, cells)
         self._paint_marks(painter, cells)
         for cell in self._cleaved.keys() & cells:
-            paint_cleavage(painter, colors, self.box(cell, cell + 1), self._cleaved[cell])
+            after = self.box(cell, cell + 1).adjusted(0, -self._flag_room, 0, self._flag_room)
+            paint_cleavage(painter, colors, after, self._cleaved[cell])
         for shift in self._shifts:
             for box in self._boxes(cells, shift.start, shift.stop):
                 paint_flag(painter, colors, box, FlagKind.UNUSUAL)
-        self._paint_numbers(painter, cells)
+        if row in self._numbered_rows:
+            self._paint_numbers(painter, cells)
 
     def _boxes(self, cells: range, start: int, stop: int) -> Iterator[QRectF]:
         """The part of a span that lies in a row, if any does."""
@@ -159,14 +204,14 @@ class SequencePainter:
         shares = [math.log1p(depth) / self._deepest for depth in depths]
         color = look.colors.tint(look.colors.success, 0.5)
         self._paint_bars(painter, cells.start, shares, self._depth_top, color)
-        area = QRectF(0, self._top(cells) + self._depth_top, self._left, self._bar)
-        write(painter, area, "reads", look.colors.muted, look.small)
+        area = QRectF(0, self._top(cells) + self._depth_top - 2, self._left, self._bar)
+        write(painter, area, _READS, look.colors.muted, look.small)
 
     def _paint_bars(
         self, painter: QPainter, start: int, shares: Sequence[float], top: int, color: QColor
     ) -> None:
         row, column = divmod(start, self.columns)
-        bottom, width = row * self.row_height + top + self._bar, self.look.cell - 2
+        bottom, width = self.tops[row] + top + self._bar, self.cell - 2
         bars = [
             QRect(left + 1, bottom - height, width, height)
             for left, share in zip(self._lefts[column:], shares, strict=False)
@@ -217,7 +262,7 @@ class SequencePainter:
         font, taken = self.look.small_strong, []
         starting = [slot for slot in slots if slot.start in cells]
         lefts = [self.box(slot.start, slot.start + 1).left() for slot in starting]
-        limits = [*lefts[1:], self._lefts[-1] + self.look.cell + 4]
+        limits = [*lefts[1:], self._lefts[-1] + self.cell + 4]
         for slot, left, limit in zip(starting, lefts, limits, strict=False):
             number = f"{'✓' if slot.fill and slot.fill.accepted else ''}{slot.index + 1}"
             text = f"{number} · {write_gap(slot.gap)}"
@@ -229,7 +274,7 @@ class SequencePainter:
         return taken
 
     def _top(self, cells: range) -> int:
-        return cells.start // self.columns * self.row_height
+        return self.tops[cells.start // self.columns]
 
     def _paint_ruler(self, painter: QPainter, cells: range, taken: list[QRectF]) -> None:
         look = self.look
@@ -276,7 +321,7 @@ class SequencePainter:
         if not any(numbers):
             return
         line = QRectF(0, top + self._numbers_top, self._left, look.small_line)
-        write(painter, line, "IMGT", muted, look.small)
+        write(painter, line, _IMGT, muted, look.small)
         taken = []
         for region in numbering.regions:
             for box in self._boxes(cells, region.start, region.stop):

@@ -14,7 +14,7 @@ from gapfill_gui.sequences.types import Gap
 from gapfill_gui.ui.fill.edits import Edits
 from gapfill_gui.ui.fill.sequence.tracks import Tracks, suggestion
 from gapfill_gui.ui.fill.session import Session
-from gapfill_gui.ui.widgets.controls import button, column, row
+from gapfill_gui.ui.widgets.controls import button, row
 from gapfill_gui.ui.widgets.forms import LineField, complaining, error_label
 from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
 
@@ -48,7 +48,10 @@ class SelectionBar(QWidget):
         self.remove_button = button(
             "Remove gap", edits.remove_gap, tip="Residues that the gap was marked over come back"
         )
-        self.correct_button = button("Accept correction", self._correct, primary=True)
+        self.delete_button = button(
+            "Delete residues", edits.delete_residues, tip="Take them out, and leave no gap"
+        )
+        self.correct_button = button("Accept correction", self._correct)
         self.reopen_button = button("Reopen as a gap", self._reopen_suspect)
         self.hint = ElidedLabel(role="muted")
         buttons = (
@@ -57,11 +60,13 @@ class SelectionBar(QWidget):
             self.remove_button,
             self.correct_button,
             self.reopen_button,
+            self.delete_button,
         )
-        line = row(self.title, self.field, *buttons, self.hint)
+        line = row(self.title, self.field, *buttons, self.error, self.hint)
+        line.setStretchFactor(self.error, 1000)
         line.setStretchFactor(self.hint, 1)
         line.addStrut(self.field.sizeHint().height() + 4)
-        self.setLayout(column(line, self.error, spacing=2))
+        self.setLayout(line)
 
     def begin(self, text: str = "") -> None:
         """Take the focus, to type over what is proposed."""
@@ -107,6 +112,7 @@ class SelectionBar(QWidget):
             (self.remove_button, editing and not stretch),
             (self.correct_button, bool(self._suspect)),
             (self.reopen_button, bool(self._suspect)),
+            (self.delete_button, bool(stretch) and not caret),
         ):
             widget.setVisible(wanted)
         if self._suspect:

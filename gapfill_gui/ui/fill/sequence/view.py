@@ -31,6 +31,8 @@ _DRAG_PIXELS = 4
 
 
 class SequenceView(QAbstractScrollArea):
+    """It scrolls by rows and shows only whole ones: half a Q reads as an O."""
+
     # The user wants to type the selection's length or mass, beginning with this text.
     edit_requested = Signal(str)
     delete_requested = Signal()
@@ -49,7 +51,7 @@ class SequenceView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.setMinimumHeight(Look.of_window().line * 3)
+        self.setMinimumHeight(round(Look.of_window().line * 3.2))
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         theme.changed.connect(self._lay_out)
@@ -65,6 +67,17 @@ class SequenceView(QAbstractScrollArea):
             if (before.gap, before.stretch) != (selection.gap, selection.stretch):
                 self._follow_selection()
             self.viewport().update()
+
+    @property
+    def shown_rows(self) -> range:
+        assert self.drawing
+        return self.drawing.rows_from(self.verticalScrollBar().value(), self.viewport().height())
+
+    @property
+    def offset(self) -> int:
+        """How much of the drawing lies above the view, in pixels."""
+        assert self.drawing
+        return self.drawing.tops[self.verticalScrollBar().value()]
 
     def copy(self) -> None:
         """The selected residues, or the gap's fill. Gaps in a stretch are copied as notation."""
@@ -87,10 +100,9 @@ class SequenceView(QAbstractScrollArea):
             self.drawing = SequencePainter(*self._content, Look.of_window(), width)
             # A short scaffold leaves the rest of the window to its results.
             self.setMaximumHeight(max(self.drawing.height, self.minimumHeight()))
-            bar, height = self.verticalScrollBar(), self.viewport().height()
-            bar.setRange(0, max(0, self.drawing.height - height))
-            bar.setPageStep(height)
-            bar.setSingleStep(self.drawing.row_height // 2)
+            last = self.drawing.rows_to(self.drawing.row_count - 1, self.viewport().height())
+            self.verticalScrollBar().setRange(0, last.start)
+            self.verticalScrollBar().setPageStep(len(last))
             self.viewport().update()
 
     def _follow_selection(self) -> None:
@@ -105,9 +117,9 @@ class SequenceView(QAbstractScrollArea):
             cell = min(layout.cell(self._caret), len(layout) - 1)
         self.setAccessibleDescription(describe_cell(layout, self.drawing.tracks, cell))
         if not self._press:
-            bar, height = self.verticalScrollBar(), self.drawing.row_height
-            top = cell // self.drawing.columns * height
-            bar.setValue(min(max(bar.value(), top + height - self.viewport().height()), top))
+            bar, row = self.verticalScrollBar(), cell // self.drawing.columns
+            least = self.drawing.rows_to(row, self.viewport().height()).start
+            bar.setValue(min(max(bar.value(), least), row))
 
     def _selected_cells(self) -> tuple[int, int]:
         """With the gaps that the stretch touches, since marking it would take them in."""
@@ -118,24 +130,26 @@ class SequenceView(QAbstractScrollArea):
         return layout.cell(stretch[0] - 1) + 1 if stretch[0] else 0, layout.cell(stretch[1])
 
     def _on_drawing(self, point: QPointF) -> QPointF:
-        return point + QPointF(0, self.verticalScrollBar().value())
+        """Above or below the rows in view, a point counts as in the nearest of them."""
+        assert self.drawing
+        bottom = self.drawing.tops[self.shown_rows.stop] - 1
+        return QPointF(point.x(), min(max(point.y(), 0) + self.offset, bottom))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self.viewport().scroll(dx, dy)
+        self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), theme.colors().surface)
             if not (drawing := self.drawing):
                 return
-            offset, stretch = self.verticalScrollBar().value(), self._selection.stretch
-            painter.translate(0, -offset)
-            first = (event.rect().top() + offset) // drawing.row_height
-            last = (event.rect().bottom() + offset) // drawing.row_height
-            for row in range(first, min(last + 1, drawing.row_count)):
+            rows, stretch = self.shown_rows, self._selection.stretch
+            painter.translate(0, -self.offset)
+            painter.setClipRect(0, 0, self.width(), drawing.tops[rows.stop])
+            for row in rows:
                 drawing.paint_row(painter, row, self._selected_cells(), self._selection.gap)
             if stretch and stretch[0] == stretch[1]:
                 cell = drawing.layout.cell(stretch[0])
@@ -171,7 +185,7 @@ class SequenceView(QAbstractScrollArea):
         suspect = next((each for each in marked if each.start <= position < each.stop), None)
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._move_caret(boundary, extend=True)
-        elif slot and point.x() <= box.right() + drawing.look.cell:
+        elif slot and point.x() <= box.right() + drawing.cell:
             self._session.select_gap(slot.index)
         elif suspect and abs(point.x() - box.center().x()) < box.width() * 0.4:
             self._session.select_stretch(suspect.start, suspect.stop)
@@ -183,7 +197,7 @@ class SequenceView(QAbstractScrollArea):
             return
         if not 0 <= (y := event.position().y()) < self.viewport().height():
             bar = self.verticalScrollBar()
-            bar.setValue(bar.value() + bar.singleStep() * (1 if y > 0 else -1))
+            bar.setValue(bar.value() + (1 if y > 0 else -1))
         point, layout = self._on_drawing(event.position()), drawing.layout
         if (point - self._press[0]).manhattanLength() >= _DRAG_PIXELS:
             first, last = sorted((min(self._press[1], len(layout) - 1), drawing.cell_at(point)))
@@ -230,7 +244,7 @@ class SequenceView(QAbstractScrollArea):
         key, cell = _Key(event.key()), layout.cell(self._caret)
         if key in (_Key.Key_Left, _Key.Key_Right):
             return self._caret + (10 if far else 1) * (1 if key == _Key.Key_Right else -1)
-        page = columns * max(1, self.viewport().height() // self.drawing.row_height)
+        page = columns * len(self.shown_rows)
         cells = {
             _Key.Key_Up: cell - columns,
             _Key.Key_Down: cell + columns,

@@ -6,7 +6,6 @@ from dataclasses import replace
 from PySide6.QtWidgets import QPlainTextEdit
 
 from gapfill_gui.common.tables import Column, Table
-from gapfill_gui.filling.flags import Audit
 from gapfill_gui.filling.results import Correction
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.jobs.fill.words import Chance
@@ -15,7 +14,7 @@ from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.widgets.controls import Slot, button, column, row
 from gapfill_gui.ui.widgets.table_view import TableView
-from gapfill_gui.ui.widgets.text import ElidedLabel, counted
+from gapfill_gui.ui.widgets.text import ElidedLabel
 
 _CORRECTION_COLUMNS = (
     Column("residue", "Residue"),
@@ -26,17 +25,6 @@ _CORRECTION_COLUMNS = (
 )
 
 
-def _without_corrections(audit: Audit | None) -> str:
-    """That nothing is suggested is an all-clear only if every residue was checked, and passed."""
-    words = ["No correction is suggested."]
-    if audit and audit.flags:
-        words.append(f"Still worth checking: {counted(len(audit.flags), 'marked place')} (F8).")
-    if audit and audit.unchecked:
-        count = counted(audit.unchecked, "known residue")
-        words.append(f"No read, homolog or germline bears on {count}: add some to check those.")
-    return " ".join(words)
-
-
 class CorrectionsPage(TabPage):
     def __init__(self, session: Session, edits: Edits) -> None:
         self._suspects: Sequence[Correction] = ()
@@ -44,7 +32,7 @@ class CorrectionsPage(TabPage):
         self._following = False
         self.table = TableView("corrections")
         self.table.show_bars("probability")
-        self.accept_button = button("Accept", lambda: edits.correct(self._selected()), primary=True)
+        self.accept_button = button("Accept", lambda: edits.correct(self._selected()))
         self.reopen_button = button(
             "Reopen as a gap", lambda: self._on_current(edits.reopen_suspect)
         )
@@ -63,7 +51,7 @@ class CorrectionsPage(TabPage):
         if self.waits_for_fills(review) or self.waits_for(reply, "Checking the known residues…"):
             return
         if not reply.answer or not reply.answer.corrections:
-            self.say(_without_corrections(reply.answer))
+            self.say("No correction is suggested.")
             return
         self._suspects, residues = reply.answer.corrections, review.entry.scaffold.residues
         rows = [
@@ -88,6 +76,7 @@ class CorrectionsPage(TabPage):
             self.table.select_row(place)
         self._following = False
         self.show_content()
+        self.session.corrections_seen.add(review.scaffold.name)
 
     def _selected(self) -> list[Correction]:
         return [self._suspects[row] for row in self.table.selected_rows()]

@@ -1,11 +1,19 @@
 """Why the selected fill ranks where it does: its scores, homologs, reads and spectra."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHelpEvent,
+    QMouseEvent,
+    QMoveEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolTip, QWidget
 
 from gapfill_gui.common.progress import Progress
@@ -27,8 +35,6 @@ from gapfill_gui.ui.widgets.controls import column
 from gapfill_gui.ui.widgets.forms import choice
 from gapfill_gui.ui.widgets.pictures import show_picture_menu
 from gapfill_gui.ui.widgets.text import ElidedLabel, counted, label, tooltip
-
-_KEY = "Red differs; blue weighs the same."
 
 
 class EvidencePage(TabPage):
@@ -75,9 +81,22 @@ class ScoreCharts(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), theme.colors().surface)
-            for chart in self.charts() if self.content else ():
-                chart.paint(painter, self.width())
-                painter.translate(0, round(chart.height(self.width())))
+            if not self.content:
+                return
+            residues, ranking = self.charts()
+            residues.paint(painter, self.width())
+            painter.translate(0, top := round(residues.height(self.width())))
+            # Half a row of residues would be misread.
+            seen, line = self.visibleRegion().boundingRect().translated(0, -top), ranking.look.line
+            first, stop = math.ceil(seen.top() / line), (seen.bottom() + 1) // line
+            if stop < len(ranking.fills):
+                seen.setBottom(stop * line - 1)
+            seen.setTop(min(first, len(ranking.fills)) * line)
+            painter.setClipRect(seen)
+            ranking.paint(painter, self.width())
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         residues, ranking = self.charts()
@@ -140,8 +159,7 @@ class ScoresPage(EvidencePage):
 class HomologsPage(TabPage):
     def __init__(self, session: Session) -> None:
         self.view = PileupView("homologs")
-        self.words = ElidedLabel(role="muted")
-        super().__init__(session, column(self.view, self.words, spacing=4))
+        super().__init__(session, column(self.view, self.view.key, spacing=0))
 
     def refresh(self, review: Review) -> None:
         """Even with no fill: what homologs hold may show what is wrong with the gap."""
@@ -150,7 +168,6 @@ class HomologsPage(TabPage):
             self.say("No homolog is aligned at this gap." if found else "")
             return
         self.view.set_pileup(homolog_pileup(found, fill.sequence if fill else ""))
-        self.words.setText(f"{counted(len(found.homologs), 'near homolog')}. {_KEY}")
         self.show_content()
 
 
@@ -159,8 +176,7 @@ class ReadsPage(EvidencePage):
 
     def __init__(self, session: Session) -> None:
         self.view = PileupView("reads")
-        self.words = ElidedLabel(role="muted")
-        super().__init__(session, column(self.view, self.words, spacing=4))
+        super().__init__(session, column(self.view, self.view.key, spacing=0))
 
     def refresh(self, review: Review) -> None:
         """Under the selected residues, or the two beside a caret; or else under the gap's fill."""
@@ -182,9 +198,6 @@ class ReadsPage(EvidencePage):
 
     def _show_stack(self, chain: str, start: int, stop: int) -> None:
         inputs = self.session.document.inputs
-        if not inputs.reads:
-            self.say("Drop a de novo tool's output, or paste reads, to see those that lie here.")
-            return
         reply = self.session.answers.stacks.ask(inputs, chain, start, stop)
         if self.waits_for(reply, "Stacking the reads…") or not (stack := reply.answer):
             return
@@ -192,8 +205,6 @@ class ReadsPage(EvidencePage):
             self.say("No read lies here.")
             return
         self.view.set_pileup(read_pileup(stack))
-        part = f"{len(stack.reads):,} of " if len(stack.reads) < stack.total else ""
-        self.words.setText(f"{part}{counted(stack.total, 'distinct read')}. {_KEY}")
         self.show_content()
 
 
@@ -216,9 +227,6 @@ class SpectraPage(EvidencePage):
         super().__init__(session, self._content)
 
     def show_evidence(self, review: Review, index: int, found: GapResult, fill: Candidate) -> None:
-        if not self.session.document.inputs.spectra:
-            self.say("Drop MGF, mzML or msalign spectra to tell apart fills that weigh the same.")
-            return
         reply = self.session.answers.spectra.ask(
             *self.question(review, index, fill), review.chemistry
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from gapfill_gui.common.errors import InputError
@@ -17,9 +18,9 @@ from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.fill.tabs.fills_table import FillsTable
 from gapfill_gui.ui.fill.tabs.page import TabPage
 from gapfill_gui.ui.fill.topics import FillTopic
-from gapfill_gui.ui.widgets.controls import Slot, button, column, row
+from gapfill_gui.ui.widgets.controls import Slot, button, column, icon_button, row
 from gapfill_gui.ui.widgets.messages import MessageArea
-from gapfill_gui.ui.widgets.text import ElidedLabel, tooltip
+from gapfill_gui.ui.widgets.text import ElidedLabel, label, tooltip
 
 _MOST_HINTS = 2
 _NO_EVIDENCE = "No homolog or read reaches this gap, so it stays open."
@@ -45,11 +46,19 @@ class FillsPage(TabPage):
         self.own.setToolTip(tooltip("Type residues and press Enter to see how they score"))
         self.own.setMaximumWidth(190)
         self.remainder = ElidedLabel(role="muted")
-        self.accept_button = button("Accept", self._accept_or_reopen, primary=True)
+        self.accept_button = button("Accept", self._accept_or_reopen)
         self.accept_button.setMinimumWidth(90)
-        footer = row(self.own, self.remainder, self.accept_button)
-        footer.setStretchFactor(self.remainder, 1)
-        super().__init__(session, column(self.messages, self.table, footer, spacing=6))
+        self.title = label(role="section")
+        self.title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.title.setMinimumWidth(self.title.fontMetrics().horizontalAdvance("Gap 000 of 000"))
+        self.previous = icon_button("back", "Previous gap (Shift+F3)")
+        self.next = icon_button("forward", "Next gap (F3)")
+        self.previous.clicked.connect(lambda: edits.step(-1))
+        self.next.clicked.connect(lambda: edits.step(1))
+        stepper = row(self.previous, self.title, self.next, spacing=0)
+        controls = row(stepper, self.own, self.remainder, self.accept_button)
+        controls.setStretchFactor(self.remainder, 1)
+        super().__init__(session, column(controls, self.table, self.messages, spacing=2))
         self.table.current_row_changed.connect(self._pick)
         self.table.row_activated.connect(lambda row: edits.accept(self._fills[row]))
         self.own.returnPressed.connect(self._rate_own)
@@ -73,6 +82,7 @@ class FillsPage(TabPage):
         if fill and self.table.current_row() != self._fills.index(fill):
             self.table.select_row(self._fills.index(fill))
         self._following = False
+        self.title.setText(f"Gap {index + 1} of {len(review.gaps)}")
         self.accept_button.setEnabled(fill is not None)
         self.accept_button.setText("Reopen" if same_fill(fill, accepted) else "Accept")
         self.remainder.setText("" if session.withholds_guesses else _remainder_words(found))

@@ -51,6 +51,7 @@ def _letters(number: int) -> str:
 def _table(gap: Gap, fills: Sequence[Candidate], ranked: int, accepted: Candidate | None) -> Table:
     """The first `ranked` fills are the method's. Columns with nothing to tell are left out."""
     has_reads, has_spectra = any(f.reads for f in fills), any(f.spectra for f in fills)
+    has_homologs = any(f.support for f in fills)
     groups, is_long = mass_groups(fills), any(len(fill.sequence) > LONG_FILL for fill in fills)
     shared = [group for group, size in Counter(groups).items() if 1 < size < len(fills)]
     # A nominal mass is met exactly or not at all.
@@ -69,7 +70,7 @@ def _table(gap: Gap, fills: Sequence[Candidate], ranked: int, accepted: Candidat
                 "error_da": fill.error if exact or fill.error else None,
                 "error_ppm": error_ppm(fill, gap) if exact else None,
                 "mass": None if gap.mass else fill.mass,
-                "support": fill.support,
+                "support": fill.support if has_homologs else None,
                 "reads": fill.reads if has_reads else None,
                 "spectra": fill.spectra if has_spectra else None,
                 "mass_group": _letters(shared.index(group) + 1) if group in shared else None,

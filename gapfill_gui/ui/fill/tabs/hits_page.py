@@ -11,7 +11,7 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Column, Table
 from gapfill_gui.jobs.exports.hits import gap_words
 from gapfill_gui.jobs.fill.cells import ChainCells
-from gapfill_gui.jobs.fill.inputs import HomologFile
+from gapfill_gui.jobs.fill.inputs import FillInputs, HomologFile
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.sequences.types import Scaffold
 from gapfill_gui.ui import theme
@@ -53,6 +53,15 @@ def _summary(hits: Sequence["Hit"], scaffold: Scaffold) -> str:
     bare = [str(index + 1) for index in range(len(scaffold.gaps)) if index not in reached]
     words = f"{counted(len(hits), 'hit')}."
     return f"{words} None reaches gap {', '.join(bare)}." if bare else words
+
+
+def _without_hits(inputs: FillInputs) -> str:
+    own = sum(len(file.records) for file in inputs.homologs if not file.database)
+    held = f"Your files hold {counted(own, 'homolog')}. " if own else ""
+    return (
+        f"{held}Find homologs searches a protein database on this computer, and lists its hits "
+        "here. An antibody needs none: its germline genes stand in."
+    )
 
 
 class _CoverageBars(QStyledItemDelegate):
@@ -98,13 +107,15 @@ class HitsPage(TabPage):
         self._bars = _CoverageBars(self.table)
         self.summary = ElidedLabel(role="muted")
         self.drop_button = button("Drop", self._drop, tip="Fill without the selected hits")
-        self.find_button = button("Find homologs", searching.find, primary=True)
+        self.find_button = button("Find homologs", searching.find)
         database = QPushButton("Database")
         database.setMenu(QMenu(database))
         database.menu().addActions([*searching.database_actions, searching.ncbi_action])
-        footer = row(self.summary, self.drop_button, database, self.find_button)
-        footer.setStretchFactor(self.summary, 1)
-        super().__init__(session, column(self.table, footer, spacing=6))
+        controls = row(self.summary, self.drop_button, database, self.find_button)
+        controls.setStretchFactor(self.summary, 1)
+        self.listing = TabPage(session, column(self.table))
+        super().__init__(session, column(controls, self.listing, spacing=2))
+        self.show_content()
         drop = make_action(self.table, "&Drop", self._drop, "Del")
         drop.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addAction(drop)
@@ -113,7 +124,8 @@ class HitsPage(TabPage):
     def refresh(self, review: Review) -> None:
         files = tuple(file for file in self.session.document.inputs.homologs if file.database)
         scaffold, reply = review.scaffold, self._lookup.ask(files, review.scaffold)
-        if self.waits_for(reply, "Aligning the hits…"):
+        if self.listing.waits_for(reply, "Aligning the hits…"):
+            self.summary.setText("")
             return
         hits = reply.answer or []
         if hits is not self._shown:
@@ -125,7 +137,10 @@ class HitsPage(TabPage):
             self.table.setColumnWidth(_BAR_COLUMN, _BAR_WIDTH)
             self._follow_selection()
         self.summary.setText(_summary(hits, scaffold))
-        self.show_content()
+        if hits:
+            self.listing.show_content()
+        else:
+            self.listing.say(_without_hits(self.session.document.inputs))
 
     def _follow_selection(self) -> None:
         self.drop_button.setEnabled(self.table.selectionModel().hasSelection())

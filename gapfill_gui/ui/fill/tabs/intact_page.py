@@ -19,7 +19,7 @@ from gapfill_gui.ui.widgets.text import label
 
 _COLUMNS = (
     Column("probability", "Probability", ".1%", "Of these fills, or any that weigh the same"),
-    Column("error_da", "Error", "+z.2f", "The molecule's mass less the measured one, in Da"),
+    Column("error_da", "Error (Da)", "+z.2f", "The molecule's mass less the measured one, in Da"),
     Column("carries", "If it had", tooltip="What was not declared"),
     Column("fills", "With the fills"),
 )
@@ -45,11 +45,10 @@ class IntactPage(TabPage):
         self.verdict = MessageArea()
         self.table = TableView("explanations of the intact mass")
         self.table.show_bars("probability")
-        self.table.widest = {"carries": 280, "fills": 100}
+        self.table.widest = {"carries": 330, "fills": 100}
         self.apply_button = button(
             "Apply",
             self._apply,
-            primary=True,
             tip="Declare what it had, and accept any fill that is not a gap's first",
         )
         self.assumed = label(role="muted", wrap=True)
@@ -57,8 +56,8 @@ class IntactPage(TabPage):
         footer.setStretchFactor(self.assumed, 1)
         self.ranking = TabPage(session, column(self.table, footer, spacing=6))
         layout = row(self.form, column(self.verdict, self.ranking, spacing=4), spacing=16)
-        layout.setStretch(0, 36)
-        layout.setStretch(1, 64)
+        layout.setStretch(0, 33)
+        layout.setStretch(1, 67)
         super().__init__(session, layout)
         self.table.row_activated.connect(lambda: self._apply())
         self.show_content()

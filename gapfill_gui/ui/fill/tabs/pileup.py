@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 
-from PySide6.QtCore import QEvent, QRectF
+from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import (
     QGuiApplication,
     QHelpEvent,
@@ -14,19 +14,30 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
 from gapfill_gui.filling.results import GapResult
 from gapfill_gui.jobs.fill.words import percent
-from gapfill_gui.reads.views import Agreement, ReadStack
-from gapfill_gui.ui.fill.look import RIGHT, Look, write
+from gapfill_gui.reads.views import Agreement, ReadStack, StackedRead
+from gapfill_gui.ui.fill.look import RIGHT, Look, width_of, write
 from gapfill_gui.ui.widgets.text import counted, tooltip
 
 
 class Mark(Enum):
-    AGREES = auto()
-    WEIGHS_THE_SAME = auto()
-    DIFFERS = auto()
+    """How a residue compares with the one above it. The values are the words of the key."""
+
+    AGREES = "agrees"
+    DIFFERS = "differs"
+    WEIGHS_THE_SAME = "weighs the same"
+    DEAMIDATED = "deamidated"
+
+
+_SAMPLES = {Mark.DIFFERS: "A", Mark.WEIGHS_THE_SAME: "A", Mark.DEAMIDATED: "D"}
+_MEANINGS = (
+    "Differs: another residue than the one at the top.\n"
+    "Weighs the same: I for L, another order, or GG for N.\n"
+    "Deamidated: D under N, or E under Q. It is 0.98 Da heavier, and may be damage or the truth."
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,7 @@ class Pileup:
     heading: str
     lines: Sequence[Line]
     named: bool
+    count: str = ""
 
 
 def homolog_pileup(result: GapResult, fill: str) -> Pileup:
@@ -68,25 +80,40 @@ def homolog_pileup(result: GapResult, fill: str) -> Pileup:
             f"{percent(row.weight)} of the weight at this gap"
         )
         lines.append(Line(row.name, f"{row.identity:.0%}", tip, cells))
-    return Pileup(sequence, len(result.left), len(result.left) + width, "Identity", lines, True)
+    start, count = len(result.left), counted(len(lines), "near homolog")
+    return Pileup(sequence, start, start + width, "Identity", lines, True, count)
+
+
+def _mark(residue: str, agreement: Agreement) -> Mark:
+    """Deamidation turns N into D and Q into E, and never back: an N under a D differs."""
+    if agreement is Agreement.DEAMIDATED:
+        return Mark.DEAMIDATED if residue in "DE" else Mark.DIFFERS
+    marks = {Agreement.SAME: Mark.AGREES, Agreement.DIFFERENT: Mark.DIFFERS}
+    return marks.get(agreement, Mark.WEIGHS_THE_SAME)
 
 
 def read_pileup(stack: ReadStack) -> Pileup:
-    marks = {Agreement.SAME: Mark.AGREES, Agreement.DIFFERENT: Mark.DIFFERS}
+    """The reads that hold the most of the selected stretch come first."""
+
+    def missed(read: StackedRead) -> int:
+        return max(read.columns[0] - stack.start, 0) + max(stack.stop - 1 - read.columns[-1], 0)
+
     lines = []
-    for read in stack.reads:
+    for read in sorted(stack.reads, key=missed):
         cells: dict[int, tuple[int, str, Mark]] = {}
         for residue, column, agreement in zip(
             read.residues, read.columns, read.agreement, strict=True
         ):
             if 0 <= column < len(stack.sequence):
                 text = cells[column][1] + residue if column in cells else residue
-                cells[column] = column, text, marks.get(agreement, Mark.WEIGHS_THE_SAME)
+                cells[column] = column, text, _mark(residue, agreement)
         tip = f"{read.residues}\nRead {counted(read.copies, 'time')}"
         if read.confidence:
             tip += f", mean confidence {sum(read.confidence) / len(read.confidence):.0%}"
         lines.append(Line(read.residues, f"×{read.copies:,}", tip, list(cells.values())))
-    return Pileup(stack.sequence, stack.start, stack.stop, "Copies", lines, False)
+    part = f"{len(lines):,} of " if len(lines) < stack.total else ""
+    count = part + counted(stack.total, "read")
+    return Pileup(stack.sequence, stack.start, stack.stop, "Copies", lines, False, count)
 
 
 class PileupView(QAbstractScrollArea):
@@ -97,11 +124,14 @@ class PileupView(QAbstractScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.pileup = Pileup("", 0, 0, "", (), False)
+        # For the caller to place.
+        self.key = PileupKey()
         self._look = Look.of_window()
 
     def set_pileup(self, pileup: Pileup) -> None:
         if pileup != self.pileup:
             self.pileup = pileup
+            self.key.set_pileup(pileup)
             self.verticalScrollBar().setValue(0)
             self._fit()
             self.viewport().update()
@@ -123,11 +153,16 @@ class PileupView(QAbstractScrollArea):
     def _step(self) -> int:
         return self._look.line - 3
 
+    @property
+    def _row_count(self) -> int:
+        """How many lines fit whole under the sequence."""
+        return max(1, (self.viewport().height() - 2) // self._step - 1)
+
     def _fit(self) -> None:
         """Keep the selected columns in the middle."""
         pileup, across, down = self.pileup, self.horizontalScrollBar(), self.verticalScrollBar()
         columns = max(1, int((self.viewport().width() - self._left) // self._look.cell))
-        rows = max(1, self.viewport().height() // self._step - 1)
+        rows = self._row_count
         across.setRange(0, max(0, len(pileup.sequence) - columns))
         across.setPageStep(columns)
         across.setValue((pileup.start + pileup.stop - columns) // 2)
@@ -156,7 +191,7 @@ class PileupView(QAbstractScrollArea):
         look = self._look = Look.of_window()
         colors, pileup, area = look.colors, self.pileup, self.viewport().rect()
         first = self.horizontalScrollBar().value()
-        shown = range(first, first + int(area.width() - self._left) // look.cell + 1)
+        shown = range(first, first + int(area.width() - self._left) // look.cell)
 
         def cell(row: int, column: int) -> QRectF:
             left = self._left + (column - first) * look.cell
@@ -177,7 +212,7 @@ class PileupView(QAbstractScrollArea):
                     color = colors.accent if pileup.start <= column < pileup.stop else colors.text
                     look.draw_letter(painter, cell(0, column), letter, color, look.bold_letters)
             top = self.verticalScrollBar().value()
-            for row, line in enumerate(pileup.lines[top : top + area.height() // self._step], 1):
+            for row, line in enumerate(pileup.lines[top : top + self._row_count], 1):
                 margin.moveTop(cell(row, 0).top())
                 write(painter, margin, line.figure, colors.muted, look.small, RIGHT)
                 if pileup.named:
@@ -185,22 +220,55 @@ class PileupView(QAbstractScrollArea):
                     write(painter, name_area, line.name, colors.text, look.small)
                 for column, text, mark in line.cells:
                     if column in shown:
-                        self._paint_cell(painter, cell(row, column), text, mark)
+                        _paint_cell(painter, look, cell(row, column), text, mark)
 
-    def _paint_cell(self, painter: QPainter, cell: QRectF, text: str, mark: Mark) -> None:
-        look, colors = self._look, self._look.colors
-        color, font = colors.muted, look.letters
-        if mark is Mark.WEIGHS_THE_SAME:
-            color = colors.inferred
-            painter.fillRect(QRectF(cell.left() + 1, cell.bottom() - 2, cell.width() - 2, 1), color)
-        elif mark is Mark.DIFFERS and text != "-":
-            color, font = colors.error, look.bold_letters
-            painter.fillRect(cell.adjusted(0, 1, 0, 0), colors.tint(color, 0.13))
-        # Two residues that weigh as one share its cell.
-        painter.save()
-        painter.translate(cell.topLeft())
-        painter.scale(1 / len(text), 1)
-        for index, letter in enumerate(text):
-            place = QRectF(index * cell.width(), 0, cell.width(), cell.height())
-            look.draw_letter(painter, place, letter, color, font)
-        painter.restore()
+
+class PileupKey(QWidget):
+    """How many lines a pileup has, and the marks that they hold, each with its meaning."""
+
+    def __init__(self) -> None:
+        super().__init__(toolTip=tooltip(_MEANINGS), accessibleName=_MEANINGS)
+        self.count = ""
+        self.marks: list[Mark] = []
+        self.setFixedHeight(Look.of_window().line - 3)
+
+    def set_pileup(self, pileup: Pileup) -> None:
+        held = {mark for line in pileup.lines for _, _, mark in line.cells}
+        self.count = pileup.count
+        self.marks = [mark for mark in _SAMPLES if mark in held]
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look = Look.of_window()
+        words = QRectF(4, 0, width_of(self.count, look.small), self.height())
+        with QPainter(self) as painter:
+            write(painter, words, self.count, look.colors.muted, look.small)
+            for mark in self.marks:
+                cell = QRectF(words.right() + 10, 0, look.cell, self.height())
+                _paint_cell(painter, look, cell, _SAMPLES[mark], mark)
+                words = QRectF(cell.right() + 4, 0, width_of(mark.value, look.small), cell.height())
+                write(painter, words, mark.value, look.colors.muted, look.small)
+
+
+def _paint_cell(painter: QPainter, look: Look, cell: QRectF, text: str, mark: Mark) -> None:
+    colors = look.colors
+    color, font = colors.muted, look.letters
+    if mark is Mark.WEIGHS_THE_SAME:
+        color = colors.inferred
+        painter.fillRect(QRectF(cell.left() + 1, cell.bottom() - 2, cell.width() - 2, 1), color)
+    elif mark is Mark.DEAMIDATED:
+        color = colors.warning
+        painter.setPen(color)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(cell.adjusted(0, 1, -1, -2))
+    elif mark is Mark.DIFFERS and text != "-":
+        color, font = colors.error, look.bold_letters
+        painter.fillRect(cell.adjusted(0, 1, 0, 0), colors.tint(color, 0.13))
+    # Two residues that weigh as one share its cell.
+    painter.save()
+    painter.translate(cell.topLeft())
+    painter.scale(1 / len(text), 1)
+    for index, letter in enumerate(text):
+        place = QRectF(index * cell.width(), 0, cell.width(), cell.height())
+        look.draw_letter(painter, place, letter, color, font)
+    painter.restore()
