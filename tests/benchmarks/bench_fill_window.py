@@ -8,6 +8,7 @@ import os
 import random
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from gapfill_gui.training.data import data_folder
@@ -70,9 +71,10 @@ class Driver:
 
     def exercise(self):
         from gapfill_gui.sequences.types import Gap
+        from gapfill_gui.ui.fill.path import Page
 
-        session, view = self.session, self.workspace.editor.sequence.view
-        bar = view.verticalScrollBar()
+        session, editor = self.session, self.workspace.editor
+        bar = editor.sequence.view.verticalScrollBar()
         self.time("  select another gap", *[lambda: self.edits.step(1)] * 5)
         self.time("  accept a fill", self.edits.accept)
         self.time("  drag over one more residue", *[self._stretch(n) for n in range(1, 11)])
@@ -81,6 +83,13 @@ class Driver:
         )
         self.time("  edit it", lambda: self.edits.set_gap(Gap(12, (9, 9))), until=self.has_fills)
         self.time("  undo", session.workspace.undo_stack.undo, until=self.has_fills)
+        for page in Page:
+            self.time(f"  turn to {page.name.lower()}", partial(editor.turn_to, page))
+        editor.turn_to(Page.FILLS)
+        for index in filter(editor.evidence.isTabVisible, range(editor.evidence.count())):
+            title = editor.evidence.tabText(index).lower()
+            self.time(f"  show the {title}", partial(editor.evidence.setCurrentIndex, index))
+        self.time("  accept the best fills", self.edits.accept_best)
         if bar.maximum():
             self.time("  scroll a page", *[lambda: bar.setValue(bar.value() + bar.pageStep())] * 30)
 
@@ -107,6 +116,9 @@ def main():
         os.environ["GAPFILL_HOME"] = folder
         driver = Driver()
         driver.time("Open the example", driver.workspace.open_example, until=driver.has_fills)
+        driver.exercise()
+        driver.workspace.set_document(None)
+        driver.time("Assemble the antibody example", driver.workspace.open_antibody_example)
         driver.exercise()
         case = gaps / "peptide_cases" / "trastuzumab"
         files = [case / name for name in ("mass.fasta", "homologs.fasta.gz", "peptides.csv")]

@@ -1,7 +1,7 @@
 """Start-up, stalls, sorting and saving in the window.
 
-A stall is the longest time for which the window answered no event. Its CPU figure counts every
-thread of the process, and so does not depend on what else the machine is doing.
+A stall is the longest time for which the window answered no event. Its CPU figures, of the GUI
+thread and of the whole process, do not depend on what else the machine is doing.
 """
 
 import argparse
@@ -30,6 +30,10 @@ ROWS = 50_000
 FILES = 200
 
 
+def clocks():
+    return time.process_time(), time.perf_counter(), time.thread_time()
+
+
 def watch(window, label, action):
     """Run `action` and whatever it starts, and print the cost and the longest stall."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -37,11 +41,11 @@ def watch(window, label, action):
     from gapfill_gui.ui.runner import Runner
 
     loop, timer = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer)
-    runners, ticks = window.findChildren(Runner), [(time.process_time(), time.perf_counter())]
+    runners, ticks = window.findChildren(Runner), [clocks()]
     quiet = []
 
     def tick():
-        ticks.append((time.process_time(), time.perf_counter()))
+        ticks.append(clocks())
         quiet[:] = [*quiet, True] if all(runner.idle for runner in runners) else []
         if len(quiet) > 2:
             loop.quit()
@@ -52,10 +56,10 @@ def watch(window, label, action):
     loop.exec()
     timer.stop()
     cpu, wall = (ticks[-1][i] - ticks[0][i] for i in (0, 1))
-    stall = [1000 * max(b[i] - a[i] for a, b in pairwise(ticks)) for i in (0, 1)]
+    stall = [1000 * max(b[i] - a[i] for a, b in pairwise(ticks)) for i in range(3)]
     print(
         f"{label:52}{cpu:8.3f} s CPU {wall:8.3f} s wall   "
-        f"stall {stall[0]:4.0f} ms CPU {stall[1]:4.0f} ms wall",
+        f"stall {stall[2]:4.0f} ms GUI {stall[0]:4.0f} ms CPU {stall[1]:4.0f} ms wall",
         flush=True,
     )
 
@@ -123,7 +127,7 @@ def use_the_window(folder, full):
 
     project = folder / "large.gapfill"
     save_project(Project(classify=enlarged(document)), project)
-    classify.exports.everything_exported.emit()
+    window.projects.confirm_leaving = lambda then: then()
     watch(window, f"open a project of {ROWS:,} rows", lambda: window.projects.open(project))
     watch(window, "save it", window.projects.save)
     for name, column in (("file", 0), ("probability", 5)):

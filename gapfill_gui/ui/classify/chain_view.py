@@ -64,6 +64,11 @@ class ChainView(QAbstractScrollArea):
     def minimumSizeHint(self) -> QSize:
         return QSize(240, round(self.grid.line_height))
 
+    @property
+    def _whole_lines(self) -> int:
+        """How many fit. It scrolls by lines, and shows no half of one."""
+        return max(1, int(self.viewport().height() // self.grid.line_height))
+
     def copy(self) -> None:
         selection = self._selection
         chain = selection.chain
@@ -72,13 +77,10 @@ class ChainView(QAbstractScrollArea):
         QGuiApplication.clipboard().setText(chain.sequence)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        grid, scrolled = self.grid, self.verticalScrollBar().value()
-        first = int(scrolled // grid.line_height)
-        last = int((scrolled + self.viewport().height()) // grid.line_height)
+        grid, first = self.grid, self.verticalScrollBar().value()
         with QPainter(self.viewport()) as painter:
-            painter.translate(0, first * grid.line_height - scrolled)
             tracks = TrackPainter(painter, grid, self._selection, self.hasFocus())
-            for line in range(first, min(last + 1, grid.lines)):
+            for line in range(first, min(first + self._whole_lines, grid.lines)):
                 tracks.paint_line(line)
                 painter.translate(0, grid.line_height)
 
@@ -162,12 +164,11 @@ class ChainView(QAbstractScrollArea):
 
     def _lay_out(self) -> None:
         grid = self.grid = self._measure()
-        bar, height = self.verticalScrollBar(), self.viewport().height()
+        bar = self.verticalScrollBar()
         if self._letters:
-            bar.setRange(0, max(0, round(grid.lines * grid.line_height) - height))
+            bar.setRange(0, max(0, grid.lines - self._whole_lines))
             bar.setEnabled(bar.maximum() > 0)
-            bar.setPageStep(height)
-            bar.setSingleStep(round(grid.line_height / 3))
+            bar.setPageStep(self._whole_lines)
         else:
             self.setFixedHeight(round(grid.line_height))
 
@@ -175,15 +176,14 @@ class ChainView(QAbstractScrollArea):
         self._lay_out()
         place = self._selection.depiction, self._selection.cursor
         if self._place != place and not self._drag:
-            bar, grid = self.verticalScrollBar(), self.grid
-            top = round(grid.line_of(self._selection.cursor) * grid.line_height)
-            if not 0 <= top - bar.value() <= self.viewport().height() - grid.line_height:
-                bar.setValue(top)
+            bar, line = self.verticalScrollBar(), self.grid.line_of(self._selection.cursor)
+            if not 0 <= line - bar.value() < self._whole_lines:
+                bar.setValue(line)
         self._place = place
         self.viewport().update()
 
     def _y(self, point: QPointF) -> float:
-        return point.y() + self.verticalScrollBar().value()
+        return point.y() + self.verticalScrollBar().value() * self.grid.line_height
 
     def _line_at(self, point: QPointF) -> int:
         return min(max(int(self._y(point) // self.grid.line_height), 0), self.grid.lines - 1)

@@ -27,7 +27,7 @@ from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.runner import TaskProgress
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
-from gapfill_gui.ui.widgets.controls import action_button, column, row, splitter
+from gapfill_gui.ui.widgets.controls import action_button, button, column, row, splitter
 from gapfill_gui.ui.widgets.empty_state import EmptyState
 from gapfill_gui.ui.widgets.icons import icon
 from gapfill_gui.ui.widgets.questions import ask_reading
@@ -136,22 +136,29 @@ class ClassifyWorkspace(Workspace):
             },
             "PDB and mmCIF, gzipped or not; folders and zips; FASTA, dropped or pasted",
         )
-        self.batch.filter.setMaximumWidth(240)
-        tools = row(
-            action_button(add_files),
-            action_button(add_folder),
-            self.settings,
-            None,
-            self.batch.filter,
+        self._adders = add_files, add_folder
+        self.export_button = button(
+            "Export table…",
+            self.exports.actions[0].trigger,
+            primary=True,
+            tip="The domains, as CSV or Excel",
         )
-        tools.setStretchFactor(self.batch.filter, 3)
-        halves = {self.batch: 1, self.inspector.detail: 1}
-        content = QWidget()
-        content.setLayout(column(tools, splitter("classify", Qt.Orientation.Vertical, halves)))
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(content)
         self.set_content(self._pages)
+        self._pages.addWidget(self.empty)
+
+    def _lay_out_results(self) -> None:
+        """With the first file, and from the outside in: Qt styles a part anew at each move."""
+        content, layout = QWidget(), column(spacing=6)
+        self._pages.addWidget(content)
+        content.setLayout(layout)
+        self.batch.filter.setMaximumWidth(240)
+        adders = map(action_button, self._adders)
+        tools = row(*adders, self.settings, None, self.batch.filter, self.export_button)
+        tools.setStretchFactor(self.batch.filter, 3)
+        layout.addLayout(tools)
+        halves = {self.batch: 1, self.inspector.detail: 1}
+        layout.addWidget(splitter("classify", Qt.Orientation.Vertical, halves, content))
 
     def _ask_files(self) -> None:
         # Asked for here, a sequence with unknown residues is not taken for a scaffold.
@@ -292,6 +299,9 @@ class ClassifyWorkspace(Workspace):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._pages.setCurrentIndex(bool(self.results.rows or self.results.chains.waiting))
-        for action in (*self.exports.actions, self._remove):
-            action.setEnabled(bool(self.results.rows))
+        has_work = bool(self.results.rows or self.results.chains.waiting)
+        if has_work and self._pages.count() == 1:
+            self._lay_out_results()
+        self._pages.setCurrentIndex(has_work)
+        for control in (*self.exports.actions, self._remove, self.export_button):
+            control.setEnabled(bool(self.results.rows))

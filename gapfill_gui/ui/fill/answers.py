@@ -9,6 +9,7 @@ from gapfill_gui.common.progress import Progress
 from gapfill_gui.filling.flags import Audit
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.exports.fills import comparison_table
+from gapfill_gui.jobs.fill.checklist import Check, checklist
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.evidence_views import read_depths, reads_under, spectra_across
 from gapfill_gui.jobs.fill.inputs import FillInputs
@@ -78,6 +79,7 @@ class Answers:
             keep=64,
         )
         self._numberings = lookup("", lambda scaffold, fills, _: number_antibody(scaffold, fills))
+        self._checklists = lookup("", lambda review, _: tuple(checklist(review)), keep=4)
         self._depths = lookup("", step(read_depths))
         self._typed = lookup("Scoring your fill", step(_in_sample(PreparedInputs.rate)))
         self.stacks = lookup("Stacking the reads", step(reads_under))
@@ -133,6 +135,12 @@ class Answers:
         return (
             self._ask(self._audits, inputs, review.result) if review.result else Reply(pending=True)
         )
+
+    def checks(self, review: Review) -> Sequence[Check] | None:
+        """The review's checklist; None while it, or the audit, is awaited."""
+        if not review.audited:
+            return None
+        return self._checklists.ask(review.with_entry(_as_asked(review.entry))).answer
 
     def tracks(self, inputs: FillInputs, review: Review) -> Tracks:
         """As many of them as are known so far."""

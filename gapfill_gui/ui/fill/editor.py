@@ -151,7 +151,7 @@ class Editor(QWidget):
         self._lower.setMinimumHeight(max(_LEAST_LINES * line, form))
 
     def _offer_checks(self, review: Review) -> None:
-        checks, suspects = self.checklist.checks(review), review.corrections
+        checks, suspects = self._session.answers.checks(review), review.corrections
         for page, title, lines in (
             (self.checklist, "Checklist", checks),
             (self.corrections, "Corrections", suspects),

@@ -1,12 +1,11 @@
 """The strip above the workspace: a button for each step, and one for the next action."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton
 
-from gapfill_gui.jobs.fill.checklist import Check
 from gapfill_gui.jobs.fill.reading import Role
 from gapfill_gui.ui.fill.assembling import Assembling
 from gapfill_gui.ui.fill.commands import Commands
@@ -102,12 +101,7 @@ class PathBar(QFrame):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         session.workspace.shell.runner.changed.connect(self._enable_next)
 
-    def refresh(
-        self,
-        page: Page | None = None,
-        is_antibody: bool = False,
-        checks: Sequence[Check] | None = None,
-    ) -> None:
+    def refresh(self, page: Page | None = None, is_antibody: bool = False) -> None:
         """`page` is the one in view: None until there is a scaffold."""
         session, review = self._session, self._session.review
         states = dict.fromkeys(Step, (State.TO_DO, ""))
@@ -117,7 +111,7 @@ class PathBar(QFrame):
             standing = Standing(
                 session.document,
                 review,
-                checks,
+                session.answers.checks(review),
                 is_antibody,
                 is_searched=review.scaffold.name in self._commands.searching.asked,
                 corrections_are_seen=review.scaffold.name in session.corrections_seen,

@@ -195,7 +195,7 @@ class FillWorkspace(Workspace):
             return
         editor = self.editor
         editor.refresh(review)
-        self.path.refresh(editor.page, editor.sequence.is_antibody, editor.checklist.checks(review))
+        self.path.refresh(editor.page, editor.sequence.is_antibody)
         if self._pages.currentWidget() is not self.editor:
             self._pages.setCurrentWidget(self.editor)
             self.editor.sequence.view.setFocus()

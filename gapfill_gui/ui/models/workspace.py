@@ -1,12 +1,12 @@
 """The Models workspace: what the window sees of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.tables import Cell, Table
@@ -18,7 +18,7 @@ from gapfill_gui.ui.models.self_test_page import SelfTestPage
 from gapfill_gui.ui.models.topics import ModelsTopic
 from gapfill_gui.ui.models.training_page import TrainingPage
 from gapfill_gui.ui.topics import ShellTopic
-from gapfill_gui.ui.widgets.controls import Slot
+from gapfill_gui.ui.widgets.controls import Slot, column
 from gapfill_gui.ui.workspace import Menu, Shell, Workspace
 
 if TYPE_CHECKING:
@@ -47,28 +47,31 @@ class ModelsWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.materials = Materials(self)
-        self.training, self.self_test = TrainingPage(self.materials), SelfTestPage(self.materials)
-        self.pages: dict[str, ModelsPage] = {
-            "Gap-filling models": self.training,
-            "Test on my protein": self.self_test,
-            "Architecture from k-mers": KmerPage(self),
-        }
         self.tabs = QTabWidget()
-        for title, page in self.pages.items():
-            page.setContentsMargins(0, 8, 0, 0)
-            self.tabs.addTab(page, title)
-        self.tabs.currentChanged.connect(self._follow_page)
         self.set_content(self.tabs)
+        # By title. Each is built when it is first shown, so that the workspace opens at once.
+        self.pages: dict[str, ModelsPage] = {}
+        self._makers: dict[str, Callable[[], ModelsPage]] = {
+            "Gap-filling models": lambda: self.training,
+            "Test on my protein": partial(SelfTestPage, self.materials),
+            "Architecture from k-mers": partial(KmerPage, self),
+        }
+        for title in self._makers:
+            holder = QWidget()
+            holder.setLayout(column())
+            holder.setContentsMargins(0, 8, 0, 0)
+            self.tabs.addTab(holder, title)
+        self.training = TrainingPage(self.materials)
+        self.tabs.currentChanged.connect(self._follow_page)
         self.add_action(Menu.FILE, "Open a &model…", self.training.ask_and_open)
         self.add_action(Menu.EXPORT, "&Table of results…", self._export_main_table, "Ctrl+E")
         self._follow_page()
         # Files that were dropped a moment ago may still be on their way into the document.
         shell.runner.changed.connect(self._follow_document)
-        self.materials.changed.emit()
 
     @property
     def page(self) -> ModelsPage:
-        return list(self.pages.values())[self.tabs.currentIndex()]
+        return self.pages[self.tabs.tabText(self.tabs.currentIndex())]
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_document()
@@ -130,11 +133,15 @@ class ModelsWorkspace(Workspace):
             self.materials.follow(self.shell.fill_document())
 
     def _follow_page(self) -> None:
+        if (title := self.tabs.tabText(self.tabs.currentIndex())) not in self.pages:
+            self.pages[title] = self._makers[title]()
+            self.tabs.currentWidget().layout().addWidget(self.page)  # type: ignore[union-attr]
+            self.materials.changed.emit()
         self.help_page = self.page.help_page
 
     def _show_model(self, path: Path, model: "TrainedModel | None") -> None:
         if model:
-            self.tabs.setCurrentWidget(self.training)
+            self.tabs.setCurrentIndex(0)
             self.training.show_model(model, path)
         else:
             self.shell.classify_with(path)

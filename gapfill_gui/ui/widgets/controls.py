@@ -97,9 +97,11 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def splitter(name: str, orientation: Qt.Orientation, shares: Mapping[Any, int]) -> QSplitter:
+def splitter(
+    name: str, orientation: Qt.Orientation, shares: Mapping[Any, int], parent: QWidget | None = None
+) -> QSplitter:
     """`shares` maps its panes to their sizes. Changes to them are remembered under `name`."""
-    widget = QSplitter(orientation, childrenCollapsible=False)
+    widget = QSplitter(orientation, parent, childrenCollapsible=False)
     widget.setObjectName(name)
     for index, (pane, share) in enumerate(shares.items()):
         widget.addWidget(pane)

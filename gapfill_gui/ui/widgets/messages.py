@@ -55,6 +55,11 @@ class Banner(QFrame):
         if level is Level.SUCCESS and not actions:
             QTimer.singleShot(_SUCCESS_MS, close, close.click)
 
+    @property
+    def urgency(self) -> tuple[bool, ...]:
+        """An error comes before an offer, and that before a warning or a note."""
+        return self.level is Level.ERROR, bool(self.buttons), self.level is Level.WARNING
+
 
 class MessageArea(QWidget):
     """A stack of banners that takes no room while empty. A message replaces its key's last."""
@@ -70,9 +75,7 @@ class MessageArea(QWidget):
     def post(self, level: Level, text: str, key: TopicKey, actions: Actions | None = None) -> None:
         self.clear(key)
         if len(self.banners) == _MOST_BANNERS:
-            # The oldest note gives way before any error or question does.
-            weight = {k: (b.level is Level.ERROR, bool(b.buttons)) for k, b in self.banners.items()}
-            self.clear(min(weight, key=weight.__getitem__))
+            self.clear(min(self.banners, key=lambda each: self.banners[each].urgency))
         self.banners[key] = Banner(level, text, actions or {}, lambda: self.clear(key))
         self._layout.addWidget(self.banners[key])
         self._arrange()
@@ -107,7 +110,7 @@ class MessageArea(QWidget):
 class MessageTray(MessageArea):
     """A workspace's banners, which the status bar shows over itself so that no control moves.
 
-    Until it is unfolded it shows one: the gravest, or a success that has just come.
+    Until it is unfolded it shows one: the most urgent, or a success that has just come.
     """
 
     changed = Signal()
@@ -126,7 +129,7 @@ class MessageTray(MessageArea):
     def _arrange(self) -> None:
         banners = list(reversed(self.banners.values()))
         if banners and banners[0].level is not Level.SUCCESS:
-            banners.sort(key=lambda banner: list(Level).index(banner.level))
+            banners.sort(key=lambda banner: banner.urgency, reverse=True)
         is_unfolded = self.more.isChecked() and len(banners) > 1
         for banner in banners:
             banner.setVisible(is_unfolded or banner is banners[0])

@@ -24,7 +24,7 @@ def split(detail, qtbot, press):
 def point_of(view, position):
     """Where a position, or the boundary before it, lies on the domain bars."""
     grid, line = view.grid, view.grid.line_of(position)
-    top = line * grid.line_height - view.verticalScrollBar().value()
+    top = (line - view.verticalScrollBar().value()) * grid.line_height
     return QPointF(grid.x(position, line), top + grid.bar_middle).toPoint()
 
 

@@ -15,9 +15,8 @@ def files(tmp_path):
 @pytest.fixture
 def page(window):
     workspace = window.show_place(Place.MODELS)
-    page = workspace.findChild(KmerPage)
-    workspace.tabs.setCurrentWidget(page)
-    return page
+    workspace.tabs.setCurrentIndex(2)
+    return workspace.findChild(KmerPage)
 
 
 def test_sequences_wait_for_their_labels_and_a_bad_file_loses_nothing(page, files, drop, tmp_path):

@@ -132,11 +132,11 @@ def test_a_damaged_model_leaves_the_one_in_view(loaded, drop, tmp_path):
 
 
 def test_a_whole_protein_dropped_for_testing_leaves_the_homologs(loaded, drop):
-    loaded.tabs.setCurrentWidget(loaded.self_test)
+    loaded.tabs.setCurrentIndex(1)
     drop(loaded, f">mine\n{ANCESTOR}\n")
     assert loaded.materials.homologs == tuple(HOMOLOGS)
     assert [each.residues for each in loaded.materials.scaffolds] == [ANCESTOR]
-    assert "mine" in loaded.self_test.subject.currentText()
+    assert "mine" in loaded.page.subject.currentText()
     drop(loaded, fasta(HOMOLOGS[:5]))
     assert (len(loaded.materials.homologs), len(loaded.materials.scaffolds)) == (5, 1)
 
@@ -155,19 +155,24 @@ def test_my_protein_is_tested_and_every_figure_exports(
     window, loaded, drop, settle, answers, tmp_path
 ):
     drop(loaded, f">mine\n{ANCESTOR[:60]}---{ANCESTOR[63:]}\n")
-    window.show_place(Place.MODELS).tabs.setCurrentWidget(loaded.self_test)
-    loaded.self_test.knobs.controls["gaps"].setValue(4)
-    loaded.self_test.test_button.click()
+    window.show_place(Place.MODELS).tabs.setCurrentIndex(1)
+    loaded.page.knobs.controls["gaps"].setValue(4)
+    loaded.page.test_button.click()
     assert "still running" in loaded.loss_on_closing()
     settle(window)
     assert "Test on my protein" in loaded.loss_on_closing()
-    results = loaded.self_test.stage.results()
+    results = loaded.page.stage.results()
     assert len(results.by_length.series) == 4
     assert [each.name for each in results.calibration.series] == [
         "default, length",
         "default, mass",
     ]
 
+    # A member, since the ensemble has no curves.
+    members = loaded.training.stage.results()
+    for row in range(len(members.leaderboard.rows)):
+        if not members.accuracy.series:
+            members.leaderboard.select_row(row)
     figures = loaded.training.findChildren(Figure) + results.findChildren(Figure)
     assert len(figures) == 12
     for number, figure in enumerate(figures):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gapfill_gui.common.tables import Cell, Table
 from gapfill_gui.jobs.exports.checklist import CHECK_COLUMNS, check_cells
-from gapfill_gui.jobs.fill.checklist import Check, CheckKind, checklist, tally_words
+from gapfill_gui.jobs.fill.checklist import Check, CheckKind, tally_words
 from gapfill_gui.jobs.fill.review import Review
 from gapfill_gui.ui.fill.session import Session
 from gapfill_gui.ui.fill.tabs.page import TabPage
@@ -15,6 +15,7 @@ from gapfill_gui.ui.widgets.text import counted, label
 
 # From so many, I or L lines with the same words are folded into one.
 _FOLDED_FROM = 4
+_CHECKING = "Checking the known residues…"
 
 
 def _lines(checks: Sequence[Check]) -> list[Sequence[Check]]:
@@ -38,8 +39,7 @@ class ChecklistPage(TabPage):
 
     def __init__(self, session: Session, settle: Callable[[Check], object]) -> None:
         self._review: Review | None = None
-        self._checks: Sequence[Check] = ()
-        self._listed: Sequence[Check] | None = None
+        self._checks: Sequence[Check] | None = None
         self._lines: list[Sequence[Check]] = []
         self._settle = settle
         self.table = TableView("checklist")
@@ -58,19 +58,16 @@ class ChecklistPage(TabPage):
         self.table.current_row_changed.connect(self._pick)
         self.table.row_activated.connect(self._look_into)
 
-    def checks(self, review: Review) -> Sequence[Check] | None:
-        """The review's checklist; None while its fills or its audit are awaited."""
-        if review is not self._review and review.audited:
-            self._review, self._checks = review, checklist(review)
-        return self._checks if review.audited else None
-
     def refresh(self, review: Review) -> None:
         reply = self.session.answers.audit(self.session.document.inputs, review)
-        if self.waits_for_fills(review) or self.waits_for(reply, "Checking the known residues…"):
+        if self.waits_for_fills(review) or self.waits_for(reply, _CHECKING):
             return
-        checks = self.checks(review) or ()
-        if checks != self._listed:
-            self._listed = checks
+        if (checks := self.session.answers.checks(review)) is None:
+            self.say(_CHECKING)
+            return
+        self._review = review
+        if checks != self._checks:
+            self._checks = checks
             self._show(_lines(checks))
         self.show_content()
         self.session.note_checked(review.entry)
@@ -92,7 +89,7 @@ class ChecklistPage(TabPage):
     def _pick(self, at: int) -> None:
         self.open_button.setEnabled(at >= 0)
         check = self._lines[at][0] if at >= 0 else None
-        self.detail.setText(check.words if check else tally_words(self._checks))
+        self.detail.setText(check.words if check else tally_words(self._checks or ()))
         if not check or not self._review:
             return
         if check.gap is not None:

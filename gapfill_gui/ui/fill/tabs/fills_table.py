@@ -17,6 +17,8 @@ from gapfill_gui.ui.widgets.table_model import Index, cell_text
 from gapfill_gui.ui.widgets.table_view import TableView
 
 _ROWS_MEASURED = 40
+# An unlikely fill with many modifications must not widen the table: only these are shown whole.
+_FILLS_MEASURED = 3
 _COLUMNS = (
     Column(
         "rank",
@@ -117,6 +119,8 @@ class FillsTable(TableView):
                 self.setItemDelegateForColumn(place, self._residues)
             if each.name != "probability":
                 texts = [cell_text(row[place], each) for row in self.rows[:_ROWS_MEASURED]]
+                if each.name == "sequence":
+                    texts = [*texts[:_FILLS_MEASURED], *(fill.sequence for fill in fills)]
                 title = self.fontMetrics().horizontalAdvance(each.title) * 1.06 + 15
                 widest = max(map(metrics.horizontalAdvance, texts)) + 14
                 self.setColumnWidth(place, round(max(title, min(widest, most))))
