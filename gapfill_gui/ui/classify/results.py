@@ -17,6 +17,24 @@ place_of = _NAMES.index
 ARCHITECTURE, STATUS = place_of("architecture"), place_of("status")
 
 
+def _cells_of(chains: ChainList, key: ChainKey) -> Sequence[Row]:
+    chain = chains.get(key)
+    if chain is None:
+        return ()
+    if key not in chains.out_of_date:
+        return chain.shown
+    status = str(Status.OUT_OF_DATE)
+    return [(*cells[:STATUS], status, *cells[STATUS + 1 :]) for cells in chain.shown]
+
+
+class Listing:
+    """A document made ready for one `Results` to take over. Any thread may make it."""
+
+    def __init__(self, document: ClassifyDocument) -> None:
+        self.chains = ChainList(document.chains, document.waiting, document.setup)
+        self.cells = {chain.key: _cells_of(self.chains, chain.key) for chain in self.chains}
+
+
 class Results(QObject):
     """A `ChainList` as the rows of a table: `rows[i]` is shown as `shown[i]`."""
 
@@ -26,13 +44,13 @@ class Results(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.load(ClassifyDocument())
+        self.load(Listing(ClassifyDocument()))
 
-    def load(self, document: ClassifyDocument) -> None:
-        self.chains = ChainList(document.chains, document.waiting, document.setup)
+    def load(self, listing: Listing) -> None:
+        self.chains = listing.chains
         # In the order of `chains`. Kept, so that one change does not spell every row out again.
-        self._cells: dict[ChainKey, Sequence[Row]] = {}
-        self._rebuild(chain.key for chain in self.chains)
+        self._cells = listing.cells
+        self._rebuild(())
 
     @property
     def setup(self) -> Setup:
@@ -67,22 +85,13 @@ class Results(QObject):
             return
         before = len(self.rows)
         for key, chain in changes.items():
-            self._cells[key] = self._cells_of(key)
+            self._cells[key] = _cells_of(self.chains, key)
             self.rows += chain.rows if chain else ()
             self.shown += self._cells[key]
         self.extended.emit(before)
 
-    def _cells_of(self, key: ChainKey) -> Sequence[Row]:
-        chain = self.chains.get(key)
-        if chain is None:
-            return ()
-        if key not in self.chains.out_of_date:
-            return chain.shown
-        status = str(Status.OUT_OF_DATE)
-        return [(*cells[:STATUS], status, *cells[STATUS + 1 :]) for cells in chain.shown]
-
     def _rebuild(self, changed: Iterable[ChainKey]) -> None:
-        self._cells |= {key: self._cells_of(key) for key in changed}
+        self._cells |= {key: _cells_of(self.chains, key) for key in changed}
         self.rows: list[DomainRow] = [row for chain in self.chains for row in chain.rows]
         self.shown: list[Row] = [row for cells in self._cells.values() for row in cells]
         self.rebuilt.emit()

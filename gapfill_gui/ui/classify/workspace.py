@@ -21,7 +21,7 @@ from gapfill_gui.sequences.questions import NO_ANSWERS, Answers
 from gapfill_gui.ui.classify.batch_panel import BatchPanel
 from gapfill_gui.ui.classify.exports import DomainExports
 from gapfill_gui.ui.classify.inspector import Inspector
-from gapfill_gui.ui.classify.results import ChangeChains, Results
+from gapfill_gui.ui.classify.results import ChangeChains, Listing, Results
 from gapfill_gui.ui.classify.settings_bar import SettingsBar
 from gapfill_gui.ui.classify.topics import ClassifyTopic
 from gapfill_gui.ui.runner import TaskProgress
@@ -100,11 +100,14 @@ class ClassifyWorkspace(Workspace):
     def document(self) -> ClassifyDocument | None:
         return self.results.document() if self.results.rows or self.results.chains.waiting else None
 
-    def set_document(self, document: ClassifyDocument | None) -> None:
+    def set_document(self, document: ClassifyDocument | Listing | None) -> None:
         self.inspector.forget_chain()
         self.exports.given.clear()
         self.batch.filter.clear()
-        self.results.load(document or ClassifyDocument())
+        listing = (
+            document if isinstance(document, Listing) else Listing(document or ClassifyDocument())
+        )
+        self.results.load(listing)
         self.batch.table.fit_columns()
         self.settings.show_setup(self.results.setup)
         self._offer_resume()
@@ -256,7 +259,8 @@ class ClassifyWorkspace(Workspace):
         if waiting := self.results.chains.count_waiting():
             left.append(f"{counted(waiting, 'input')} not classified yet.")
             actions["Leave out"] = self._leave_out
-        orphans = sum(chain.orphaned for chain in self.results.chains)
+        outdated = map(self.results.chain, self.results.chains.out_of_date)
+        orphans = sum(chain.orphaned for chain in outdated if chain)
         if stale := len(self.results.chains.out_of_date) - orphans:
             left.append(f"{counted(stale, 'chain')} not classified with these settings.")
         if orphans:

@@ -28,6 +28,7 @@ from gapfill_gui.ui.widgets.forms import refusals
 
 if TYPE_CHECKING:
     from gapfill_gui.project.project_file import Project
+    from gapfill_gui.ui.classify.results import Listing
     from gapfill_gui.ui.shell.main_window import MainWindow
 
 SAVED_PLACES = (Place.FILL, Place.CLASSIFY)
@@ -66,6 +67,14 @@ def _load(path: Path, progress: Progress) -> "Project":
     from gapfill_gui.project.project_file import load_project
 
     return load_project(path, progress=progress)
+
+
+def _load_and_list(path: Path, progress: Progress) -> "tuple[Project, Listing | None]":
+    """Listing a large batch would stall the window."""
+    from gapfill_gui.ui.classify.results import Listing
+
+    project = _load(path, progress)
+    return project, Listing(project.classify) if project.classify else None
 
 
 class Projects(QObject):
@@ -118,20 +127,20 @@ class Projects(QObject):
 
         before = self._stored
 
-        def adopt(project: "Project") -> None:
+        def adopt(project: "Project", listing: "Listing | None") -> None:
             if self._stored is not before:
                 # There has been a save since, perhaps over this very file.
                 self.open(path, then)
                 return
-            self._adopt(project)
+            self._adopt(project, listing)
             preferences.add_recent_project(path)
             then()
 
-        def arrive(project: "Project") -> None:
-            self.confirm_leaving(partial(adopt, project))
+        def arrive(loaded: "tuple[Project, Listing | None]") -> None:
+            self.confirm_leaving(partial(adopt, *loaded))
 
         self._window.current.run(
-            ShellTopic.PROJECT, f"Opening {path.name}", partial(_load, path), arrive
+            ShellTopic.PROJECT, f"Opening {path.name}", partial(_load_and_list, path), arrive
         )
 
     def save(self, then: Slot = _nothing) -> None:
@@ -317,9 +326,9 @@ class Projects(QObject):
         self._window.runner.start(ShellTopic.SAVE, Task("", job, finish, fail))
         self.state_changed.emit()
 
-    def _adopt(self, project: "Project | None") -> None:
+    def _adopt(self, project: "Project | None", listing: "Listing | None" = None) -> None:
         """Put another project in the window, or none."""
-        self._show(project, SAVED_PLACES)
+        self._show(project, SAVED_PLACES, listing)
         documents = zip(SAVED_PLACES, _documents(project), strict=True)
         held = [place for place, document in documents if document]
         if held and self._window.place not in held:
@@ -331,10 +340,13 @@ class Projects(QObject):
         self.state_changed.emit()
         self._report_links()
 
-    def _show(self, project: "Project | None", places: Collection[Place]) -> None:
+    def _show(
+        self, project: "Project | None", places: Collection[Place], listing: "Listing | None" = None
+    ) -> None:
         for place, document in zip(SAVED_PLACES, _documents(project), strict=True):
             if place in places and (document or place in self._window.workspaces):
-                self._window.workspace(place).start_over(document)
+                ready = listing if listing and place is Place.CLASSIFY else document
+                self._window.workspace(place).start_over(ready)
         self._stored = replace(project, fill=None, classify=None) if project else None
 
     def _report_links(self) -> None:

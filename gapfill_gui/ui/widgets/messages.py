@@ -126,6 +126,13 @@ class MessageTray(MessageArea):
         line.setAlignment(self.more, Qt.AlignmentFlag.AlignBottom)
         outer.addLayout(line)
 
+    def post(self, level: Level, text: str, key: TopicKey, actions: Actions | None = None) -> None:
+        """It unfolds by itself rather than hide an error or an offer."""
+        super().post(level, text, key, actions)
+        pressing = [b for b in self.banners.values() if b.level is Level.ERROR or b.buttons]
+        if len(pressing) > 1 and self.banners[key] in pressing:
+            self.more.setChecked(True)
+
     def _arrange(self) -> None:
         banners = list(reversed(self.banners.values()))
         if banners and banners[0].level is not Level.SUCCESS:
