@@ -307,5 +307,6 @@ class ClassifyWorkspace(Workspace):
         if has_work and self._pages.count() == 1:
             self._lay_out_results()
         self._pages.setCurrentIndex(has_work)
-        for control in (*self.exports.actions, self._remove, self.export_button):
-            control.setEnabled(bool(self.results.rows))
+        self.export_button.setEnabled(bool(self.results.rows))
+        for action in (*self.exports.actions, self._remove):
+            action.setEnabled(bool(self.results.rows))

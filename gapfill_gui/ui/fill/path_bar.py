@@ -38,7 +38,8 @@ class _StepButton(QToolButton):
     """As wide whatever it says, so that the steps stay in their places."""
 
     def __init__(self, step: Step, slot: Slot) -> None:
-        super().__init__(autoRaise=True, checkable=True)
+        super().__init__(autoRaise=True)
+        self.setCheckable(True)
         self._step = step
         self.state: State | None = None
         self.setToolTip(tooltip(_PURPOSES[step]))
@@ -67,7 +68,8 @@ class PathBar(QFrame):
         assembling: Assembling,
         turn_to: Callable[[Page], object],
     ) -> None:
-        super().__init__(objectName="path")
+        super().__init__()
+        self.setObjectName("path")
         self.setProperty("role", "card")
         self._session, self._commands = session, commands
         self._assembling, self._turn_to = assembling, turn_to

@@ -20,6 +20,9 @@ def report_links(window: "MainWindow") -> None:
     for workspace in window.workspaces.values():
         workspace.messages.clear(ShellTopic.MISSING_FILES)
     project = window.projects.snapshot()
+    if not (project.missing or changed_files(project)):
+        # Spares the window a walk through every row of a batch.
+        return
     linked = project.contents()
     if not (notes := link_notes(project, linked)):
         return

@@ -118,7 +118,8 @@ class MessageTray(MessageArea):
     def __init__(self, parent: QWidget) -> None:
         super().__init__()
         self.setParent(parent)
-        self.more = QToolButton(checkable=True)
+        self.more = QToolButton()
+        self.more.setCheckable(True)
         self.more.toggled.connect(self._arrange)
         outer, self._layout = self._layout, column(spacing=2)
         line = row(self._layout, self.more, spacing=4)
