@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 # These are set by hand. Each process takes a second or two to start and to load its libraries.
-WORTH_PROCESSES_S = 10.0
+WORTH_PROCESSES_S = 4.0
+# So many files or scaffolds take about that long. A trial here would load the models once more.
+MANY_ITEMS = 250
 MAX_AUTOMATIC_JOBS = 8
 # Items travel in chunks: long enough to hide the cost of sending, small enough to hold in memory.
 _CHUNK_S = 0.25
@@ -37,9 +39,9 @@ _CHUNKS_A_WORKER = 3
 class Batching:
     """Where a batch runs.
 
-    `jobs` None starts in this process and adds others if the batch proves long. `cluster` is the
-    address of a Dask scheduler. `resume_beside` is the output of this one batch: finished results
-    are kept beside it until the last is done.
+    `jobs` None stays in this process unless the batch has many items or proves long. `cluster` is
+    the address of a Dask scheduler. `resume_beside` is the output of this one batch: finished
+    results are kept beside it until the last is done.
     """
 
     jobs: int | None = None
@@ -142,9 +144,10 @@ def _results(
     with Journal(batching.resume_beside, packed_work, result_type) as journal:
         jobs = 1 if alone else batching.jobs
         if jobs is None and not batching.cluster:
-            for result in _run_here(work, items, count, journal, until_long=True):
-                count -= 1
-                yield result
+            if count < MANY_ITEMS:
+                for result in _run_here(work, items, count, journal, until_long=True):
+                    count -= 1
+                    yield result
             jobs = _automatic_jobs() if count else 1
         if not count:
             return

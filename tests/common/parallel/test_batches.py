@@ -78,6 +78,13 @@ def test_a_long_batch_moves_to_processes(monkeypatch):
     assert results[0][1] == os.getpid() != results[-1][1]
 
 
+def test_a_batch_of_many_items_starts_in_processes(monkeypatch):
+    monkeypatch.setattr(batches, "_automatic_jobs", lambda: 2)
+    results = list(run_batch(Scale(), range(batches.MANY_ITEMS)))
+    assert values(results) == [2 * n for n in range(batches.MANY_ITEMS)]
+    assert os.getpid() not in {pid for _, pid, _ in results}
+
+
 def test_items_are_loaded_only_a_little_ahead():
     loaded = []
     results = run_batch(Scale(), range(10**6), Batching(2), load=lambda n: loaded.append(n) or n)
