@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.structures.geometry import length
 from gapfill_gui.structures.types import Coordinates
 
 # Set by hand. A tertiary contact is this close in angstrom, and this far along the chain.
@@ -31,6 +32,9 @@ def connected_pieces(points: Coordinates) -> list[NDArray[np.intp]]:
     >>> [piece.tolist() for piece in connected_pieces(points)]
     [[0, 2], [1]]
     """
+    # An unbroken chain, as most are, is one piece.
+    if len(points) and (length(np.diff(points, axis=0)) < CONTACT_DISTANCE).all():
+        return [np.arange(len(points))]
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

@@ -36,7 +36,8 @@ def _with_flanks(network: StructureLayers, rows: Array, reach: int) -> Array:
 
 
 def padded(environments: NDArray) -> NDArray:
-    return np.pad(environments, ((MARGIN, MARGIN), (0, 0)))
+    margin = np.zeros((MARGIN, environments.shape[1]), environments.dtype)
+    return np.concatenate([margin, environments, margin])
 
 
 def summary(vectors: Vectors, motifs: Vectors, histograms: NDArray) -> Vectors:

@@ -6,6 +6,7 @@ Widths and dropout rates, here and where these layers are used, are set by hand.
 import numpy as np
 
 from gapfill_gui.common.layers import Array, Dense, Weights, relu
+from gapfill_gui.structures.geometry import dot
 
 # Added before a ReLU, it silences the message of a neighbour that is not there.
 ABSENT = -1e4
@@ -34,8 +35,11 @@ class StructureLayers:
 
     def normalise(self, inputs: Array) -> Array:
         """Layer normalisation, without a gain or bias of its own."""
-        centred = inputs - inputs.mean(axis=-1, keepdims=True)
-        return centred / np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + _NORM_EPSILON)
+        # On rows this short, einsum sums several times faster than `mean`.
+        width = inputs.shape[-1]
+        centred = inputs - np.einsum("...k->...", inputs)[..., None] / width
+        centred /= np.sqrt(dot(centred, centred) / width + _NORM_EPSILON)[..., None]
+        return centred
 
     def join(self, *parts: Array) -> Array:
         return np.concatenate(parts, axis=-1)
