@@ -298,6 +298,18 @@ def test_every_shared_input_gives_its_expected_result(data):
                 assert protein_blocks(chain)[skip:] == blocks[1][skip:]
 
 
+def test_a_damaged_coordinate_costs_the_export_only_its_own_residue():
+    side_chain = next(n for n, line in enumerate(LINES) if line[12:16] == " CB ")
+    lines = [put(line, 30, "********") if n == side_chain else line for n, line in enumerate(LINES)]
+    structure = parse(lines)
+    [chain] = structure.chains
+    [written] = domain_model(structure, chain, chain.whole)
+    spared = [line for line in LINES if number(line) != number(LINES[side_chain])]
+    assert [atom.pos.x for residue in written for atom in residue] == pytest.approx(
+        [float(line[30:38]) for line in spared], abs=1e-3
+    )
+
+
 def test_numbers_past_9999_are_never_written_as_pdb():
     structure = parse(LINES)
     numbers = tuple(str(9950 + n) for n in range(len(PLAIN)))

@@ -1,12 +1,15 @@
 """Domains as coordinate files, with every atom that their residues have in the original."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 import gemmi
 import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.common.errors import InputError
-from gapfill_gui.formats.structures.atom_tables import AtomField, Rows
+from gapfill_gui.formats.structures.atom_tables import AtomField, AtomTable, Rows
 from gapfill_gui.formats.structures.files import Structure
 from gapfill_gui.formats.structures.residue_table import optional_numbers
 from gapfill_gui.structures.types import Chain, Domain
@@ -27,22 +30,23 @@ def split_number(number: str) -> tuple[int, str]:
 
 def domain_model(structure: Structure, chain: Chain, domain: Domain) -> gemmi.Model:
     """A domain's residues with all their atoms, under the author's numbers."""
-    atoms = structure.atoms
+    table, positions = structure.atoms, domain.positions.tolist()
     extents = structure.origins[chain.name].extents
+    residue_rows = [np.arange(*extents[position]) for position in positions]
+    atoms = _atoms(table, residue_rows)
     # One-letter ids fit either format, and a domain has only one chain.
     written = gemmi.Chain(chain.name[:1].strip("_") or "A")
-    for position in domain.positions.tolist():
-        rows = np.arange(*extents[position])
-        names = atoms.values(AtomField.RESIDUE, rows)
-        own = names[np.argmax(atoms.names[rows] == b"CA")]
-        rows_kept = rows[[name == own for name in names]]
+    for position, rows in zip(positions, residue_rows, strict=True):
+        named = list(islice(atoms, len(rows)))
+        own, _ = named[np.argmax(table.names[rows] == b"CA")]
         residue = gemmi.Residue()
         residue.name = _short_name(own, chain.sequence[position])
         number, code = split_number(chain.number(position))
         residue.seqid = gemmi.SeqId(number, code or " ")
         residue.entity_type = gemmi.EntityType.Polymer
-        for atom in _atoms(structure, rows_kept):
-            residue.add_atom(atom)
+        for name, atom in named:
+            if name == own and atom is not None:
+                residue.add_atom(atom)
         written.add_residue(residue)
     model = gemmi.Model(1)
     model.add_chain(written)
@@ -56,26 +60,34 @@ def _short_name(name: str, letter: str) -> str:
     )
 
 
-def _atoms(structure: Structure, rows: Rows) -> list[gemmi.Atom]:
-    table = structure.atoms
-    fields = (AtomField.X, AtomField.Y, AtomField.Z, AtomField.OCCUPANCY, AtomField.B_FACTOR)
-    numbers = np.stack([optional_numbers(table, field, rows) for field in fields], axis=1)
-    texts = (
-        table.values(field, rows)
-        for field in (AtomField.NAME, AtomField.ALTERNATIVE, AtomField.ELEMENT)
-    )
-    atoms = []
-    for (*xyz, occupancy, b), name, alternative, element in zip(numbers, *texts, strict=True):
+def _numbers(table: AtomTable, field: AtomField, residue_rows: list[Rows]) -> NDArray[np.float32]:
+    """A field of all these residues' atoms. A damaged value spoils only its own residue's."""
+    try:
+        return table.numbers(field, np.concatenate(residue_rows))
+    except ValueError:
+        return np.concatenate([optional_numbers(table, field, rows) for rows in residue_rows])
+
+
+def _atoms(table: AtomTable, residue_rows: list[Rows]) -> Iterator[tuple[str, gemmi.Atom | None]]:
+    """For each row, its residue's name, and its atom unless that has no coordinates."""
+    axes, rows = (AtomField.X, AtomField.Y, AtomField.Z), np.concatenate(residue_rows)
+    points = np.stack([_numbers(table, axis, residue_rows) for axis in axes], axis=1)
+    texts = (AtomField.RESIDUE, AtomField.NAME, AtomField.ALTERNATIVE, AtomField.ELEMENT)
+    for xyz, is_placed, occupancy, b, residue, name, alternative, element in zip(
+        points.tolist(),
+        list(np.all(np.isfinite(points), axis=1)),
+        np.nan_to_num(_numbers(table, AtomField.OCCUPANCY, residue_rows), nan=1).tolist(),
+        np.nan_to_num(_numbers(table, AtomField.B_FACTOR, residue_rows)).tolist(),
+        *(table.values(field, rows) for field in texts),
+        strict=True,
+    ):
         atom = gemmi.Atom()
         atom.name, atom.altloc = name, alternative[:1] or "\0"
         letters = name.lstrip("0123456789")
         guess = "SE" if letters == "SE" else letters[:1]
         atom.element = gemmi.Element(element if element.isalpha() else guess)
-        atom.pos = gemmi.Position(*xyz)
-        atom.occ, atom.b_iso = np.nan_to_num(occupancy, nan=1), np.nan_to_num(b)
-        if np.isfinite(xyz).all():
-            atoms.append(atom)
-    return atoms
+        atom.pos, atom.occ, atom.b_iso = gemmi.Position(*xyz), occupancy, b
+        yield residue, atom if is_placed else None
 
 
 def fits_pdb(model: gemmi.Model) -> bool:
