@@ -84,6 +84,9 @@ def check_unchanged(name: str, then: str, now: str) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """A user's bytes as text."""
+    # The library would say the same, some milliseconds later: that tells in a batch of files.
+    if data.isascii():
+        return data.decode()
     # Left to guess among all code pages, the library reads Word's dashes as Japanese.
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
     # Nearly any bytes are valid cp1252, so it says the least.

@@ -28,7 +28,8 @@ _WORD = re.compile(
         {_BEFORE}(?![Xx]+\b)(?=[A-Z]?[a-z])[A-Za-z]{{2,9}}{_AFTER} | Xn(?![a-z])
       | (?:(?<![a-z])|(?=[A-Z]))(?=[A-Za-z][a-z]{{2}})(?:{_KNOWN}|{CODE.title()}|xaa)(?![a-z]))
     | (?P<tied> \A{_SHORT}-(?=[A-Z]{{10}}) | (?<=[A-Z]{{10}})-{_SHORT}(?=\s*\Z))
-    | [A-Z]+(?=[A-Z]{{4}})                                 # For speed: no word starts in here.
+    # For speed: no word starts amid full lines or blocks, or inside a run of one case.
+    | (?:[A-Z]++\s(?=[A-Z]{{20}}|[A-Z]{{10}}\s[A-Z])(?![NC]TERM))+ | [A-Z]+(?=[A-Z]{{4}}) | [a-z]+
     """,
     re.VERBOSE,
 )
@@ -42,6 +43,8 @@ def without_words(text: str, first_line: int = 1, answers: Answers = NO_ANSWERS)
     """A sequence with what the user calls words blanked out. Raises a `Question` for any other."""
     if _NO_WORD.fullmatch(text.rstrip()) or THREE_LETTER.match(text.lstrip()):
         return text
+    if not (matches := [match for match in _WORD.finditer(text) if match.lastgroup]):
+        return text
     *blocks, _ = re.findall(r"[^\s\d]+", text) or [""]
     # Where blocks or lines have one width, a word that is one of them is a coincidence.
     width = len(blocks[0]) if len({*map(len, blocks)}) == 1 < len(blocks) else 0
@@ -51,7 +54,7 @@ def without_words(text: str, first_line: int = 1, answers: Answers = NO_ANSWERS)
     # A hyphen near an end may tie on a tag, unless single dashes are gaps further in.
     if not _INNER_DASH.search(text) or ("--" not in text and re.search(r"XX|X[\[{]", text)):
         kinds.append("tied")
-    for match in _WORD.finditer(text):
+    for match in matches:
         word = match[0].strip() if match.lastgroup in kinds else ""
         start, stop = match.end() - len(word), match.end()
         is_block = len(word) <= width and word.isalpha() and text[start - 1].isspace()

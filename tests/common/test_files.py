@@ -66,3 +66,9 @@ def test_a_scanner_that_holds_the_file_for_a_moment_is_waited_for(tmp_path, monk
         scanner.enter_context(held_open(target))
         monkeypatch.setattr(files.time, "sleep", lambda seconds: seconds and scanner.close())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+def test_plain_letters_are_read_in_any_encoding(encoding):
+    text = ">ubiquitin\nMQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEG\n"
+    assert files.decode(text.encode(encoding), "sample.fasta") == text

@@ -58,7 +58,8 @@ _OF_ANOTHER_READ = {
     "instanovopredictiontokenlogprobabilities": "instanovopredictions",
 }
 _SCORE_HEADING = re.compile("score|conf|prob")
-_LIST_MARKS = str.maketrans(dict.fromkeys("[](),;%|", " "))
+# With every ASCII character, since `translate` raises and catches an error for each that it lacks.
+_LIST_MARKS = "".join(" " if chr(code) in "[](),;%|" else chr(code) for code in range(128))
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,12 @@ _TOKEN = re.compile(
     rf"([A-Z]+)|((?:(?<![A-Za-z])n|c(?=\[[^\]]*\]$))?(?:{BRACKETED}))|({_SHIFT}|mod|ox)|(-)"
     r"|(?<!\s)([a-z](?![(\[+]))|([a-z](?=[(\[+]))|([^\s,_*#@$.])"
 )
-# ProForma's rules and unplaced modifications before a peptide. After it: a charge, as any tool
-# appends it, or the further candidates of a PEAKS feature.
-_AROUND = re.compile(
-    rf"^(?:<.*?[^-]>|(?:{BRACKETED})\?)+"
-    r"|(?:/\+?\d+|\|Z=\d+|\+[1-6]|\++|(?<=[A-Z)\]])\.\d|;(?![^(\[]*[)\]])\s*[A-Z(\[].*)$"
+# ProForma's rules and unplaced modifications.
+_BEFORE = re.compile(rf"\A(?:<.*?[^-]>|(?:{BRACKETED})\?)+")
+# A charge, as any tool appends it, or the further candidates of a PEAKS feature. Each choice opens
+# with a literal, which lets the search skip ahead.
+_AFTER = re.compile(
+    r"(?:/\+?\d+|\|Z=\d+|\+(?:[1-6]|\+*)|\.(?<=[A-Z)\]]\.)\d|;(?![^(\[]*[)\]])\s*[A-Z(\[].*)$"
 )
 # A list as Python or NumPy prints it, with or without quotation marks.
 _TOKEN_LIST = re.compile(r"""\[\s*(?:['"].*['"]|[A-Z], .*)\s*\]""", re.DOTALL)
@@ -83,7 +84,9 @@ def _bare(text: str) -> str:
     """A peptide's residues and modifications, without what is written around and between them."""
     if _TOKEN_LIST.fullmatch(text):
         text = re.sub(r"""['"]""", "", text[1:-1])
-    text = _STRETCH.sub(r"\1", _AROUND.sub("", text.replace("−", "-")))
+    text = _AFTER.sub("", _BEFORE.sub("", text.replace("−", "-")))
+    if ")[" in text:
+        text = _STRETCH.sub(r"\1", text)
     if "-" in text or "Xaa" in text or FLANKED.fullmatch(text) or THREE_LETTER.match(text):
         text = plain_letters(text, [])
     return text if text.isupper() else _PREFIXED.sub(_after_its_residue, text)
