@@ -38,13 +38,13 @@ class Forest:
         """One tree of scikit-learn's, which was fitted on these `classes` of all `class_count`."""
         tree = estimator.tree_
         is_leaf = tree.children_left < 0
-        shares = np.zeros((is_leaf.sum(), class_count))
-        shares[:, classes] = tree.value[is_leaf, 0]
-        is_mixed = shares.max(axis=1) < 1
-        link = (tree.children_right - np.arange(tree.node_count)).astype(np.int32)
-        link[is_leaf] = np.where(
-            is_mixed, class_count + is_mixed.cumsum() - 1, shares.argmax(axis=1)
-        )
+        values, nodes = tree.value[:, 0], np.arange(tree.node_count)
+        likeliest = values.argmax(axis=1)
+        is_mixed = is_leaf & (values[nodes, likeliest] < 1)
+        shares = np.zeros((is_mixed.sum(), class_count))
+        shares[:, classes] = values[is_mixed]
+        link = np.where(is_leaf, classes[likeliest], tree.children_right - nodes).astype(np.int32)
+        link[is_mixed] = class_count + np.arange(len(shares))
         # Rounded down, so that a float32 feature falls on the side that it would in float64.
         threshold = tree.threshold.astype(np.float32)
         np.nextafter(threshold, -np.inf, out=threshold, where=threshold > tree.threshold)
@@ -54,7 +54,7 @@ class Forest:
             np.where(is_leaf, LEAF, tree.feature).astype(smallest_type),
             threshold,
             link,
-            np.vstack([np.eye(class_count), shares[is_mixed]], dtype=np.float32),
+            np.vstack([np.eye(class_count), shares], dtype=np.float32),
         )
 
     @classmethod
