@@ -52,7 +52,7 @@ def fit(family, model_path):
     if model_path:
         model = train(homologs, settings, detailed=False)
         save_ensemble(model, model_path, compress=False)
-        accuracy = model.standings[-1].scores.confusion.accuracy
+        accuracy = model.results[-1].scores.confusion.accuracy
     else:
         accuracy = fit_plainly(homologs, settings)
     print(f"  validation accuracy of the next line: {accuracy:.4f}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""Reading structures, Protein Blocks, and a batch of 500 files. `--full` adds a tenfold batch."""
+"""Protein Blocks, naming a domain, and a batch of 500 files. `--full` adds a tenfold batch."""
 
 import argparse
 import itertools
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from Bio.PDB import PDBParser, PPBuilder
 
+from gapfill_gui.cath.relatives import default_for_structures
 from gapfill_gui.formats.cath_folder import read_chains
 from gapfill_gui.formats.structures.files import read_structure
 from gapfill_gui.structures.blocks import protein_blocks
@@ -40,6 +41,13 @@ def bench_blocks(path):
     )
 
 
+def bench_naming(rows):
+    domains, classifier = [domain for _, domain in rows[::100]], default_for_structures()
+    cost = measure_call(lambda: [classifier.predict([domain]) for domain in domains])
+    size, each = sum(map(len, domains)) / len(domains), cost.cpu / len(domains)
+    print(f"Naming a domain of {size:.0f} residues: {each * 1e3:.1f} ms")
+
+
 def bench_batch(chains, count):
     with tempfile.TemporaryDirectory() as scratch:
         for index, chain in zip(range(count), itertools.cycle(chains)):
@@ -67,6 +75,8 @@ def main():
     bench_complex(chains)
     if full:
         bench_batch(chains, 5000)
+    # Last, because a child's peak memory starts from this process's.
+    bench_naming(read_chains(data / "cath", "structures"))
 
 
 if __name__ == "__main__":
