@@ -2,11 +2,13 @@
 
 python packaging/take_screenshots.py [SCENE...]
 
-Run it in a checkout: the fragments come from the tests' simulator.
+Run it in a checkout: the fragments come from the tests' simulator. It needs ImageMagick, which
+reduces each picture to 256 colours and a third of its size.
 """
 
 import argparse
 import os
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -108,8 +110,12 @@ def take(scene: Scene, scratch: Path, folder: Path) -> None:
     window.start()
     for name in scene(window, scratch):
         settle(window)
-        if name and not window.grab().save(str(folder / f"{name}.png"), quality=0):
-            raise SystemExit(f"Cannot write to {folder}")
+        if name:
+            window.grab().save(full := str(scratch / "full.png"))
+            small = f"PNG8:{folder / name}.png"
+            subprocess.run(
+                ["convert", full, "+dither", "-colors", "256", "-strip", small], check=True
+            )
     window.runner.shut_down()
     window.hide()
 

@@ -26,7 +26,7 @@ _LEADING = {
     "residues": 96,
     "architecture": 180,
     "probability": 98,
-    "deepest": 230,
+    "deepest": 250,
     "status": 84,
     "method": 150,
     "file": 220,

@@ -19,7 +19,7 @@ from gapfill_gui.structures.edits import Edge, drag_boundary
 from gapfill_gui.structures.types import Domain
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.classify.selection import UNASSIGNED, ChainSelection
-from gapfill_gui.ui.classify.tracks import TrackGrid, TrackPainter, tracks_of
+from gapfill_gui.ui.classify.tracks import LINE_GAP, TrackGrid, TrackPainter, tracks_of
 from gapfill_gui.ui.widgets.text import tooltip
 
 _GRIP_PIXELS = 6
@@ -67,7 +67,7 @@ class ChainView(QAbstractScrollArea):
     @property
     def _whole_lines(self) -> int:
         """How many fit. It scrolls by lines, and shows no half of one."""
-        return max(1, int(self.viewport().height() // self.grid.line_height))
+        return max(1, int((self.viewport().height() + LINE_GAP) // self.grid.line_height))
 
     def copy(self) -> None:
         selection = self._selection
@@ -186,7 +186,9 @@ class ChainView(QAbstractScrollArea):
         return point.y() + self.verticalScrollBar().value() * self.grid.line_height
 
     def _line_at(self, point: QPointF) -> int:
-        return min(max(int(self._y(point) // self.grid.line_height), 0), self.grid.lines - 1)
+        in_view = self.verticalScrollBar().value() + self._whole_lines
+        last = (self.grid.lines if self._drag else min(self.grid.lines, in_view)) - 1
+        return min(max(int(self._y(point) // self.grid.line_height), 0), last)
 
     def _position_at(self, point: QPointF) -> float:
         grid = self.grid

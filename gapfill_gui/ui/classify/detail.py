@@ -73,7 +73,7 @@ class Detail(QStackedWidget):
         self.map.addActions(edits)
         self.sequence.addActions(edits)
         heading = row(self._title, None, *map(action_button, edits[:2]))
-        chain_card = card(heading, self.map, self.sequence, spacing=4)
+        chain_card = card(heading, self.map, self.sequence, margin=8, spacing=2)
 
         self.trace = TraceView(selection)
         options = (action_button(option, flat=True) for option in self.trace.actions())

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from gapfill_gui.ui import theme
 from gapfill_gui.ui.classify.selection import ChainSelection, band_color, domain_color, plddt_bands
 
-_LINE_GAP = 8
+LINE_GAP = 8
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _RULER_STEPS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 50_000)
 _RULER_SPACING = 60
@@ -62,7 +62,7 @@ class TrackGrid:
 
     @property
     def line_height(self) -> float:
-        return sum(self.heights.values()) + _LINE_GAP
+        return sum(self.heights.values()) + LINE_GAP
 
     @property
     def bar_middle(self) -> float:
@@ -208,4 +208,4 @@ class TrackPainter:
         else:
             box = self._box(Track.DOMAINS, cursor, cursor + 1)
             x = box.center().x()
-            painter.drawLine(QLineF(x, box.bottom() + 1, x, box.bottom() + _LINE_GAP - 2))
+            painter.drawLine(QLineF(x, box.bottom() + 1, x, box.bottom() + LINE_GAP - 2))

@@ -34,7 +34,7 @@ EXAMPLE_READS = GivenInput(Role.READS, RESOURCES / "examples" / "simulated_antib
 ASSEMBLE = "Assemble"
 
 _EXAMPLE_PREFIX = "simulated_"
-_EXAMPLE_WORDS = "This example's reads are simulated, from the published sequence of ustekinumab."
+_EXAMPLE_WORDS = "This example's reads are simulated from ustekinumab."
 _ANTIBODIES = "Antibodies in the sample"
 
 

@@ -69,8 +69,8 @@ class SelfTestPage(HomologPage):
                 "GapFill hides stretches of residues that you already know, fills them by each "
                 "method, and counts how often it was right and how honest its probabilities were.",
                 {"Try the example": self.open_example},
-                "Drop your protein and its homologs. Until you do, those of Fill gaps are used; "
-                "so is its chemistry.",
+                "Drop your protein and its homologs, or use those that are open in Fill gaps. "
+                "The chemistry is the one set there.",
             ),
             _results,
         )

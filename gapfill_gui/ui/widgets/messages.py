@@ -140,6 +140,8 @@ class MessageTray(MessageArea):
             banners.sort(key=lambda banner: banner.urgency, reverse=True)
         is_unfolded = self.more.isChecked() and len(banners) > 1
         for banner in banners:
+            # Its size is asked for at once, and depends on the style sheet.
+            banner.ensurePolished()
             banner.setVisible(is_unfolded or banner is banners[0])
         self.more.setChecked(is_unfolded)
         self.more.setText("Fewer" if is_unfolded else f"{len(banners) - 1} more")

@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QLabel
 
 from gapfill_gui.filling.results import Candidate, ResidueSource
 from gapfill_gui.jobs.fill.cells import residue_confidences
@@ -113,6 +114,15 @@ def test_banners_move_no_control_and_the_gravest_is_in_view(example):
     assert messages.y() >= window.status_bar.y()
     example.click(messages.more)
     assert all(each.isVisible() for each in messages.banners.values()) and places() == before
+
+
+def test_a_long_banner_is_shown_whole(user):
+    messages = user.workspace.messages
+    messages.error("No such file. " * 40, ShellTopic.OPEN, {"Choose another…": print})
+    user.settle()
+    words = messages.banners[ShellTopic.OPEN].findChild(QLabel)
+    assert words.height() >= words.heightForWidth(words.width()) > 2 * words.fontMetrics().height()
+    assert user.window.rect().contains(messages.geometry())
 
 
 def test_known_residues_are_deleted_by_mouse_and_come_back(example):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from statistics import fmean
 
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import (
@@ -93,13 +94,14 @@ def _mark(residue: str, agreement: Agreement) -> Mark:
 
 
 def read_pileup(stack: ReadStack) -> Pileup:
-    """The reads that hold the most of the selected stretch come first."""
+    """Reads that hold more of the selected stretch come first, and then the surer ones."""
 
-    def missed(read: StackedRead) -> int:
-        return max(read.columns[0] - stack.start, 0) + max(stack.stop - 1 - read.columns[-1], 0)
+    def rank(read: StackedRead) -> tuple[int, float]:
+        missed = max(read.columns[0] - stack.start, 0) + max(stack.stop - 1 - read.columns[-1], 0)
+        return missed, -read.copies * fmean(read.confidence or [1])
 
     lines = []
-    for read in sorted(stack.reads, key=missed):
+    for read in sorted(stack.reads, key=rank):
         cells: dict[int, tuple[int, str, Mark]] = {}
         for residue, column, agreement in zip(
             read.residues, read.columns, read.agreement, strict=True
@@ -109,7 +111,7 @@ def read_pileup(stack: ReadStack) -> Pileup:
                 cells[column] = column, text, _mark(residue, agreement)
         tip = f"{read.residues}\nRead {counted(read.copies, 'time')}"
         if read.confidence:
-            tip += f", mean confidence {sum(read.confidence) / len(read.confidence):.0%}"
+            tip += f", mean confidence {fmean(read.confidence):.0%}"
         lines.append(Line(read.residues, f"×{read.copies:,}", tip, list(cells.values())))
     part = f"{len(lines):,} of " if len(lines) < stack.total else ""
     count = part + counted(stack.total, "read")
