@@ -113,7 +113,9 @@ def use_the_window(folder, full):
     watch(window, "select the longest chain", lambda: table.select_row(longest))
     trace = classify.inspector.detail.trace
     report("paint its 3D trace", measure_call(trace.repaint, 5))
-    watch(window, "change a boundary", classify.inspector.merge.trigger)
+    cut = next(i for i, row in enumerate(classify.results.rows) if row.number == 2)
+    watch(window, "select a chain of two domains", lambda: table.select_row(cut))
+    watch(window, "merge them", classify.inspector.merge.trigger)
 
     examples = sorted((RESOURCES / "examples" / "structures").iterdir())[:3]
     (folder / "batch").mkdir()
@@ -137,8 +139,9 @@ def use_the_window(folder, full):
     watch(window, "clear the filter", classify.batch.filter.clear)
     watch(window, "select all", table.selectAll)
     watch(window, "copy all", table.copy)
-    watch(window, "select a row", lambda: table.select_row(longest))
-    watch(window, "change a boundary", classify.inspector.merge.trigger)
+    watch(window, "select a row", lambda: table.select_row(cut - 1))
+    watch(window, "reset its boundaries", classify.inspector.reset.trigger)
+    watch(window, "list it by protein", lambda: classify.batch.views.setCurrentIndex(1))
     if full:
         report("baseline: sort by file with Qt's proxy", measure_call(lambda: sort_with_qt(table)))
     window.runner.shut_down()

@@ -1,10 +1,11 @@
 """Bar charts of a gap's fills and of one fill's residues, for the window and the report."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
 
 from gapfill_gui.filling.results import Candidate
@@ -41,6 +42,14 @@ class RankingChart:
     def fill_at(self, y: float) -> Candidate | None:
         row = int(y // self.look.line)
         return self.fills[row] if 0 <= row < len(self.fills) else None
+
+    def whole_rows(self, area: QRect) -> QRect:
+        """A part of the chart, less any fill's row that its top or bottom cuts."""
+        line, area = self.look.line, QRect(area)
+        if (stop := (area.bottom() + 1) // line) < len(self.fills):
+            area.setBottom(stop * line - 1)
+        area.setTop(min(math.ceil(area.top() / line), len(self.fills)) * line)
+        return area
 
     def paint(self, painter: QPainter, width: float) -> None:
         look, colors = self.look, self.look.colors

@@ -200,10 +200,12 @@ class FillExports:
     def _ask(self, reviews: Sequence[Review]) -> str | None:
         """Offer the checklist before an open gap or an unseen grave line goes out."""
         lists = {review.scaffold.name: checklist(review) for review in reviews}
-        unseen = (
-            each.scaffold.name for each in reviews if not self._session.is_checked(each.entry)
-        )
-        grave = [name for name in unseen if any(check.kind.is_grave for check in lists[name])]
+        seen = self._session.checks_seen
+        grave = [
+            name
+            for name, checks in lists.items()
+            if any(check.kind.is_grave and check not in seen.get(name, ()) for check in checks)
+        ]
         open_gaps = sum(not fill for review in reviews for fill in review.entry.fills)
         if not grave and not open_gaps:
             return GO_ON

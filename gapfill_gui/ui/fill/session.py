@@ -1,5 +1,6 @@
 """The one model that every view of the workspace observes: the document, and what is selected."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
@@ -7,6 +8,7 @@ from PySide6.QtGui import QUndoCommand
 
 from gapfill_gui.filling.comparing import same_fill
 from gapfill_gui.filling.results import Candidate, GapResult
+from gapfill_gui.jobs.fill.checklist import Check
 from gapfill_gui.jobs.fill.entry import ScaffoldEntry
 from gapfill_gui.jobs.fill.inputs import FillInputs
 from gapfill_gui.jobs.fill.review import Review
@@ -73,6 +75,8 @@ class Session(QObject):
         self.lists_guesses = False
         # By name: each scaffold, and the inputs, as they stood when its checklist was last in view.
         self.checked: dict[str, tuple[ScaffoldEntry, FillInputs]] = {}
+        # And the lines that it had, which another chain's edits can change.
+        self.checks_seen: dict[str, Sequence[Check]] = {}
         # The names of the scaffolds whose corrections have been in view.
         self.corrections_seen: set[str] = set()
         self.answers = Answers(workspace, self.changed.emit, lambda: self.document.entries)
@@ -106,8 +110,9 @@ class Session(QObject):
             self.lists_guesses or self.selection.typed
         )
 
-    def note_checked(self, entry: ScaffoldEntry) -> None:
+    def note_checked(self, entry: ScaffoldEntry, checks: Sequence[Check]) -> None:
         self.checked[entry.scaffold.name] = entry, self.document.inputs
+        self.checks_seen[entry.scaffold.name] = checks
 
     def is_checked(self, entry: ScaffoldEntry) -> bool:
         """Whether its checklist has been in view since anything changed but its notes."""
@@ -118,6 +123,7 @@ class Session(QObject):
 
     def forget_what_was_seen(self) -> None:
         self.checked.clear()
+        self.checks_seen.clear()
         self.corrections_seen.clear()
 
     def list_guesses(self) -> None:

@@ -62,6 +62,9 @@ class SelectionBar(QWidget):
             self.reopen_button,
             self.delete_button,
         )
+        for each in buttons:
+            # All at once, they would widen a small window.
+            each.hide()
         line = row(self.title, self.field, *buttons, self.error, self.hint)
         line.setStretchFactor(self.error, 1000)
         line.setStretchFactor(self.hint, 1)

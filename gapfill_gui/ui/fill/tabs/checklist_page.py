@@ -70,7 +70,7 @@ class ChecklistPage(TabPage):
             self._checks = checks
             self._show(_lines(checks))
         self.show_content()
-        self.session.note_checked(review.entry)
+        self.session.note_checked(review.entry, checks)
 
     def _show(self, lines: list[Sequence[Check]]) -> None:
         self._lines = lines

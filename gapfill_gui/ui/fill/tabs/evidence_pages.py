@@ -1,6 +1,5 @@
 """Why the selected fill ranks where it does: its scores, homologs, reads and spectra."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -86,13 +85,9 @@ class ScoreCharts(QWidget):
             residues, ranking = self.charts()
             residues.paint(painter, self.width())
             painter.translate(0, top := round(residues.height(self.width())))
-            # Half a row of residues would be misread.
-            seen, line = self.visibleRegion().boundingRect().translated(0, -top), ranking.look.line
-            first, stop = math.ceil(seen.top() / line), (seen.bottom() + 1) // line
-            if stop < len(ranking.fills):
-                seen.setBottom(stop * line - 1)
-            seen.setTop(min(first, len(ranking.fills)) * line)
-            painter.setClipRect(seen)
+            # On the screen, half a row would be misread. A saved picture has them all.
+            if (seen := self.visibleRegion().boundingRect()).contains(event.rect()):
+                painter.setClipRect(ranking.whole_rows(seen.translated(0, -top)))
             ranking.paint(painter, self.width())
 
     def moveEvent(self, event: QMoveEvent) -> None:
