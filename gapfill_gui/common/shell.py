@@ -30,8 +30,8 @@ def _quoted_for_cmd(word: str) -> str:
         return word
     # A backslash would escape the quote after it. A doubled quote leaves cmd within quotes.
     parts = (re.sub(r'(\\+)(?="|\Z)', r"\1\1", part).replace('"', '""') for part in word.split("%"))
-    # cmd expands %NAME% even within quotes.
-    return "^%".join(f'"{part}"' for part in parts)
+    # cmd expands %NAME% even within quotes, but no variable is called "NAME".
+    return "%".join(f'"{part}"' for part in parts)
 
 
 def expand_wildcards(words: Iterable[str]) -> list[str]:

@@ -28,7 +28,12 @@ def test_each_benchmark_finds_all_that_it_imports(name):
     # Some import inside functions, to keep the import out of what they measure.
     for node in ast.walk(ast.parse(inspect.getsource(module))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("gapfill_gui"):
-            exec(ast.unparse(node), {})
+            try:
+                exec(ast.unparse(node), {})
+            except ModuleNotFoundError as error:
+                if error.name != "torch":
+                    raise
+                pytest.skip("this benchmark needs torch")
 
 
 def test_a_benchmark_without_its_data_fails(monkeypatch):

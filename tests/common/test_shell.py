@@ -15,7 +15,7 @@ FOR_CMD = {
     "--intact-scaffold=sp|P1|A>B": '"--intact-scaffold=sp|P1|A>B"',
     'the "a&b" chain': '"the ""a&b"" chain"',
     "C:\\my lab\\": '"C:\\my lab\\\\"',
-    "a%PATH%.fasta": '"a"^%"PATH"^%".fasta"',
+    "a%PATH%.fasta": '"a"%"PATH"%".fasta"',
     "": '""',
 }
 

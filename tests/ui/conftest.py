@@ -7,12 +7,18 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFont
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from gapfill_gui.ui.runner import THREAD_NAME, Runner
 from gapfill_gui.ui.shell.main_window import MainWindow
 from gapfill_gui.ui.widgets import dialogs
+from tests.systems import ON_WINDOWS
+
+if ON_WINDOWS:
+    # Off screen, Qt asks for these by name, and would take whichever font comes first.
+    QFont.insertSubstitutions("monospace", ["Courier New", "DejaVu Sans Mono"])
+    QFont.insertSubstitutions("Sans Serif", ["Segoe UI", "DejaVu Sans"])
 
 
 @pytest.fixture(autouse=True)

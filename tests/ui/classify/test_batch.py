@@ -12,7 +12,7 @@ from gapfill_gui.jobs.classify import updates
 from gapfill_gui.project.classify import document as classify_document
 from gapfill_gui.ui.classify.topics import ClassifyTopic
 from tests.project.sample_project import STRUCTURES
-from tests.systems import split_command
+from tests.systems import ON_WINDOWS, split_command
 
 LEFT = Qt.MouseButton.LeftButton
 SMALL = ["1A7G.cif.gz", "1A8O.pdb.gz", "4CUP.cif.gz"]
@@ -53,10 +53,12 @@ def test_the_example_opens_with_one_click(classify, qtbot, settle, column):
 
 
 def test_a_bad_file_keeps_a_row_and_shows_its_reason(classify, drop, folder, column):
-    (folder / "0 <b>.pdb").write_text("<html>Not found</html>")
+    # Markup that Windows allows in a name.
+    name = "0 &amp;.pdb" if ON_WINDOWS else "0 <b>.pdb"
+    (folder / name).write_text("<html>Not found</html>")
     drop(classify, folder)
-    assert column("file") == ["0 <b>.pdb", *SMALL]
-    assert "0 <b>.pdb is an HTML" in classify.inspector.detail.notice.text()
+    assert column("file") == [name, *SMALL]
+    assert f"{name} is an HTML" in classify.inspector.detail.notice.text()
 
 
 def test_namesakes_are_told_apart_by_their_folders(classify, drop, tmp_path, column):
