@@ -13,6 +13,7 @@ import importlib.util
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,8 @@ ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 STAMP = ENVIRONMENT / "gapfill-installed.txt"
+# As pyproject.toml says, which only pip reads.
+PYTHON_VERSIONS = ("3.11", "3.12", "3.13")
 FONTS = Path("/usr/share/fonts")
 
 # Each library that Qt loads, with the Debian package that brings it and what it needs in turn.
@@ -112,11 +115,13 @@ def prepare(extras=(), libraries=None, packages=()):
     os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
 
 
-def become(*arguments):
-    command = [str(PYTHON), *map(str, arguments)]
+def become(*arguments, python=PYTHON):
+    command = [str(python), *map(str, arguments)]
     if os.name == "nt":
+        # Ctrl+C reaches the program too, which answers it.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.run(command).returncode)
-    os.execv(PYTHON, command)
+    os.execv(python, command)
 
 
 def run_gapfill(arguments):
@@ -171,9 +176,22 @@ TASKS = {
     "bundle": run_bundle,
 }
 
+
+def require_usable_python(version):
+    """Start again with another Python if this one will not do, or say which to install."""
+    if version in PYTHON_VERSIONS:
+        return
+    for usable in reversed(PYTHON_VERSIONS):
+        other = shutil.which(f"python{usable}")
+        # pyenv has a stand-in for each version, which fails unless that one is selected.
+        if other and not subprocess.run([other, "-c", "pass"], capture_output=True).returncode:
+            become(*sys.argv, python=other)
+    oldest, newest = PYTHON_VERSIONS[0], PYTHON_VERSIONS[-1]
+    sys.exit(f"GapFill needs Python {oldest} to {newest}, not {version}. Install Python {newest}.")
+
+
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before pip can say so)
-        sys.exit(f"GapFill needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    require_usable_python(f"{sys.version_info.major}.{sys.version_info.minor}")
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
     TASKS[sys.argv[1]](sys.argv[2:])

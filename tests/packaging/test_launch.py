@@ -1,17 +1,20 @@
 import importlib.util
 import os
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tests the set-up on Linux")
+ROOT = Path(__file__).parents[2]
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="tests the set-up on Linux")
 
 
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
     """The launcher, pointed at an empty checkout, recording the commands that it would run."""
-    path = Path(__file__).parents[2] / "packaging" / "launch.py"
+    path = ROOT / "packaging" / "launch.py"
     spec = importlib.util.spec_from_file_location("launch", path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -47,6 +50,7 @@ def test_a_failed_install_is_tried_again(launch):
     assert installs(launch) == ["."]
 
 
+@on_linux
 def test_only_what_is_missing_is_asked_for(launch):
     libraries = {"libc.so.6": "libc6", "libabsent.so.9": "libabsent9"}
     assert launch.missing_qt_packages(libraries) == ["libabsent9", "fonts-dejavu-core"]
@@ -54,6 +58,7 @@ def test_only_what_is_missing_is_asked_for(launch):
     assert launch.missing_qt_packages(libraries) == ["libabsent9"]
 
 
+@on_linux
 def test_without_root_it_prints_the_line_to_run(launch, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setattr(launch.shutil, "which", lambda name: name)
@@ -62,6 +67,7 @@ def test_without_root_it_prints_the_line_to_run(launch, monkeypatch):
     assert not launch.commands
 
 
+@on_linux
 @pytest.mark.parametrize(
     ("arguments", "variables", "extras", "libraries"),
     [
@@ -94,3 +100,19 @@ def test_only_all_the_tests_need_torch(launch, monkeypatch, task, has_torch):
     (extras, _), command = calls
     assert ("train" in extras) == has_torch
     assert command == ("-m", "pytest", "-q")
+
+
+def test_it_allows_the_pythons_that_pip_does(launch):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    versions = (f"3.{minor}" for minor in range(30))
+    assert (*SpecifierSet(project["requires-python"]).filter(versions),) == launch.PYTHON_VERSIONS
+
+
+def test_another_python_is_found_or_named_in_one_line(launch, monkeypatch):
+    monkeypatch.setattr(launch.shutil, "which", lambda _: None)
+    with pytest.raises(SystemExit, match=r"^GapFill needs .* not 3\.14\. Install Python 3\.13\.$"):
+        launch.require_usable_python("3.14")
+    monkeypatch.setattr(launch.shutil, "which", {"python3.12": sys.executable}.get)
+    launch.become = lambda *_, python: sys.exit(f"became {python}")
+    with pytest.raises(SystemExit, match="became"):
+        launch.require_usable_python("3.14")
