@@ -4,12 +4,14 @@ Usage: python packaging/check_jobs.py PATH/TO/gapfill
 """
 
 import csv
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 ROOT = Path(__file__).resolve().parents[1]
 FILL = "fill haemoglobin_beta.fasta --homologs globins.fasta"
@@ -17,6 +19,8 @@ TRAIN = (
     "train --homologs globins.fasta --models all --features all --protocols random --windows 300"
     " --trees 3 --boosting-rounds 2 --epochs 2 --logistic-steps 5 --jobs 2"
 )
+EVALUATE = "evaluate --homologs globins.fasta --method default --gaps 4"
+OFFICE = "http://schemas.openxmlformats.org"
 # From the third CDR of each chain.
 USTEKINUMAB_LOOPS = ("PGQGYFDF", "QQYN")
 
@@ -45,6 +49,32 @@ def has_true_architectures(rows):
     return {("7CFN", "N", "2.60"), ("4ZHL", "U", "2.40")} <= found
 
 
+def write_word_file(path, lines):
+    """The three parts that a .docx file must have."""
+    kind = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
+    relation = f"{OFFICE}/officeDocument/2006/relationships/officeDocument"
+    body = "".join(f"<p><r><t>{escape(line)}</t></r></p>" for line in lines)
+    parts = {
+        "[Content_Types].xml": f'<Types xmlns="{OFFICE}/package/2006/content-types">'
+        f'<Override PartName="/word/document.xml" ContentType="{kind}"/></Types>',
+        "_rels/.rels": f'<Relationships xmlns="{OFFICE}/package/2006/relationships">'
+        f'<Relationship Id="r1" Type="{relation}" Target="word/document.xml"/></Relationships>',
+        "word/document.xml": f'<document xmlns="{OFFICE}/wordprocessingml/2006/main">'
+        f"<body>{body}</body></document>",
+    }
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+
+
+def write_globin_labels(folder):
+    """Alpha chains and the other globins as two invented classes, for k-mers to tell apart."""
+    lines = (folder / "globins.fasta").read_text().splitlines()
+    names = [line[1:].split()[0] for line in lines if line.startswith(">")]
+    rows = (f"{name},{'1.10' if name.startswith('HBA') else '2.60'}.10.1\n" for name in names)
+    (folder / "labels.csv").write_text("id,cath\n" + "".join(rows))
+
+
 class Installation:
     """A `gapfill` command, run in a scratch folder that holds the examples."""
 
@@ -52,9 +82,10 @@ class Installation:
         self._command, self._folder, self._environment = command, folder, environment
         shutil.copytree(ROOT / "resources" / "examples", folder, dirs_exist_ok=True)
 
-    def run(self, words):
+    def run(self, words, check=True, **streams):
         command = [self._command, *words.split()]
-        subprocess.run(command, cwd=self._folder, env=self._environment, check=True, timeout=600)
+        place = {"cwd": self._folder, "env": self._environment}
+        return subprocess.run(command, check=check, timeout=1200, **place, **streams)
 
     def table(self, words):
         self.run(f"{words} --output table.csv")
@@ -81,13 +112,48 @@ class Installation:
         require(len(models) > 8 and all(row["random_accuracy"] for row in models), "trains models")
         fills = self.table(f"{FILL} --method ensemble --model globins.gapfill-model")
         require(any(row["sequence"] for row in fills), "fills with the trained model")
-        self.run(f"{FILL} --output fills.xlsx")
+        trials = self.table(EVALUATE)
+        require(trials and all(row["right"] for row in trials), "tests itself on hidden residues")
+        write_globin_labels(self._folder)
+        self.run("kmers globins.fasta labels.csv --save kmers.gapfill-model")
+        named = self.table("classify globins.fasta --whole --model kmers.gapfill-model")
+        alphas = [row["chain"] for row in named if row["architecture"].startswith("1.10 ")]
+        require(alphas and all(name.startswith("HBA") for name in alphas), "trains on k-mers")
+        self.check_office_files()
+
+    def check_office_files(self):
+        scaffold = (self._folder / "haemoglobin_beta.fasta").read_text("utf-8")
+        write_word_file(self._folder / "beta.docx", scaffold.splitlines())
+        self.run("fill beta.docx --homologs globins.fasta --output fills.xlsx")
         with zipfile.ZipFile(self._folder / "fills.xlsx") as book:
-            require(b"FGDLSTPD" in book.read("xl/worksheets/sheet1.xml"), "exports XLSX")
+            require(b"FGDLSTPD" in book.read("xl/worksheets/sheet1.xml"), "reads Word, writes XLSX")
+        # That it knows the table for its own shows that it has read it.
+        refusal = self.run(f"{FILL} --peptides fills.xlsx", check=False, stderr=subprocess.PIPE)
+        require(b"GapFill's own table" in refusal.stderr, "reads XLSX")
+
+    def check_windows_habits(self):
+        """Where Windows differs: its shells, code page, pipes and hold on open files."""
+        domains = self.table(r"classify structures\*.cif.gz")
+        require(has_true_architectures(domains), "expands wildcards")
+        notes = self.run("fill β.fasta", check=False, stderr=subprocess.PIPE).stderr
+        require("β.fasta".encode() in notes, "writes redirected notes as UTF-8")
+        with (self._folder / "table.csv").open():
+            refusal = self.run(f"{FILL} --output table.csv", check=False, stderr=subprocess.PIPE)
+        require(b"Close it" in refusal.stderr, "asks for an open output to be closed")
+        reading, writing = os.pipe()
+        os.close(reading)
+        ended = self.run(FILL, check=False, stdout=writing, stderr=subprocess.PIPE)
+        os.close(writing)
+        require(ended.returncode == 0 and b"Error" not in ended.stderr, "bears a closed pipe")
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        Installation(Path(sys.argv[1]).resolve(), Path(scratch)).check_everything()
+        # A model or an index in the user's cache would spare the program its work.
+        variables = os.environ | {"GAPFILL_CACHE": str(Path(scratch, "cache"))}
+        installation = Installation(Path(sys.argv[1]).resolve(), Path(scratch), variables)
+        installation.check_everything()
+        if os.name == "nt":
+            installation.check_windows_habits()

@@ -16,8 +16,8 @@ jobs:
       matrix:
         include:
           # A Linux bundle needs a C library at least as new as that of the machine that built it.
-          - { os: ubuntu-22.04, command: dist/GapFill/gapfill }
-          - { os: windows-latest, command: dist/GapFill/gapfill-cli.exe }
+          - { os: ubuntu-24.04, command: dist/GapFill/gapfill }
+          - { os: windows-latest, command: dist/GapFill/gapfill.exe }
           - { os: macos-latest, command: dist/GapFill.app/Contents/MacOS/gapfill }
     runs-on: ${{ matrix.os }}
     steps:
@@ -34,14 +34,14 @@ jobs:
           # shellcheck disable=SC2086
           sudo apt-get install -y $packages fonts-dejavu-core
       - run: python packaging/launch.py bundle
-      - name: Run both jobs, training and a parallel batch
+      - name: Run every job
         run: python packaging/check_jobs.py ${{ matrix.command }}
       - name: Make the installer
         if: runner.os == 'Windows'
         run: |
-          choco install innosetup --no-progress
-          $version = python -c "import gapfill_gui; print(gapfill_gui.__version__)"
-          iscc "/DVersion=$version" packaging\bundle\windows\gapfill.iss
+          choco install nsis --no-progress
+          $env:Path += ";${env:ProgramFiles(x86)}\NSIS"
+          python packaging/bundle/installer.py
       - uses: actions/upload-artifact@v4
         with:
           name: gapfill-${{ runner.os }}

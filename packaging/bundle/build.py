@@ -11,8 +11,6 @@ from gapfill_gui import __version__
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-DIST = ROOT / "dist"
-WORK = ROOT / "build"
 MAX_MB = 400
 
 
@@ -29,27 +27,29 @@ def add_loose_files(bundle):
 
 
 def pack(bundle):
-    stem = DIST / f"GapFill-{__version__}-{platform.system()}-{platform.machine()}".lower()
+    stem = bundle.parent / f"GapFill-{__version__}-{platform.system()}-{platform.machine()}".lower()
     if sys.platform == "darwin":
         # Unlike zipfile, ditto keeps the links and the signature of an application.
         subprocess.run(["ditto", "-c", "-k", "--keepParent", bundle, f"{stem}.zip"], check=True)
         return f"{stem}.zip"
     return shutil.make_archive(
-        stem, "gztar" if sys.platform == "linux" else "zip", DIST, bundle.name
+        stem, "gztar" if sys.platform == "linux" else "zip", bundle.parent, bundle.name
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-archive", action="store_true", help="leave the bundle unpacked")
+    parser.add_argument("--folder", type=Path, default=ROOT, help="where to put dist/ and build/")
     arguments = parser.parse_args()
-    places = ["--distpath", DIST, "--workpath", WORK]
+    dist = arguments.folder / "dist"
+    places = ["--distpath", dist, "--workpath", arguments.folder / "build"]
     recipe = ["--noconfirm", "--log-level=WARN", *places, HERE / "gapfill.spec"]
     subprocess.run([sys.executable, "-m", "PyInstaller", *recipe], check=True)
     if sys.platform == "darwin":
-        bundle = DIST / "GapFill.app"
+        bundle = dist / "GapFill.app"
     else:
-        bundle = DIST / "GapFill"
+        bundle = dist / "GapFill"
         add_loose_files(bundle)
     print(f"{bundle}: {size_mb(bundle):.0f} MB")
     if size_mb(bundle) > MAX_MB:

@@ -18,12 +18,13 @@ sys.path[:0] = [str(HERE), str(ROOT)]
 # ruff: noqa: E402 (PyInstaller runs this file with neither folder on the path)
 
 from icon_files import write_icon
-from notices import write_notices
+from notices import require_bundled, write_notices
 from trimming import drop_orphans, strip_symbols
 
 from gapfill_gui import __version__
 from gapfill_gui.formats.kinds import MODEL_SUFFIX, PROJECT_SUFFIX
 
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 # Optional imports of our libraries, which a developer's environment may happen to satisfy.
 UNUSED_MODULES = [
     *["dask", "distributed", "torch", "transformers", "pandas", "matplotlib", "IPython", "PIL"],
@@ -42,6 +43,8 @@ UNUSED_FILES = [
     "*virtualkeyboard*",
     # It would bring all of GTK; the desktop portal gives the same dialogs and theme.
     "*qgtk3*",
+    # OpenGL in software, for Windows. The window draws without it.
+    "*/opengl32sw.dll",
     "archspec/json/tests/*",
     "sklearn/datasets/*",
     "*.pyx",
@@ -67,8 +70,7 @@ def own_modules():
 
 def shipped_folders():
     """The folders that the wheel carries, in the same places."""
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    folders = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    folders = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
     return [(str(ROOT / source), target) for source, target in folders.items()]
 
 
@@ -95,14 +97,17 @@ binaries = list(filter(is_used, analysis.binaries))
 datas = list(filter(is_used, analysis.datas))
 if sys.platform == "linux":
     binaries, datas = drop_orphans(binaries, datas)
-notices = write_notices(WORK / "NOTICES.txt", [*analysis.pure, *binaries, *datas])
+entries = [*analysis.pure, *binaries, *datas]
+require_bundled(PROJECT["project"]["dependencies"], entries)
+notices = write_notices(WORK / "NOTICES.txt", entries)
 datas.append((notices.name, str(notices), "DATA"))
 if sys.platform == "linux":
     binaries = strip_symbols(binaries, WORK / "stripped")
 
 # Windows needs one program without a console for the window, and one with for the command line.
+# Their names must differ in more than case.
 consoles = {
-    "win32": {"GapFill": False, "gapfill-cli": True},
+    "win32": {"gapfill-window": False, "gapfill": True},
     "darwin": {"gapfill": False},
 }.get(sys.platform, {"gapfill": True})
 icon_suffix = {"win32": "ico", "darwin": "icns"}.get(sys.platform)

@@ -8,6 +8,8 @@ import sysconfig
 from importlib import metadata
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
@@ -17,17 +19,33 @@ def _read(path):
     return Path(path).read_text("utf-8", errors="replace")
 
 
+def _sources(entries):
+    """`entries` are PyInstaller's: (name in the bundle, source, kind)."""
+    return {Path(source) for _, source, _ in entries if source and Path(source).is_absolute()}
+
+
+def _is_among(package, sources):
+    return any(Path(file.locate()) in sources for file in package.files or [])
+
+
+def require_bundled(requirements, entries):
+    """Some libraries load only for a download, which no check of the bundle makes."""
+    sources = _sources(entries)
+    for requirement in map(Requirement, requirements):
+        if not _is_among(metadata.distribution(requirement.name), sources):
+            raise SystemExit(f"{requirement.name} is a dependency, but is not in the bundle.")
+
+
 def _python_packages(sources):
     for package in sorted(metadata.distributions(), key=lambda package: package.name.lower()):
-        files = package.files or []
-        if not any(Path(file.locate()) in sources for file in files):
+        if not _is_among(package, sources):
             continue
         about = package.metadata
         terms = about.get_all("License-Expression") or about.get_all("License") or []
         addresses = about.get_all("Project-URL", []) + about.get_all("Home-page", [])
         texts = [
             _read(file.locate())
-            for file in files
+            for file in package.files
             if _LICENCE_FILE.search(file.name) and file.suffix not in (".py", ".pyc")
         ]
         if not texts and not terms:
@@ -58,11 +76,11 @@ def _python_licence():
 
 
 def write_notices(path, entries):
-    """`entries` are PyInstaller's: (name in the bundle, source, kind)."""
-    sources = {Path(source) for _, source, _ in entries if source and Path(source).is_absolute()}
+    sources = _sources(entries)
     sections = [
         ("GapFill", _read(ROOT / "LICENSE")),
         ("Data and models", _read(ROOT / "resources" / "README.md")),
+        ("HMMER's examples", _read(ROOT / "resources" / "examples" / "LICENSE-HMMER.txt")),
         (f"Python {sys.version.split()[0]}", _python_licence()),
         *((text.stem, _read(text)) for text in sorted((HERE / "licences").iterdir())),
         *_python_packages(sources),
