@@ -14,7 +14,7 @@ from gapfill_gui.filling.evidence.reads.evidence import ReadEvidence
 from gapfill_gui.filling.flags import Audit, Flag, FlagKind
 from gapfill_gui.filling.mosaic.corrections import (
     from_homologs,
-    with_likelier_leucines,
+    isoleucine_log_odds,
     without_overlaps,
 )
 from gapfill_gui.filling.mosaic.filler import MosaicFiller
@@ -45,7 +45,7 @@ def audit(
     if reads is not None:
         refill = partial(filler.fill, progress=progress)
         checked = reads.check(scaffold, result.first_sequences, refill, progress)
-        found = _with_reads(found, checked, filler, scaffold)
+        found = _with_reads(found, checked, filler, reads, scaffold)
     # A flag that lies within corrections says nothing that they do not.
     corrected = _within(found.corrections, len(scaffold.residues))
     flags = (flag for flag in found.flags if not corrected[flag.start : flag.stop].all())
@@ -53,7 +53,7 @@ def audit(
 
 
 def _with_reads(
-    of_homologs: Audit, checked: ReadCheck, filler: MosaicFiller, scaffold: Scaffold
+    of_homologs: Audit, checked: ReadCheck, filler: MosaicFiller, reads: ReadEvidence, scaffold: Scaffold
 ) -> Audit:
     """The reads' findings, and the homologs' where the reads are too few or blind."""
 
@@ -61,7 +61,8 @@ def _with_reads(
         return bool(checked.depth[span.start : span.stop].min() < _TELLING_DEPTH)
 
     unseen = (c for c in of_homologs.corrections if c.replacement in ("I", "L") or is_unsettled(c))
-    changes = without_overlaps([*_spelled_out(checked.corrections, filler, scaffold), *unseen])
+    spelled = _spelled_out(checked.corrections, filler, reads, scaffold)
+    changes = without_overlaps([*spelled, *unseen])
     of_reads = _within(checked.corrections, len(scaffold.residues))
     unusual = [
         flag
@@ -85,9 +86,9 @@ def _with_reads(
 
 
 def _spelled_out(
-    changes: Sequence[Correction], filler: MosaicFiller, scaffold: Scaffold
+    changes: Sequence[Correction], filler: MosaicFiller, reads: ReadEvidence, scaffold: Scaffold
 ) -> Iterator[Correction]:
-    """The changes with each J as I or L, as homologs would have it once all are made."""
+    """The changes with each J as I or L, as homologs and cuts have it once all are made."""
     residues, gaps = scaffold.residues, scaffold.gaps
     if any("J" in change.replacement for change in changes):
         for change in reversed(changes):
@@ -98,7 +99,10 @@ def _spelled_out(
                 else gap
                 for gap in gaps
             )
-        residues = with_likelier_leucines(filler, Scaffold(scaffold.name, residues, gaps))
+        log_odds = isoleucine_log_odds(filler, Scaffold(scaffold.name, residues, gaps))
+        log_odds += reads.cuts(residues).log_odds(residues)
+        letters = np.array([*residues])
+        residues = "".join(np.where(letters == "J", np.where(log_odds > 0, "I", "L"), letters))
     grown = 0
     for change in changes:
         if "J" in change.replacement:

@@ -56,6 +56,7 @@ class EvidenceWeights:
     `note` tells the user why the evidence counts for less than it might. Evidence that can
     place modifications gives each fill's likeliest `modifications`, or None where it shows nothing.
     Evidence that can tell I from L gives the `w_ions` of the fill in any row that is asked for.
+    Evidence that only leans to one gives that fill's log-odds of `isoleucine`, by position.
     """
 
     log_ratio: Doubles
@@ -64,6 +65,7 @@ class EvidenceWeights:
     note: str = ""
     modifications: Sequence[tuple[PlacedModification, ...] | None] = ()
     w_ions: Callable[[int], Iterable[WIon]] | None = None
+    isoleucine: Callable[[int], Doubles] | None = None
 
     @classmethod
     def silent(cls, fills: Sequence[str], note: str = "") -> "EvidenceWeights":

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.filling.error_rates import ErrorRates
 from gapfill_gui.filling.flags import Audit, Flag
@@ -226,15 +227,14 @@ def from_homologs(
     return Audit(without_overlaps(likely), tuple(flags), unchecked)
 
 
-def with_likelier_leucines(filler: MosaicFiller, scaffold: Scaffold) -> str:
-    """The known residues, with each J as the I or L that homologs make likelier."""
-    letters, done = list(scaffold.residues), 0
+def isoleucine_log_odds(filler: MosaicFiller, scaffold: Scaffold) -> Doubles:
+    """By known residue: the log-odds of I against L that homologs give each J. Elsewhere 0."""
+    log_odds, done = np.zeros(len(scaffold.residues)), 0
     for stretch in stretches(scaffold):
         offset, part = done - stretch.core.start, stretch.scaffold.residues
         if open_places := [at for at in stretch.positions if part[at] == "J"]:
             check = _StretchCheck(filler, stretch, offset)
             for at in open_places:
-                as_i, as_l = check.as_i_or_l(at)
-                letters[at + offset] = "I" if as_i > as_l else "L"
+                log_odds[at + offset] = np.log(np.divide(*check.as_i_or_l(at)))
         done += len(stretch.core)
-    return "".join(letters)
+    return log_odds

@@ -117,10 +117,16 @@ class MosaicFiller:
         gaps: Sequence[int],
         progress: Progress,
         asked: Sequence[str] = (),
+        filled: Iterable[tuple[int, str]] = (),
     ) -> Iterator[Presenter]:
-        """Fill `gaps` left to right. Each best fill is a flank for the evidence at the next."""
+        """Fill `gaps` left to right. Each best fill is a flank for the evidence at the next.
+
+        `filled` has the best fills of other gaps, by index.
+        """
         layout = aligned.layout
         drafts = [spell(layout.codes[start:stop]) for start, stop in layout.spans]
+        for index, fill in filled:
+            drafts[index] = fill or drafts[index]
         has_germlines = aligned.overall["is_germline"].any()
         identities = germline_identities(scaffold) if has_germlines else [1.0] * len(drafts)
         for index in gaps:
@@ -155,6 +161,16 @@ class MosaicFiller:
         conservation = aligned.conservation[aligned.layout.known][core.start : core.stop]
         return ScaffoldResult(part, tuple(results), tuple(conservation.tolist()))
 
+    def _remembered(
+        self, stretch: Stretch, sample: SampleChemistry, progress: Progress
+    ) -> ScaffoldResult:
+        key = stretch, self.chemistry, *map(sample.rates_at, stretch.scaffold.gaps)
+        result = self._done.get(key) or self._fill_stretch(stretch, sample, progress)
+        if len(self._done) >= _REMEMBERED_STRETCHES:
+            self._done.clear()
+        self._done[key] = result
+        return result
+
     def _with_measured_masses(self, scaffold: Scaffold) -> Scaffold:
         gaps = list(scaffold.gaps)
         for kind in self._evidence:
@@ -174,11 +190,7 @@ class MosaicFiller:
         measured = self._with_measured_masses(scaffold)
         for stretch in stretches(measured):
             progress.report(len(gaps), len(scaffold.gaps), "Filling")
-            key = stretch, self.chemistry, *map(sample.rates_at, stretch.scaffold.gaps)
-            result = self._done.get(key) or self._fill_stretch(stretch, sample, progress)
-            if len(self._done) >= _REMEMBERED_STRETCHES:
-                self._done.clear()
-            self._done[key] = result
+            result = self._remembered(stretch, sample, progress)
             gaps += result.gaps
             conservation += result.conservation
         for index, (gap, written) in enumerate(zip(measured.gaps, scaffold.gaps, strict=True)):
@@ -203,7 +215,11 @@ class MosaicFiller:
         places = [(stretch, index) for stretch in stretches(scaffold) for index in stretch.gaps]
         stretch, index = places[gap_index]
         aligned = self.align(stretch.scaffold)
-        # Earlier gaps are filled first, as in `fill`, since evidence reads across them.
-        earlier = [i for i in stretch.gaps if i == index or (self._evidence and i < index)]
-        *_, presenter = self._present(stretch.scaffold, sample, aligned, earlier, UNWATCHED, fills)
+        # Earlier gaps have their fills, as in `fill`, since evidence reads across them.
+        earlier = [i for i in stretch.gaps if self._evidence and i < index]
+        firsts = self._remembered(stretch, sample, UNWATCHED).first_sequences if earlier else ()
+        filled = zip(earlier, firsts, strict=False)
+        (presenter,) = self._present(
+            stretch.scaffold, sample, aligned, [index], UNWATCHED, fills, filled
+        )
         return presenter.candidates(fills)

@@ -90,7 +90,13 @@ def with_evidence(
     readers = [weights.w_ions for _, weights in weighed if weights.w_ions]
     w_ions = {fills[row]: pooled(ion for read in readers for ion in read(row)) for row in kept}
     merged = {fills[row]: float(shares[row]) for row in kept}
-    spelled = _spell_out(listed.model, merged, asked, w_ions)
+    leaning = [weights.isoleucine for _, weights in weighed if weights.isoleucine]
+    isoleucine = {
+        fills[row]: sum((lean(row) for lean in leaning), np.zeros(len(fills[row])))
+        for row in kept
+        if "L" in fills[row]
+    }
+    spelled = _spell_out(listed.model, merged, asked, w_ions, isoleucine)
     return Posterior(
         _ranked(spelled),
         max(1 - sum(spelled.values()), 0.0),
@@ -172,8 +178,9 @@ def _spell_out(
     merged: dict[str, float],
     asked: Sequence[str],
     w_ions: dict[str, tuple[WIon, ...]],
+    isoleucine: dict[str, Doubles],
 ) -> dict[str, float]:
-    """Share each fill's probability among its I/L spellings, as homologs and w ions have them."""
+    """Share each fill's probability among its I/L spellings, by homologs and by the evidence."""
     likely = (
         spelling
         for fill in merged
@@ -182,6 +189,7 @@ def _spell_out(
     spellings = [s for s in dict.fromkeys([*asked, *likely]) if merge_isoleucine(s) in merged]
     against = [
         sum(ion.log_odds for ion in w_ions[merge_isoleucine(s)] if s[ion.position] != ion.residue)
+        - sum(isoleucine[merge_isoleucine(s)][at] for at, letter in enumerate(s) if letter == "I")
         for s in spellings
     ]
     weights = (model.probabilities(spellings) * np.exp(-np.array(against, float))).tolist()

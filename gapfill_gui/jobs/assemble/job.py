@@ -10,14 +10,17 @@ from threadpoolctl import threadpool_limits
 from gapfill_gui.assembly.chains import ChainKind
 from gapfill_gui.assembly.database_templates import proteins_in, templates_of
 from gapfill_gui.assembly.drafting import Drafts, draft_chains, without_contaminants
+from gapfill_gui.assembly.leucines import with_filler_leucines
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.scaffolds import AssembledChain, as_scaffold
 from gapfill_gui.common.errors import InputError, LimitError
 from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.filling.mosaic.filler import MosaicFiller
 from gapfill_gui.jobs.assemble.limits import MAX_ANTIBODIES
 from gapfill_gui.jobs.fill.entry import Assembled, GapState, ScaffoldEntry
 from gapfill_gui.jobs.search.sources import LocalSource
 from gapfill_gui.reads.index import ReadIndex
+from gapfill_gui.sequences.chemistry import Chemistry
 from gapfill_gui.sequences.reads import ReadSet
 from gapfill_gui.sequences.types import Record
 
@@ -53,14 +56,17 @@ def assemble_reads(
     with threadpool_limits(limits=1, user_api="blas"):
         sample = Sample(ReadIndex.of(reads))
         templates, found = _from_database(database, sample, progress) if database else ([], [])
-        drafts = draft_chains(sample, [*homologs, *templates], antibodies, progress)
+        templates = [*homologs, *templates]
+        drafts = draft_chains(sample, templates, antibodies, progress)
         if not drafts.chains:
             raise InputError(
                 "These reads do not overlap enough to make a chain. Add the reads of other "
                 "digests or, if the protein is no antibody, its homologs."
             )
         progress.report(0, 0, "Weighing each residue")
-        chains = zip(drafts.weighed(), _names(drafts), drafts.chains, strict=True)
+        filler = MosaicFiller(templates, Chemistry())
+        spelled = (with_filler_leucines(chain, filler) for chain in drafts.weighed())
+        chains = zip(spelled, _names(drafts), drafts.chains, strict=True)
         assembled = [as_scaffold(weighed, name, chain.origin) for weighed, name, chain in chains]
     notes = [*found, *_notes(drafts, bool(homologs), antibodies)]
     return Assembly(tuple(map(_entry, assembled)), tuple(notes), bool(drafts.further))

@@ -24,6 +24,7 @@ from gapfill_gui.filling.evidence.remainder import (
 from gapfill_gui.filling.joining import Joined
 from gapfill_gui.filling.results import ResidueSource
 from gapfill_gui.filling.site import EvidenceWeights, GapSite
+from gapfill_gui.reads.cuts import Cuts
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.stack import align_reads
 from gapfill_gui.reads.support import agreeing_reads, may_be_asparagine
@@ -154,7 +155,16 @@ class ReadEvidence:
             & (trust > _SHOWN_TRUST)
             for row in range(len(fills))
         ]
-        return EvidenceWeights(ratios, counts, covered, note)
+        cuts, (left, right) = self.cuts(f"{site.left}X{site.right}"), self._flanks(site)
+
+        def isoleucine(row: int) -> Doubles:
+            return trust * cuts.log_odds(left + fills[row] + right)[len(left) :][: len(fills[row])]
+
+        return EvidenceWeights(ratios, counts, covered, note, isoleucine=isoleucine)
+
+    def cuts(self, sequence: str) -> Cuts:
+        """How the sample's enzymes tell I from L, judged by the capital ones of a sequence."""
+        return Cuts.as_written(self._index, sequence)
 
     def _allowing_deamidation(
         self, site: GapSite, fills: Sequence[str], totals: Doubles, row: int

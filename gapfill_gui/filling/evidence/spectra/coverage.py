@@ -58,7 +58,8 @@ def _matches(
         for activation, ruled_out_by, pair in (("HCD", "ETD", B_AND_Y), ("ETD", "HCD", C_AND_Z)):
             if (possible := index.activations[rows] != ruled_out_by).any():
                 ions = prefixes[:_COUNTED_BONDS] + pair.left_mass
-                counts = index.count_fragments(ions, low_resolution)[rows] * possible
+                one_group = np.zeros(len(ions), int)
+                counts = index.count_fragments(ions, one_group, low_resolution)[0, rows] * possible
                 found += [
                     (
                         -counts[at],

@@ -48,11 +48,16 @@ class SpectrumIndex:
         fragments = np.append(seen, (self.masses + WATER).astype(np.float32)[rows] - seen)
         order = np.argsort(fragments)
         self._fragments, self._rows = fragments[order], np.tile(rows, 2)[order]
+        self._asked: dict[tuple[int, str, bool], Precursor] = {}
 
     def precursor(self, row: int, activation: str, low_resolution: bool) -> Precursor:
-        """One row, with `activation` assumed if its file states none."""
+        """One row, with `activation` assumed if its file states none.
+
+        It is the same object each time, since it remembers what it has worked out.
+        """
         _, charge, spectrum = self._precursors[row]
-        return Precursor(spectrum, charge, spectrum.activation or activation, low_resolution)
+        precursor = Precursor(spectrum, charge, spectrum.activation or activation, low_resolution)
+        return self._asked.setdefault((row, activation, low_resolution), precursor)
 
     def with_masses(
         self, masses: Doubles, slack: float, low_resolution: bool
@@ -65,11 +70,15 @@ class SpectrumIndex:
         taken = self._rows % (1 + len(self.masses) // most_rows) == 0
         return self._rows[taken], self._fragments[taken].astype(float)
 
-    def count_fragments(self, fragments: Doubles, low_resolution: bool) -> NDArray[np.int_]:
-        """For each precursor, how many of these uncharged fragments it has a strong peak for."""
+    def count_fragments(
+        self, fragments: Doubles, groups: NDArray[np.int_], low_resolution: bool
+    ) -> NDArray[np.int_]:
+        """[group, precursor]: how many of its uncharged fragments the precursor has a peak for."""
         tolerance = fragment_tolerance(fragments, low_resolution).astype(np.float32)
         which, found = within(self._fragments, fragments.astype(np.float32), tolerance)
         # A fragment and its complement show one bond between them.
-        pairs = np.sort(which * len(self.masses) + self._rows[found])
-        distinct = np.delete(pairs, np.flatnonzero(pairs[1:] == pairs[:-1]))
-        return np.bincount(distinct % len(self.masses), minlength=len(self.masses))
+        count = len(self.masses)
+        pairs = np.sort(which * count + self._rows[found])
+        which, rows = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count)
+        shape = groups.max(initial=0) + 1, count
+        return np.bincount(groups[which] * count + rows, minlength=np.prod(shape)).reshape(shape)

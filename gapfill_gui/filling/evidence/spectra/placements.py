@@ -5,7 +5,7 @@ A quick filter over all the spectra counts the flanks' ions. The network then sc
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -18,7 +18,6 @@ from gapfill_gui.filling.evidence.spectra.cleavages import Precursor
 from gapfill_gui.filling.evidence.spectra.index import SpectrumIndex
 from gapfill_gui.filling.evidence.spectra.ions import B_AND_Y, BELOW_ANY_RESIDUE, C_AND_Z, Side
 from gapfill_gui.sequences.alphabet import seen_codes
-from gapfill_gui.sequences.residues import UNKNOWN
 
 # The most residues of a flank that a peptide may hold.
 LONGEST_FLANK = 30  # by hand
@@ -89,15 +88,23 @@ class Flank:
             log_odds[-1] = 0
         return log_odds
 
-    def bond_log_odds(self, precursor: Precursor, held: int) -> Doubles:
-        """Of the bonds beside the `held` residues of a peptide that ends with them."""
-        masses = self.held_masses[: held + 1]
-        codes = np.append(np.uint8(UNKNOWN), seen_codes(self.residues[:held]))
-        outer_mass, inner_mass = masses[-1] - masses[:-1], precursor.mass - masses[-1] + masses[:-1]
-        outer, inner = codes[1:], codes[:-1]
-        if self.side is Side.LEFT:
-            return precursor.log_odds(outer_mass, inner_mass, outer, inner)
-        return precursor.log_odds(inner_mass, outer_mass, inner, outer)
+    def score(self, precursor: Precursor, held: int) -> float:
+        """The log-odds of the bonds beside the `held` residues of a peptide that ends with them."""
+        masses = tuple(self.held_masses[: held + 1].tolist())
+        return _flank_score(precursor, self.side, self.residues[:held], masses)
+
+
+# A gap is searched twice, and again for each modification of a residue that most peptides lack.
+@lru_cache(maxsize=4096)
+def _flank_score(
+    precursor: Precursor, side: Side, residues: str, held_masses: tuple[float, ...]
+) -> float:
+    masses, codes = np.array(held_masses), seen_codes("X" + residues)
+    outer_mass, inner_mass = masses[-1] - masses[:-1], precursor.mass - masses[-1] + masses[:-1]
+    outer, inner = codes[1:], codes[:-1]
+    if side is Side.LEFT:
+        return in_flank(precursor.log_odds(outer_mass, inner_mass, outer, inner)).sum()
+    return in_flank(precursor.log_odds(inner_mass, outer_mass, inner, outer)).sum()
 
 
 class Flanks(NamedTuple):
@@ -193,13 +200,12 @@ class _QuickFilter:
         """[residues held, precursor]: the log-odds that its peptide ends so in a flank."""
         index, masses, added = self._index, flank.held_masses, self._series.added_mass(flank.side)
         each_seen = _SEEN_ION_AT_LOW_RESOLUTION if self._low_resolution else _SEEN_ION
-        scores = np.empty((len(masses), len(index.masses)), np.float32)
-        for held, mass in enumerate(masses):
-            seen = index.count_fragments(mass - masses[:held] + added, self._low_resolution)
-            scores[held] = (
-                flank.end_log_odds[held] + each_seen * seen + _MISSING_ION * (held - seen)
-            )
-            too_light = np.searchsorted(index.masses, mass + BELOW_ANY_RESIDUE)
+        helds, inner = np.tril_indices(len(masses), -1)
+        fragments = masses[helds] - masses[inner] + added
+        seen = index.count_fragments(fragments, helds, self._low_resolution).astype(np.float32)
+        unseen = flank.end_log_odds + _MISSING_ION * np.arange(len(masses))
+        scores = unseen.astype(np.float32)[:, None] + (each_seen - _MISSING_ION) * seen
+        for held, too_light in enumerate(index.masses.searchsorted(masses + BELOW_ANY_RESIDUE)):
             scores[held, :too_light] = -np.inf
         return scores
 
@@ -271,7 +277,7 @@ def _place(
         if count is not None:
             anchors.append((flank, int(count)))
         if count:
-            score += in_flank(flank.bond_log_odds(precursor, count)).sum()
+            score += flank.score(precursor, count)
             gap_mass -= flank.held_masses[count]
     spans_gap = len(anchors) == len(flanks)
     return PeptidePlacement(precursor, *anchors[0], gap_mass if spans_gap else None, prior, score)
