@@ -206,6 +206,18 @@ class AlignedSequence:
         scales = self._ahead.log_scales[stops, None] + other._behind.log_scales[firsts + 1]
         return scales + np.log(self._ahead.weights[stops] @ suffixes.T + TINY)
 
+    def insertion_odds(self, places: NDArray[np.int_], longest: int) -> Doubles:
+        """[place, count - 1]: the template's odds of any so many residues before that place's."""
+        weights, behind = self._ahead.weights[places].T, self._behind.weights[places].T
+        emitted = self.template.seen[:, self._codes[places]] * self._behind.weights[places + 1].T
+        scales = np.exp(-np.diff(self._behind.log_scales)[places])
+        none = (weights * emitted).sum(axis=0) / scales + TINY
+        odds = np.empty((len(places), longest))
+        for count in range(longest):
+            odds[:, count] = (weights * behind).sum(axis=0) / none
+            weights = self.template.moves @ weights
+        return odds
+
     def _widened(self, edit: Edit) -> Edit:
         start, stop, replacement = edit
         if replacement:

@@ -1,6 +1,7 @@
 """Counts of the reads that hold a stretch letter for letter, with I and L as one."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gapfill_gui.reads.index import HOLDING_RUN, ReadIndex, keys_along
@@ -13,6 +14,10 @@ _CONFIDENT = 0.9  # by hand
 # distinct reads are sure of N, and they are this share of all.
 _AMIDE_READS = 3  # by hand
 _AMIDE_SHARE = 0.01  # by hand
+
+# Below this confidence, a real read that spans a stretch has it right in about that proportion.
+# The network of reads hardly tells such low confidences apart.
+_CREDIBLE = 0.7  # by hand
 
 _ASPARAGINE, _ASPARTATE = encode("ND")
 
@@ -50,3 +55,17 @@ def _holding(index: ReadIndex, codes: Codes, wanted: NDArray[np.bool_]) -> tuple
     columns, places = ends - back, places - back
     pairs = np.unique((columns * len(index.codes) + places)[wanted[columns]])
     return np.divmod(pairs, len(index.codes))
+
+
+def credibility(index: ReadIndex, left: str, middle: str, right: str) -> float:
+    """The chance that the reads that hold residues of `middle` are more than their tool's guesses.
+
+    It is the mean over those residues, and 1 if there are none.
+    """
+    codes = seen_codes(left + middle + right)
+    ends, places = index.find(keys_along(codes), HOLDING_RUN, len(index.codes))
+    confidence = index.confidence[places - np.arange(HOLDING_RUN)[:, None]].mean(axis=0)
+    doubts = np.ones(len(codes) + HOLDING_RUN - 1)
+    np.multiply.at(doubts, ends, (1 - confidence / _CREDIBLE).clip(0))
+    by_residue = sliding_window_view(1 - doubts, HOLDING_RUN).max(axis=1)[len(left) :][: len(middle)]
+    return float(by_residue[by_residue > 0].mean()) if by_residue.any() else 1.0

@@ -27,7 +27,7 @@ from gapfill_gui.filling.site import EvidenceWeights, GapSite
 from gapfill_gui.reads.cuts import Cuts
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.reads.stack import align_reads
-from gapfill_gui.reads.support import agreeing_reads, may_be_asparagine
+from gapfill_gui.reads.support import agreeing_reads, credibility, may_be_asparagine
 from gapfill_gui.reads.survey import SCORED_FLANK
 from gapfill_gui.reads.views import ReadStack
 from gapfill_gui.reads.walk import ReadWalk
@@ -141,6 +141,8 @@ class ReadEvidence:
         # Reads that contradict even the best fill are not of this stretch.
         contradiction = (forward.contradiction(best) + backward.contradiction(best)) / 2
         trust /= trust + (1 - trust) * np.exp(contradiction)
+        left, right = self._flanks(site)
+        trust *= credibility(self._index, left, fills[best], right)
         power = 1 - say * _TEMPERING
         ratios = log_ratios(
             power * (np.logaddexp(totals, _LOG_IRRELEVANT) + priors) - priors,
@@ -155,7 +157,7 @@ class ReadEvidence:
             & (trust > _SHOWN_TRUST)
             for row in range(len(fills))
         ]
-        cuts, (left, right) = self.cuts(f"{site.left}X{site.right}"), self._flanks(site)
+        cuts = self.cuts(f"{site.left}X{site.right}")
 
         def isoleucine(row: int) -> Doubles:
             return trust * cuts.log_odds(left + fills[row] + right)[len(left) :][: len(fills[row])]
