@@ -27,10 +27,6 @@ _CONSERVED_QUANTILE = 0.93  # by hand
 # The chance of another residue than the gene's, and of an indel.
 _RATE = 0.003  # by hand
 _INDELS = 1e-5  # by hand
-# Genes that differ in less than this share are allotypes. Engineered chains mix those, so they
-# have this share of the template.
-_ALLELE_DIFFERENCE = 0.015  # by hand
-_ALLELES_SHARE = 0.3  # by hand
 
 
 class ConstantRegion(NamedTuple):
@@ -109,7 +105,5 @@ def constant_draft(region: ConstantRegion, sample: Sample, progress: Progress) -
     gene = region.gene
     relatives = [Record(each.name, each.residues) for each in genes("constant", gene.chain)]
     family = family_around(Record(gene.name, gene.residues), relatives, _RATE, _INDELS)
-    is_allele = (family.rows != family.rows[0]).mean(axis=1) < _ALLELE_DIFFERENCE
-    weights = _ALLELES_SHARE * is_allele / is_allele.sum()
-    weights[0] += 1 - _ALLELES_SHARE
+    weights = (np.arange(len(family.rows)) == 0).astype(float)
     return follow(family.between(region.start, region.stop), weights, sample, progress)

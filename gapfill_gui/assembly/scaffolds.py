@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.assembly.chains import WeighedChain
+from gapfill_gui.assembly.chains import ChainDraft, WeighedChain
 from gapfill_gui.assembly.confidence import residue_chances, touched
 from gapfill_gui.assembly.template import Edit
+from gapfill_gui.assembly.unread import missing_chances
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.filling.results import Candidate, ResidueSource
 from gapfill_gui.sequences.alphabet import seen_codes
@@ -23,6 +24,8 @@ _SHORTEST_KNOWN = 2  # by hand
 _CLOSE_RIVAL = -3.0  # by hand
 # No residue of a gap this improbable is placed for sure, so its length may be off by so many.
 _LOST_BELOW, _LOST_LENGTHS = 0.5, 0.3  # by hand
+# Where no read crosses a gap, it is longer than its range with this chance.
+_BEYOND_RANGE = 0.05  # by hand
 _LISTED_FILLS = 10
 
 
@@ -35,28 +38,30 @@ class AssembledChain:
     fills: tuple[tuple[Candidate, ...], ...]
 
 
-def as_scaffold(chain: WeighedChain, name: str, description: str) -> AssembledChain:
-    spelling = _Spelling(chain)
+def as_scaffold(chain: WeighedChain, name: str, draft: ChainDraft) -> AssembledChain:
+    spelling = _Spelling(chain, missing_chances(draft))
     known, gaps, fills = np.ones(len(chain.sequence), bool), [], []
     for start, stop in spelling.doubtful_spans():
         known[start:stop] = False
         fills.append(spelling.fills(start, stop))
         gaps.append(Gap(int(known[:start].sum()), spelling.lengths(start, stop)))
     residues = "".join(np.array(list(spelling.letters))[known])
-    scaffold = Scaffold(name, residues, tuple(gaps), description=description)
+    scaffold = Scaffold(name, residues, tuple(gaps), description=draft.origin)
     return AssembledChain(scaffold, tuple(spelling.chances[known].tolist()), tuple(fills))
 
 
 class _Spelling:
     """A chain with its I and L chosen, and each residue's probability."""
 
-    def __init__(self, chain: WeighedChain) -> None:
+    def __init__(self, chain: WeighedChain, missing: Doubles) -> None:
         self._chain = chain
+        self._most_missing = (missing > _BEYOND_RANGE).sum(axis=1)
+        unbroken = 1 - np.maximum(missing[:, 0], np.append(missing[1:, 0], 0))
         letters = np.array(list(chain.sequence))
         isoleucine = np.where(letters == "L", chain.isoleucine, 0)
         self.letters = "".join(np.where(isoleucine > 0.5, "I", letters))
         self._right_isomer = np.maximum(isoleucine, 1 - isoleucine)
-        self._right_mass = np.minimum(residue_chances(chain), chain.ceilings)
+        self._right_mass = np.min([residue_chances(chain), chain.ceilings, unbroken], axis=0)
         self.chances: Doubles = self._right_mass * self._right_isomer
         places = np.arange(len(letters))
         self._is_read = chain.pileup.votes[places, seen_codes(chain.sequence)] > 0
@@ -79,7 +84,8 @@ class _Spelling:
         close = [text for text, odds in self._rivals(start, stop) if odds > np.exp(_CLOSE_RIVAL)]
         lengths = [stop - start, *map(len, close)]
         slack = int(_LOST_LENGTHS * (self._right_mass[start:stop] < _LOST_BELOW).sum())
-        return max(min(lengths) - slack, 1), max(lengths) + slack
+        longest = stop - start + int(self._most_missing[start : stop + 1].max())
+        return max(min(lengths) - slack, 1), max(max(lengths) + slack, min(longest, LONGEST_FILL))
 
     def fills(self, start: int, stop: int) -> tuple[Candidate, ...]:
         """The chain's own residues first. Its rivals share what probability that leaves."""

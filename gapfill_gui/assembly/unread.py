@@ -1,15 +1,13 @@
 """Residues that may be missing where no read crosses, as from the middle of a CDR3.
 
 The likeliest single sequence takes the shortest way across such a place, since each residue that
-it would have to guess costs it. Summed over all their spellings, the longer ways are often likelier.
+it would have to guess costs it. Summed over all their spellings, longer ways are often likelier.
 """
-
-from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gapfill_gui.assembly.chains import ChainDraft, WeighedChain
+from gapfill_gui.assembly.chains import ChainDraft
 from gapfill_gui.assembly.search import Draft
 from gapfill_gui.common.probabilities import Doubles
 
@@ -18,18 +16,12 @@ _MOST_MISSING = 24  # by hand
 _RESUMING = 3  # derived
 # In nats: reads that would lose this much rule a break out.
 _CROSSED = 7.0  # by hand
-# A gap's longest length is exceeded with this chance.
-_BEYOND_RANGE = 0.05  # by hand
 
 
-def with_unread(chain: WeighedChain, draft: ChainDraft) -> WeighedChain:
-    """The chain with doubt beside each bond where residues may be missing, and how many."""
-    # [bond, count]: the chance that more than so many are missing. A bond precedes its residue.
-    odds = np.vstack([_missing_odds(piece) for piece in draft.pieces])
-    exceeded = np.cumsum(odds[:, ::-1], axis=1)[:, ::-1] / (1 + odds.sum(axis=1, keepdims=True))
-    whole = 1 - exceeded[:, 0]
-    ceilings = np.minimum.reduce([chain.ceilings, whole, np.append(whole[1:], 1)])
-    return replace(chain, ceilings=ceilings, missing=(exceeded > _BEYOND_RANGE).sum(axis=1))
+def missing_chances(chain: ChainDraft) -> Doubles:
+    """[bond, count]: the chance that more than so many residues are missing before that place."""
+    odds = np.vstack([_missing_odds(piece) for piece in chain.pieces])
+    return np.cumsum(odds[:, ::-1], axis=1)[:, ::-1] / (1 + odds.sum(axis=1, keepdims=True))
 
 
 def _missing_odds(draft: Draft) -> Doubles:

@@ -53,7 +53,11 @@ def audit(
 
 
 def _with_reads(
-    of_homologs: Audit, checked: ReadCheck, filler: MosaicFiller, reads: ReadEvidence, scaffold: Scaffold
+    of_homologs: Audit,
+    checked: ReadCheck,
+    filler: MosaicFiller,
+    reads: ReadEvidence,
+    scaffold: Scaffold,
 ) -> Audit:
     """The reads' findings, and the homologs' where the reads are too few or blind."""
 

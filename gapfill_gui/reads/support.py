@@ -67,5 +67,7 @@ def credibility(index: ReadIndex, left: str, middle: str, right: str) -> float:
     confidence = index.confidence[places - np.arange(HOLDING_RUN)[:, None]].mean(axis=0)
     doubts = np.ones(len(codes) + HOLDING_RUN - 1)
     np.multiply.at(doubts, ends, (1 - confidence / _CREDIBLE).clip(0))
-    by_residue = sliding_window_view(1 - doubts, HOLDING_RUN).max(axis=1)[len(left) :][: len(middle)]
+    by_residue = sliding_window_view(1 - doubts, HOLDING_RUN).max(axis=1)[len(left) :][
+        : len(middle)
+    ]
     return float(by_residue[by_residue > 0].mean()) if by_residue.any() else 1.0

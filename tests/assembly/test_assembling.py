@@ -71,6 +71,8 @@ def test_a_cdr3_that_no_read_crosses_is_a_gap_of_several_lengths():
     ]
     ((gap, best),) = doubts
     assert best.probability < 0.5 and gap.lengths[0] < gap.lengths[1]
+    hidden = len(HEAVY_DOMAIN) - len(entry.scaffold.residues)
+    assert sum(each.lengths[1] for each in entry.scaffold.gaps) >= hidden
 
 
 def test_a_few_reads_of_an_amide_outweigh_many_of_its_acid():

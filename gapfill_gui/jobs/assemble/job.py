@@ -67,7 +67,7 @@ def assemble_reads(
         filler = MosaicFiller(templates, Chemistry())
         spelled = (with_filler_leucines(chain, filler) for chain in drafts.weighed())
         chains = zip(spelled, _names(drafts), drafts.chains, strict=True)
-        assembled = [as_scaffold(weighed, name, chain.origin) for weighed, name, chain in chains]
+        assembled = [as_scaffold(weighed, name, chain) for weighed, name, chain in chains]
     notes = [*found, *_notes(drafts, bool(homologs), antibodies)]
     return Assembly(tuple(map(_entry, assembled)), tuple(notes), bool(drafts.further))
 

@@ -198,3 +198,23 @@ def test_evidence_travels_to_a_worker():
     evidence = reads(tiled())
     depth = evidence.depth(WHOLE, [])
     assert pickle.loads(pickle.dumps(evidence)).depth(WHOLE, []) == depth and min(depth) > 0
+
+
+def test_a_lone_read_is_trusted_no_further_than_its_tool_trusts_it():
+    def chance(confidence):
+        read = merge_isoleucine(PROTEIN[24:42])
+        evidence = ReadEvidence([ReadSet.of([Read(read, (confidence,) * len(read))])])
+        return first(fill(cut((30, 36)), evidence).gaps[0])[1]
+
+    assert chance(0.3) < 0.35 and chance(0.95) > 0.75
+
+
+def test_an_enzyme_that_cuts_after_l_tells_a_fills_i_from_l():
+    def chance_of_i(site):
+        """With reads that end after each L but the gap's I, and there too if it is a `site`."""
+        stops = [at + 1 for at, letter in enumerate(PROTEIN) if letter == "L"] + [30] * site
+        cut_reads = [PROTEIN[max(at - size, 0) : at] for at in stops for size in range(7, 17)]
+        (gap,) = fill(cut((28, 31)), reads(tiled() + cut_reads)).gaps
+        return sum(each.probability for each in gap.candidates if each.sequence == "KIQ")
+
+    assert chance_of_i(site=True) < 0.2 and chance_of_i(site=False) > 0.5
