@@ -1,7 +1,7 @@
 """Indexing and searching Swiss-Prot, beside the peers that are installed.
 
-GAPFILL_SWISSPROT names the file that `make_swissprot` writes. `--full` adds MMseqs2, and memory
-with the database three times over.
+GAPFILL_SWISSPROT names the file that `make_swissprot` writes. `--full` adds phmmer, DIAMOND and
+MMseqs2 to blastp, and tries the database three times over.
 """
 
 import os
@@ -66,7 +66,7 @@ def run_peer(program, folder, ours):
 
 def compare(folder, ours):
     """Time each peer, and count the hits of `blastp` that each program has."""
-    programs = [p for p in PEERS if shutil.which(p) and (p != "mmseqs" or "--full" in sys.argv)]
+    programs = filter(shutil.which, PEERS if "--full" in sys.argv else ["blastp"])
     tables = {program: run_peer(program, folder, ours) for program in programs}
     pairs = {
         program: {(row[2], row[0]) if program == "phmmer" else (row[0], row[1]) for row in rows}
@@ -80,12 +80,20 @@ def compare(folder, ours):
         print(f"Of blastp's hits at {least}% identity or more: {counts}")
 
 
-def index_and_search(path, scaffolds):
+def write_thrice(path):
+    thrice = path.with_name("thrice.fasta")
+    with thrice.open("wb") as stream:
+        for _ in range(3):
+            with path.open("rb") as once:
+                shutil.copyfileobj(once, stream)
+    return thrice
+
+
+def time_searches(path, scaffolds):
     """Report the costs for one database. Returns that of searching with alignments."""
-    report(f"Indexing {path.name}", measure_command([sys.executable, "-c", INDEX, path]))
     database = open_database(path)
     found = measure_call(lambda: [homologs_in(database, each) for each in scaffolds], repeats=3)
-    report(f"Finding the homologs of {len(scaffolds)} scaffolds", found)
+    report(f"Homologs of {len(scaffolds)} scaffolds in {path.name}", found)
     aligned = measure_call(lambda: [search(database, each) for each in scaffolds], repeats=3)
     report("The same, with alignments", aligned)
     # The process's own peak would count the index's mapped pages, which the system can take back.
@@ -107,15 +115,14 @@ def main():
         os.environ["GAPFILL_CACHE"] = str(folder)
         (folder / "db.fasta").symlink_to(Path(named).resolve())
         (folder / "q.fasta").write_text(query_text(scaffolds))
-        ours = index_and_search(folder / "db.fasta", scaffolds)
-        report_size("GapFill", folder, "**/*.index")
+        once = folder / "db.fasta"
+        paths = [once, write_thrice(once)] if "--full" in sys.argv else [once]
+        # A child's peak memory is no less than its parent's, so index before this process grows.
+        for path in paths:
+            report(f"Indexing {path.name}", measure_command([sys.executable, "-c", INDEX, path]))
+            report_size("GapFill's indexes so far", folder, "**/*.index")
+        ours, *_ = [time_searches(path, scaffolds) for path in paths]
         compare(folder, ours)
-        if "--full" in sys.argv:
-            with (folder / "thrice.fasta").open("wb") as thrice:
-                for _ in range(3):
-                    with (folder / "db.fasta").open("rb") as once:
-                        shutil.copyfileobj(once, thrice)
-            index_and_search(folder / "thrice.fasta", scaffolds)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 python -m tests.benchmarks.validate_filler           the validation families: tune on these
 python -m tests.benchmarks.validate_filler --cases   the test cases: never tune on these
+
+With `--database FILE`, a target's homologs are its own hits there instead, less near copies.
 """
 
 from collections import defaultdict
@@ -14,12 +16,14 @@ import numpy as np
 from gapfill_gui.evaluation.simulated_gaps import GapKind, SimulatedScaffold, cut_gaps
 from gapfill_gui.evaluation.trials import Trial, try_filler
 from gapfill_gui.formats.sequences.files import read_records
+from gapfill_gui.homologs.database import Database, open_database
+from gapfill_gui.homologs.search import homologs_in
 from gapfill_gui.jobs.fill.fillers import FillSettings, make_filler
 from gapfill_gui.sequences.types import Record
 from gapfill_gui.training.data import data_folder
 from gapfill_gui.training.filler.examples import HELD_OUT, Family
 from tests.benchmarks.score_gaps import cases_in, fill_figures, hidden_scaffolds
-from tests.benchmarks.scoring import no_nearer_than, parser_for, show
+from tests.benchmarks.scoring import NEAR_COPY, no_nearer_than, parser_for, show
 
 CONDITIONS = ("all", "ten", "far", "wrong")
 FAR_IDENTITY = 0.5
@@ -58,6 +62,11 @@ def case_families(data: Path, count: int) -> Iterator[list[Target]]:
         ]
 
 
+def with_hits(target: Target, database: Database) -> Target:
+    hits = homologs_in(database, target.hidden[GapKind.MASS].scaffold)
+    return target._replace(homologs=no_nearer_than(NEAR_COPY, target.protein.residues, hits))
+
+
 def trials(
     families: Sequence[Sequence[Target]], condition: str, kinds: Sequence[GapKind]
 ) -> dict[GapKind, list[Trial]]:
@@ -79,12 +88,16 @@ def trials(
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--cases", action="store_true")
+    parser.add_argument("--database", type=Path)
     parser.add_argument("--targets", type=int, default=30, help="of each family")
     parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=CONDITIONS)
     parser.add_argument("--kinds", nargs="+", type=GapKind, default=list(GapKind))
     arguments = parser.parse_args()
     source = case_families if arguments.cases else validation_families
     families = list(source(data_folder(), arguments.targets))
+    if arguments.database:
+        database = open_database(arguments.database)
+        families = [[with_hits(target, database) for target in family] for family in families]
     for condition in arguments.conditions:
         for kind, found in trials(families, condition, arguments.kinds).items():
             show(f"{condition}, {kind}", fill_figures(found))
