@@ -51,7 +51,7 @@ def search(database: Database, scaffold: Scaffold, progress: Progress = UNWATCHE
     """The scaffold's homologs in the database, best first."""
     hits: list[Hit] = []
     for place in numbered_stretches(scaffold):
-        layout, wholes = matching_parts(database, place[0].scaffold, progress)
+        layout, wholes = _search_stretch(database, place[0].scaffold, progress)
         hits += hits_in_stretch(place, layout, wholes)
     return merged(hits)
 
@@ -59,12 +59,12 @@ def search(database: Database, scaffold: Scaffold, progress: Progress = UNWATCHE
 def homologs_in(
     database: Database, scaffold: Scaffold, progress: Progress = UNWATCHED
 ) -> list[Record]:
-    """The proteins that `search` finds, without the alignments that are half of its cost."""
-    found = (matching_parts(database, each.scaffold, progress)[1] for each in stretches(scaffold))
+    """The proteins that `search` finds, without the alignments that are a third of its cost."""
+    found = (_search_stretch(database, each.scaffold, progress)[1] for each in stretches(scaffold))
     return list(dict.fromkeys(record for wholes in found for record in wholes.values()))
 
 
-def matching_parts(
+def _search_stretch(
     database: Database, scaffold: Scaffold, progress: Progress
 ) -> tuple[ScaffoldColumns, dict[Record, Record]]:
     """A stretch with its gaps drafted, and each hit's protein by the part of it that matches."""

@@ -149,7 +149,7 @@ def _best_bands(
     sums[:-1] += np.where(np.diff(bands[firsts]) == 1, sums[1:], 0)
     # Twice as many, since a true homolog has several good bands.
     least = np.partition(sums, -2 * count)[-2 * count] if len(sums) > 2 * count else -np.inf
-    best = np.flatnonzero(sums > max(least, to_beat))
+    best = np.flatnonzero((sums >= least) & (sums > to_beat))
     # A band can reach into the protein before, so its last match says whose it is.
     match = np.append(firsts[1:], len(keys))[best] - 1
     proteins = shard.proteins_at(diagonals[match] + words.columns[word[match]])

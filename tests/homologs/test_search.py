@@ -86,6 +86,15 @@ def test_a_long_scaffold_has_one_hit_over_all_its_stretches(database):
 )
 def test_an_unrelated_scaffold_has_no_hit(database, text):
     assert search(database, parse_scaffold(text)) == []
+    assert homologs_in(database, parse_scaffold(text)) == []
+
+
+def test_more_equal_copies_than_there_are_seeds(tmp_path, monkeypatch):
+    monkeypatch.setattr("gapfill_gui.homologs.search._MOST_SEEDS", 4)
+    residues = random_protein(3000, 63)
+    copies = [Record(f"copy{number}", residues) for number in range(50)]
+    database = open_database(write_database(tmp_path / "db.fasta", copies))
+    assert {hit.residues for hit in homologs_in(database, parse_scaffold(residues))} == {residues}
 
 
 def test_homologs_that_match_nothing():
