@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,70 +11,105 @@ from gapfill_gui.assembly.constant_regions import ConstantRegion, constant_draft
 from gapfill_gui.assembly.domains import (
     HEAVY,
     LIGHT,
+    TRACE_SHARE,
     VariableDomain,
     first_draft,
     is_borne_out,
     own_reads,
+    redrafted,
     unexplained,
 )
-from gapfill_gui.assembly.germline_families import NONE_GIVEN, GivenGenes, variable_family
+from gapfill_gui.assembly.germline_families import NONE_GIVEN, GivenGenes
+from gapfill_gui.assembly.isotypes import with_other_genes
 from gapfill_gui.assembly.linkers import LEFT_TO_LINKER, is_read_through, linker
-from gapfill_gui.assembly.mixtures import distinct, refined
-from gapfill_gui.assembly.placing import WORD, Sample
+from gapfill_gui.assembly.mixtures import contested, sibling_sets, without_misreadings
+from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.search import Draft
 from gapfill_gui.common.progress import Progress
-from gapfill_gui.sequences.residues import ALPHABET, merge_isoleucine
+from gapfill_gui.sequences.residues import ALPHABET
+
+Joined = tuple[VariableDomain, ConstantRegion | None]
 
 # A read is a run of glycine if over half of it is, and this many residues.
 _MANY_GLYCINES = 6  # by hand
-# A further chain is told of from so many new words of one V gene, each read at this share of the
-# chains' depth.
-_FURTHER_WORDS = 14  # by hand
-_FURTHER_DEPTH = 0.1  # by hand
+
+
+class Antibodies(NamedTuple):
+    """The chains that were asked for, and the kind and sequence of any that are read less."""
+
+    chains: list[ChainDraft]
+    further: list[tuple[ChainKind, str]]
 
 
 def antibody_chains(
     sample: Sample, count: int, progress: Progress, given: GivenGenes
-) -> list[ChainDraft]:
+) -> Antibodies:
     """Up to `count` heavy and `count` light chains."""
-    chains = _whole_chains(variable_domains(sample, count, progress, given), sample, progress)
-    return sorted(chains, key=lambda chain: list(ChainKind).index(chain.kind))
+    asked, others = variable_domains(sample, count, progress, given)
+    further = [(_kind(domain), domain.sequence + _following(region)) for domain, region in others]
+    chains = _whole_chains(asked, others, sample, progress)
+    return Antibodies(sorted(chains, key=lambda c: list(ChainKind).index(c.kind)), further)
 
 
 def variable_domains(
     sample: Sample, count: int, progress: Progress, given: GivenGenes = NONE_GIVEN
-) -> list[tuple[VariableDomain, ConstantRegion | None]]:
-    """Up to `count` heavy and `count` light domains, each with the constant region after it."""
+) -> tuple[list[Joined], list[Joined]]:
+    """The `count` heavy and `count` light domains that are read most, and all the others."""
     sample = _without_glycine_runs(sample)
-    domains = _first_drafts(sample, count, progress, given)
-    regions = [constant_region(domain, sample) for domain in domains]
+    variable = unexplained(sample, [_constant_genes(given)])
+    sets = sibling_sets(_first_drafts(variable, progress, given), variable, count, progress)
+    domains = _most_read_first(
+        [each for found in sets for each in found.drafts(variable)], variable
+    )
+    regions = [_region(domain, domains, sample) for domain in domains]
     constants = list({region.sequence for region in regions if region})
-    afters = [region.sequence if region and not region.start else "" for region in regions]
-    domains = refined(domains, afters, constants, sample, progress)
+    kinds = [_kind(domain) for domain in domains]
+    is_asked = [kinds[:row].count(kind) < count for row, kind in enumerate(kinds)]
+    for row in np.flatnonzero(is_asked).tolist():
+        progress.report(row, len(domains), "Refining the variable domains")
+        domain, after = domains[row], _following(regions[row])
+        others = [each for each in domains if each is not domain]
+        siblings = [each for each in others if each.chain == domain.chain]
+        own = own_reads(
+            sample, domain.sequence + after, [*(o.sequence for o in others), *constants]
+        )
+        own = without_misreadings(own, domain.sequence + after, siblings)
+        domains[row] = redrafted(domain, own, after, progress)
     deepest = max((sample.depth(domain.sequence) for domain in domains), default=0)
-    return [
-        (domain, constant_region(domain, sample))
-        for domain in distinct(domains, sample)
-        if is_borne_out(domain, sample, deepest)
-    ]
+    found: dict[bool, list[Joined]] = {True: [], False: []}
+    for domain, asked in zip(contested(domains, variable), is_asked, strict=True):
+        if is_borne_out(domain, sample, deepest):
+            found[asked].append((domain, _region(domain, domains, sample)))
+    return found[True], found[False]
 
 
-def further_kinds(sample: Sample, chains: Sequence[ChainDraft]) -> list[ChainKind]:
-    """Heavy or light, if the reads hold many words of a V gene that these chains do not have."""
-    sequences = [chain.sequence for chain in chains]
-    words = {each[at : at + WORD] for each in sequences for at in range(len(each))}
-    least = _FURTHER_DEPTH * max(map(sample.depth, sequences), default=np.inf)
+def _region(
+    domain: VariableDomain, every: Sequence[VariableDomain], sample: Sample
+) -> ConstantRegion | None:
+    """A nanobody has no CH1, so beside an ordinary heavy domain, a region with one is theirs."""
+    region = constant_region(domain, sample)
+    species = {each.gene.species for each in every if each.chain == domain.chain}
+    is_others = domain.gene.species == "camelid" and len(species) > 1 and _following(region)
+    return None if is_others else region
 
-    def most_new_words(chain: str) -> int:
-        genes = variable_family(chain).sequences
-        text = merge_isoleucine("X".join(genes))
-        read = np.flatnonzero(sample.word_support(text) > max(least, 1))
-        new = [at for at in read.tolist() if text[at : at + WORD] not in words]
-        stops = np.cumsum([len(gene) + 1 for gene in genes])
-        return int(np.bincount(stops.searchsorted(new, side="right")).max(initial=0))
 
-    kinds = {ChainKind.HEAVY: HEAVY, ChainKind.LIGHT: LIGHT}
-    return [k for k, types in kinds.items() if max(map(most_new_words, types)) >= _FURTHER_WORDS]
+def _kind(domain: VariableDomain) -> ChainKind:
+    return ChainKind.HEAVY if domain.chain in HEAVY else ChainKind.LIGHT
+
+
+def _following(region: ConstantRegion | None) -> str:
+    """What follows a variable domain with no linker between."""
+    return region.sequence if region and not region.start else ""
+
+
+def _most_read_first(domains: Sequence[VariableDomain], sample: Sample) -> list[VariableDomain]:
+    """A read is shared by the domains that it fits best."""
+    matches = np.array(
+        [np.full(len(sample.starts), 0.5), *(sample.matches(d.sequence) for d in domains)]
+    )
+    best = matches == matches.max(axis=0)
+    reads = best[1:] @ (sample.index.read_weight(sample.starts) / best.sum(axis=0))
+    return [domains[row] for row in np.argsort(-reads, kind="stable")]
 
 
 def _constant_genes(given: GivenGenes) -> str:
@@ -87,33 +123,36 @@ def _without_glycine_runs(sample: Sample) -> Sample:
     return sample.without((counts >= _MANY_GLYCINES) & (2 * counts > sample.lengths))
 
 
-def _first_drafts(
-    sample: Sample, count: int, progress: Progress, given: GivenGenes
-) -> list[VariableDomain]:
-    """Each is drafted from the reads that no constant gene and no earlier draft accounts for."""
-    remaining = unexplained(sample, [_constant_genes(given)])
-    domains = []
-    for done, chains in enumerate([HEAVY, LIGHT] * count):
-        progress.report(done, 2 * count, "Finding variable domains")
-        if domain := first_draft(remaining, chains, progress, given):
+def _first_drafts(sample: Sample, progress: Progress, given: GivenGenes) -> list[VariableDomain]:
+    """One of each chain type that the reads hold, from those that no earlier draft accounts for."""
+    domains: list[VariableDomain] = []
+    depth = 0.0
+    for done, types in enumerate([HEAVY, LIGHT, LIGHT]):
+        progress.report(done, 3, "Finding variable domains")
+        wanted = [each for each in types if each not in (domain.chain for domain in domains)]
+        least = TRACE_SHARE * depth if len(wanted) < len(types) else 0
+        if domain := first_draft(sample, wanted, progress, given, least):
             domains.append(domain)
-            remaining = unexplained(remaining, [domain.sequence])
+            depth = sample.depth(domain.sequence)
+            sample = unexplained(sample, [domain.sequence])
     return domains
 
 
 def _whole_chains(
-    domains: Sequence[tuple[VariableDomain, ConstantRegion | None]],
-    sample: Sample,
-    progress: Progress,
+    domains: Sequence[Joined], further: Sequence[Joined], sample: Sample, progress: Progress
 ) -> Iterator[ChainDraft]:
-    variable = [domain.sequence for domain, _ in domains]
+    every = [*domains, *further]
+    variable = [domain.sequence for domain, _ in every]
+    constants = [region.sequence for _, region in every if region]
     sequences = {region: region.sequence for _, region in domains if region}
     drafts: dict[ConstantRegion, Draft] = {}
     for done, (region, sequence) in enumerate(sequences.items()):
         progress.report(done, len(sequences), "Following the constant regions")
-        reads = own_reads(sample, sequence, [*variable, *sequences.values()])
+        reads = own_reads(sample, sequence, [*variable, *constants])
         start = region.start + LEFT_TO_LINKER if region.start else 0
         drafts[region] = constant_draft(region._replace(start=start), reads, progress)
+        sharers = [domain for domain, other in every if other == region]
+        drafts[region] = with_other_genes(drafts[region], sharers)
 
     def with_constant(pieces: list[Draft], region: ConstantRegion | None) -> tuple[Draft, ...]:
         if not region:
@@ -131,7 +170,7 @@ def _whole_chains(
         yield _chain(ChainKind.SCFV, [first, second], fc, pieces)
     for domain, constant in domains:
         if domain in loose or (constant and not constant.start):
-            kind = ChainKind.HEAVY if domain.chain in HEAVY else ChainKind.LIGHT
+            kind = _kind(domain)
             if domain.gene.species == "camelid" and domain in loose:
                 kind = ChainKind.NANOBODY
             pieces = with_constant([domain.draft], constant)

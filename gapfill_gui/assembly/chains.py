@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from gapfill_gui.assembly.pileup import Pileup
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.search import Draft
 from gapfill_gui.assembly.template import Edit, as_seen
+from gapfill_gui.assembly.ties import Ties
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.sequences.alphabet import seen_codes
 from gapfill_gui.sequences.residues import spell
@@ -69,6 +71,7 @@ class WeighedChain:
     By place: `expected` [place, residue] is the templates' view, and `isoleucine` the chance of I.
     `open_ends` says of each end whether it is only where the reads give out. `shared` marks
     the stretches that another chain has too. No probability may exceed its place's `ceilings`.
+    `contested` has the log-odds of those rivals that are another chain's stretches.
     """
 
     sequence: str
@@ -80,14 +83,15 @@ class WeighedChain:
     open_ends: tuple[bool, bool]
     shared: NDArray[np.bool_]
     ceilings: Doubles
+    ties: Ties
+    contested: dict[Edit, float]
 
     @classmethod
-    def of(cls, chain: ChainDraft, sample: Sample, others: Sequence[str]) -> "WeighedChain":
-        rivals, offset = {}, 0
-        for piece in chain.pieces:
-            for (start, stop, text), gain in piece.rivals.items():
-                rivals[Edit(start + offset, stop + offset, text)] = gain
-            offset += len(piece.sequence)
+    def of(
+        cls, chain: ChainDraft, sample: Sample, others: Sequence[str], ties: Ties
+    ) -> "WeighedChain":
+        rivals = _end_to_end(chain, [piece.rivals for piece in chain.pieces])
+        contested = _end_to_end(chain, [piece.contested for piece in chain.pieces])
         expected = np.vstack([piece.aligned.expected for piece in chain.pieces])
         letters, codes = list(chain.sequence), seen_codes(chain.sequence)
         pileup = Pileup.of(sample, chain.sequence)
@@ -107,9 +111,30 @@ class WeighedChain:
         open_ends = first, last or not chain.has_gene_end
         sequence, shared = "".join(letters), _shared(chain.sequence, others)
         ceilings = _ceilings(chain, sample, as_seen(expected)[np.arange(len(codes)), codes])
+        rivals |= {edit: max(odds, rivals.get(edit, odds)) for edit, odds in contested.items()}
         return cls(
-            sequence, sample, rivals, expected, pileup, isoleucine, open_ends, shared, ceilings
+            sequence,
+            sample,
+            rivals,
+            expected,
+            pileup,
+            isoleucine,
+            open_ends,
+            shared,
+            ceilings,
+            ties,
+            contested,
         )
+
+
+def _end_to_end(chain: ChainDraft, edits: Sequence[dict[Edit, float]]) -> dict[Edit, float]:
+    """Each piece's edits as those of the whole chain."""
+    offsets = accumulate((len(piece.sequence) for piece in chain.pieces), initial=0)
+    return {
+        Edit(start + offset, stop + offset, text): log_odds
+        for of_piece, offset in zip(edits, offsets, strict=False)
+        for (start, stop, text), log_odds in of_piece.items()
+    }
 
 
 def _ceilings(chain: ChainDraft, sample: Sample, expected: Doubles) -> Doubles:

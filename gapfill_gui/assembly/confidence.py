@@ -15,6 +15,7 @@ from gapfill_gui.assembly.beam import residue_log_odds
 from gapfill_gui.assembly.chains import WeighedChain
 from gapfill_gui.assembly.placing import WORD
 from gapfill_gui.assembly.template import Edit, as_seen
+from gapfill_gui.assembly.ties import Ties
 from gapfill_gui.common.model_files import shipped_path
 from gapfill_gui.common.perceptron import Perceptron
 from gapfill_gui.common.probabilities import Doubles
@@ -31,9 +32,13 @@ _RANGE = 8.0  # by hand, refit
 # The chance that a chain ends where its reads give out.
 _TRUE_END = 0.5  # by hand
 # Where two chains depart from their templates alike, the reads may all be of one of them. This is
-# the chance that a residue is each one's own, if the templates give it less than `_EXPECTED_FROM`.
+# the chance that a residue is a chain's own, if the templates give it less than `_EXPECTED_FROM`
+# and its reads that fit that chain best weigh less than `_TIED_FROM`.
 _OWN_IF_SHARED = 0.6  # by hand
 _EXPECTED_FROM = 0.3  # by hand
+_TIED_FROM = 2.0  # by hand
+# A swap's log-odds take the siblings to be right as they stand, so they are scaled by this.
+_SWAP_TEMPERING = 0.45  # by hand
 
 FEATURES = (
     "rivals",  # the log of their summed odds
@@ -53,6 +58,14 @@ FEATURES = (
     "words_around",
     "chain_depth",
     "is_end",
+    *Ties._fields,  # whole reads, laid by mass
+    "tied_near",  # at its lowest
+    "tied_around",  # on average
+    "against_near",  # at its highest
+    "of_others_around",
+    "is_shared",  # another chain has the same stretch
+    "contest",  # the chance that a swap with a sibling is right
+    "contest_around",
 )
 
 
@@ -83,6 +96,8 @@ def features(chain: WeighedChain) -> NDArray[np.float32]:
     agrees = AMIDE[codes][:, None] == AMIDE
     words = _scaled_count(sample.word_support(sequence))[: max(len(codes) - WORD + 1, 1)]
     holding = words[(places[:, None] - np.arange(WORD)).clip(0, len(words) - 1)]
+    ties = {name: _scaled_count(weights) for name, weights in chain.ties._asdict().items()}
+    contest = expit(_contest(chain))
     named = {
         "rivals": rivals,
         "rivals_near": _windows(rivals, _NEAR).max(axis=1),
@@ -101,6 +116,14 @@ def features(chain: WeighedChain) -> NDArray[np.float32]:
         "words_around": _windows(holding.min(axis=1), _AROUND).mean(axis=1),
         "chain_depth": np.full(len(codes), np.median(words)),
         "is_end": np.exp(-np.minimum(places, places[::-1]) / _NEAR),
+        **ties,
+        "tied_near": _windows(ties["tied"], _NEAR).min(axis=1),
+        "tied_around": _windows(ties["tied"], _AROUND).mean(axis=1),
+        "against_near": _windows(ties["against"], _NEAR).max(axis=1),
+        "of_others_around": _windows(ties["of_others"], _AROUND).mean(axis=1),
+        "is_shared": chain.shared,
+        "contest": contest,
+        "contest_around": _windows(contest, _AROUND).max(axis=1),
     }
     return np.column_stack([named[name] for name in FEATURES]).astype(np.float32)
 
@@ -110,8 +133,17 @@ def residue_chances(chain: WeighedChain) -> Doubles:
     chances = expit(shipped_network()(features(chain)).astype(float))
     chances[[0, -1]] *= np.where(chain.open_ends, _TRUE_END, 1)
     expected = as_seen(chain.expected)[np.arange(len(chances)), seen_codes(chain.sequence)]
-    chances[chain.shared & (expected < _EXPECTED_FROM)] *= _OWN_IF_SHARED
-    return chances
+    untied = chain.shared & (expected < _EXPECTED_FROM) & (chain.ties.tied < _TIED_FROM)
+    own = np.where(untied, _OWN_IF_SHARED, 1) * expit(-_SWAP_TEMPERING * _contest(chain))
+    return np.minimum(chances, own)
+
+
+def _contest(chain: WeighedChain) -> Doubles:
+    """By place: the highest log-odds that the residue should be swapped with a sibling's."""
+    log_odds = np.full(len(chain.sequence), -np.inf)
+    for edit, gain in chain.contested.items():
+        log_odds[touched(edit)] = log_odds[touched(edit)].clip(gain)
+    return log_odds
 
 
 def _scaled_logit(chances: Doubles) -> Doubles:

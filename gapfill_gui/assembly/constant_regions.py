@@ -22,6 +22,8 @@ _ABSENT_SHARE = 0.15  # by hand
 # joint to the variable domain add at most the first, and the V gene's species adds the second.
 _JOINT_BONUS = 0.6  # by hand
 _SPECIES_BONUS = 0.2  # by hand
+# Species may be mixed, so a gene of the V gene's wins if it has this share of the domain's depth.
+_KIN_SHARE = 0.15  # by hand
 # Another species shares few words with a gene, so its depth is that of the best-read ones.
 _CONSERVED_QUANTILE = 0.93  # by hand
 # The chance of another residue than the gene's, and of an indel.
@@ -62,7 +64,13 @@ def constant_region(domain: VariableDomain, sample: Sample) -> ConstantRegion | 
     reach = WORD - 1
     joints = sample.evidence([domain.sequence[-reach:] + s[:reach] for s in sequences])
     scores = a_word / a_word.max() + _JOINT_BONUS * joints / (joints.max() + 1)
-    scores += _SPECIES_BONUS * np.array([g.species == domain.gene.species for g in candidates])
+    is_kin = np.array([gene.species == domain.gene.species for gene in candidates])
+    scores += _SPECIES_BONUS * is_kin
+    kin = np.where(is_kin, scores, 0)
+    if kin.any() and sample.depth(sequences[kin.argmax()][:_CH1]) > _KIN_SHARE * sample.depth(
+        domain.sequence
+    ):
+        scores = kin
     region = _part_read(candidates[scores.argmax()], sample, domain.given)
     depth = np.quantile(sample.word_support(region.sequence), _CONSERVED_QUANTILE)
     return None if depth < TRACE_SHARE * sample.depth(domain.sequence) else region

@@ -57,12 +57,6 @@ def own_reads(sample: Sample, sequence: str, others: Sequence[str]) -> Sample:
     return sample.without(_best_matches(sample, others) > sample.matches(sequence))
 
 
-def disputing_reads(sample: Sample, sequence: str, others: Sequence[str]) -> Sample:
-    """A sequence's own reads, without those that another accounts for in full."""
-    of_others = _best_matches(sample, others)
-    return sample.without((of_others > sample.matches(sequence)) | (of_others == sample.lengths))
-
-
 def _best_matches(sample: Sample, sequences: Sequence[str]) -> Doubles:
     return np.max([np.zeros(len(sample.starts)), *map(sample.matches, sequences)], axis=0)
 
@@ -79,12 +73,18 @@ def likeliest_type(
 
 
 def first_draft(
-    sample: Sample, chains: Sequence[str], progress: Progress, given: GivenGenes = NONE_GIVEN
+    sample: Sample,
+    chains: Sequence[str],
+    progress: Progress,
+    given: GivenGenes = NONE_GIVEN,
+    least_depth: float = 0,
 ) -> VariableDomain | None:
-    """The domain of one of these chain types that the reads speak for most, if there is any."""
+    """The domain of these types that the reads speak for most, if its gene is read so deeply."""
     if not (found := likeliest_type(sample, chains, given)):
         return None
     chain, evidence = found
+    if sample.depth(variable_family(chain, given).sequences[evidence.argmax()]) < least_depth:
+        return None
     joining = joining_family(chain, given)
     template = variable_family(chain, given).template(starting_weights(evidence))
     template += joining.template(np.full(len(joining.rows), 1 / len(joining.rows)))

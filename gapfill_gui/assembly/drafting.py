@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gapfill_gui.assembly.antibodies import antibody_chains, further_kinds
+from gapfill_gui.assembly.antibodies import Antibodies, antibody_chains
 from gapfill_gui.assembly.antibody_homologs import given_genes, is_antibody
 from gapfill_gui.assembly.chains import ChainDraft, ChainKind, WeighedChain
 from gapfill_gui.assembly.contigs import free_draft, further_end, longest_contigs
@@ -14,6 +14,7 @@ from gapfill_gui.assembly.domains import own_reads, unexplained
 from gapfill_gui.assembly.fusions import PART_SHARE, with_fc
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.relatives import homologous_chains
+from gapfill_gui.assembly.ties import chain_ties
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.common.shipped import RESOURCES
 from gapfill_gui.formats.sequences.files import read_records
@@ -27,23 +28,29 @@ _OVER_TRACE = 3.0  # by hand
 
 
 class Drafts(NamedTuple):
-    """Chains, the reads that are no contaminant's, and the kinds of which those hold one more."""
+    """Chains, the reads that are no contaminant's, and antibody chains beyond those asked for."""
 
     chains: list[ChainDraft]
     sample: Sample
-    further: list[ChainKind]
+    further: list[tuple[ChainKind, str]]
 
     def weighed(self) -> list[WeighedChain]:
         """Each chain beside the reads that no other accounts for better."""
-        sequences = [chain.sequence for chain in self.chains]
+        sequences = _sequences(self.chains, self.further)
+        ties = chain_ties(self.sample, sequences)
         return [
             WeighedChain.of(
                 chain,
                 own_reads(self.sample, chain.sequence, sequences),
-                [other.sequence for other in self.chains if other is not chain],
+                sequences[:row] + sequences[row + 1 :],
+                ties[row],
             )
-            for chain in self.chains
+            for row, chain in enumerate(self.chains)
         ]
+
+
+def _sequences(chains: Sequence[ChainDraft], further: Sequence[tuple[ChainKind, str]]) -> list[str]:
+    return [*(chain.sequence for chain in chains), *(sequence for _, sequence in further)]
 
 
 @cache
@@ -74,13 +81,12 @@ def draft_chains(
     ]
     chains.sort(key=lambda chain: -sample.word_support(chain.sequence).sum())
     chains[1:] = [chain for chain in chains[1:] if len(chain.sequence) >= _SHORTEST_FURTHER_CHAIN]
-    found, further = [], []
+    found, further = Antibodies([], [])
     if not chains or of_antibodies:
-        found = antibody_chains(sample, antibodies, progress, given)
-        further = further_kinds(sample, found)
+        found, further = antibody_chains(sample, antibodies, progress, given)
     chains = found + chains if found else with_fc(chains, sample, given, progress)
     progress.report(0, 0, "Following the reads past the ends")
-    chains = [_with_ends(each, chains, sample, progress) for each in chains]
+    chains = [_with_ends(each, _sequences(chains, further), sample, progress) for each in chains]
     if all(chain.kind is not ChainKind.PROTEIN for chain in chains):
         chains += _deeper_contigs(sample, chains, progress)
     return Drafts(chains, sample, further)
@@ -107,11 +113,11 @@ def _deeper_contigs(
 
 
 def _with_ends(
-    chain: ChainDraft, chains: Sequence[ChainDraft], sample: Sample, progress: Progress
+    chain: ChainDraft, sequences: Sequence[str], sample: Sample, progress: Progress
 ) -> ChainDraft:
     """The chain with whatever the reads hold before and after it."""
     sequence = chain.sequence
-    reads = own_reads(sample, sequence, [other.sequence for other in chains])
+    reads = own_reads(sample, sequence, sequences)
     head = further_end(reads, sequence, True, progress)
     tail = further_end(reads, head + sequence, False, progress)
     before = [free_draft(reads, head, after=sequence)] if head else []

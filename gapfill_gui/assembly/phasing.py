@@ -1,225 +1,170 @@
-"""Which stretches belong together in a mixture's variable domains.
+"""Which residues belong together in the variable domains of a mixture.
 
 The walk remembers a read only over its last few residues, so a search crosses from one antibody to
-another wherever they share a stretch. Here whole reads decide: each counts for the domain that it
-fits best, and stretches are swapped or copied between domains while that explains more of them.
+another wherever they share a stretch. Here whole reads decide. A set of domains scores, in nats:
+
+- each one's probability under its likeliest V and J gene;
+- less, for each read, the cost of its residues that the domain it fits best has not;
+- less a charge for each residue that no read holds.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gapfill_gui.assembly.germline_families import joining_family, variable_family
-from gapfill_gui.assembly.placing import Sample
-from gapfill_gui.assembly.search import Draft
-from gapfill_gui.assembly.template import INSERTED
+from gapfill_gui.assembly.haplotypes import ABSENT, Floats, GeneTables, Haplotype, ReadColumns
 from gapfill_gui.common.probabilities import Doubles
-from gapfill_gui.common.progress import Progress
-from gapfill_gui.common.ranges import spread
-from gapfill_gui.reads.index import AMIDE, MASS_TOLERANCE, PLACING_MASS
-from gapfill_gui.sequences.alphabet import seen_codes
-from gapfill_gui.sequences.residues import UNKNOWN, Codes
+from gapfill_gui.sequences.residues import SYMBOLS, Codes
 
-# In nats: what a read gains for each residue of full confidence that a domain shares with it.
-_MATCH = 2.5  # by hand
-# A read that no domain fits counts as if this share of it matched.
-_UNEXPLAINED_SHARE = 0.5  # by hand
-# Reads repeat each other's errors, so each counts for this much.
-_READ_SHARE = 0.25  # by hand
-# A read that fits two domains alike gains the log of 2 over this. At 1, the stretch that is read
-# most deeply would be copied over others that are read thinly.
-_SHARPNESS = 3.0  # by hand
-# Stretches up to this many columns are tried, and any that reach an end.
-_LONGEST_SPAN = 16  # by hand
-# In nats: what a swap must gain, and a copy, which could take up reads that share an error.
-_LEAST_SWAP_GAIN = 0.5  # by hand
-_LEAST_COPY_GAIN = 2.0  # by hand
-_LARGEST_EXPONENT = 700  # derived
-_MOST_MOVES = 30  # by hand
-# A swap that loses less than this many nats is a rival.
-_RIVAL_MARGIN = 6.0  # by hand
+# Reads repeat each other's errors, so those of one residue share its worth. That is this many nats
+# for each factor of e by which they outnumber those expected by error: one, and a share of all.
+_FOR_BEING_READ = 3.0  # by hand
+_ERROR_SHARE = 0.01  # by hand
+# It is also so many nats a read, which are halved at this share of the column, and at this depth.
+_A_READ = 1.5  # by hand
+_HALVING_SHARE = 0.05  # by hand
+_HALVING_DEPTH = 40.0  # by hand
+# In nats: the charge for a residue that no read holds, and the depth at which it is half of that.
+_UNREAD = 3.0  # by hand
+_HALF_UNREAD_DEPTH = 15.0  # by hand
+# The log of the ratio of two domains' depths varies so much from place to place, and stays alike
+# over so many columns. Before any place is seen, equal depths count for so many places.
+_DEPTH_SPREAD = 1.4  # by hand
+_DEPTH_REACH = 8  # by hand
+_PRIOR_PLACES = 2  # by hand
+# A swap puts in doubt whichever side of it has up to this share of the differences.
+_SMALLER_SIDE = 0.6  # by hand
 
 
-@dataclass(frozen=True)
-class Haplotype:
-    """A domain by the columns of its template: each one's residue, and any inserted after it."""
+class Swaps(NamedTuple):
+    """Exchanges between two domains: their `gains` in nats, and [swap, column] what is `taken`."""
 
-    cells: tuple[str, ...]
+    first: int
+    second: int
+    gains: Doubles
+    taken: NDArray[np.bool_]
+
+
+class Phasing:
+    """The scores of sets of domains of one chain type, given its genes and its reads.
+
+    `counts`, `worth` and `charges` are [column, code]. `codes` and `costs` are [column, read].
+    """
+
+    def __init__(self, tables: GeneTables, reads: ReadColumns) -> None:
+        self.tables, self.codes, self._weights = tables, reads.codes, reads.weights
+        self.counts = counts = reads.counts()
+        depth = counts.sum(axis=1, keepdims=True)
+        by_error = 1 + _ERROR_SHARE * depth
+        credible = counts**2 / (counts**2 + (_HALVING_SHARE * depth) ** 2 + 1)
+        self.worth = _FOR_BEING_READ * np.log1p((counts - 1).clip(0) / by_error)
+        self.worth += _A_READ * counts * credible / (1 + depth / _HALVING_DEPTH)
+        each = np.divide(
+            self.worth, counts, out=np.zeros(counts.shape, np.float32), where=counts > 0
+        )
+        self.costs = reads.weights * np.take_along_axis(each, self.codes, axis=1)
+        self.charges = _UNREAD * depth / (depth + _HALF_UNREAD_DEPTH) * np.exp(-counts / by_error)
+        self.charges[:, ABSENT] = 0
+
+    def held(self, domains: Sequence[Haplotype]) -> NDArray[np.int_]:
+        """[column, code]: how many of the domains have it."""
+        held = np.zeros((len(self.codes), SYMBOLS), int)
+        for domain in domains:
+            held[np.arange(len(held)), domain.codes] += 1
+        return held
+
+    def losses(self, domains: Sequence[Haplotype]) -> Floats:
+        """[domain, column, read]: the cost if the read is that domain's."""
+        return np.array([self.codes != domain.codes[:, None] for domain in domains]) * self.costs
+
+    def score(self, domains: Sequence[Haplotype]) -> float:
+        genes = sum(table.scores(d.codes).max() for d in domains for table in self.tables)
+        of_reads = self.losses(domains).sum(axis=1).min(axis=0).sum()
+        return float(genes - of_reads - (self.held(domains) * self.charges).sum())
+
+    def own_weights(self, domains: Sequence[Haplotype]) -> Doubles:
+        """For each domain, the weight of the reads that it alone has in full."""
+        unread = self._weights == 0
+        whole = np.array([((self.codes == d.codes[:, None]) | unread).all(axis=0) for d in domains])
+        return (whole & (whole.sum(axis=0) == 1)) @ self._weights.sum(axis=0, dtype=float)
+
+    def swaps(self, domains: Sequence[Haplotype]) -> Iterator[Swaps]:
+        """For each pair of domains, every exchange of one stretch. The first is of nothing."""
+        losses = self.losses(domains)
+        totals, depths = losses.sum(axis=1), self.counts / self.held(domains).clip(1)
+        for a, b in combinations(range(len(domains)), 2):
+            ours, theirs = domains[a].codes, domains[b].codes
+            spans = _Spans.between(ours, theirs)
+            change = (losses[b] - losses[a])[spans.columns]
+            # A read with one of the differences fits one domain or the other, whatever is swapped.
+            linking = np.count_nonzero(change, axis=0) > 1
+            change, own = spans.sums(change[:, linking]), totals[:, linking]
+            elsewhere = np.delete(own, (a, b), axis=0).min(axis=0, initial=np.inf)
+            of_reads = np.minimum(np.minimum(own[a] + change, own[b] - change), elsewhere)
+            scores = self._by_genes(ours, theirs, spans) + _by_depth(ours, theirs, spans, depths)
+            scores -= of_reads.sum(axis=1)
+            yield Swaps(a, b, scores - scores[0], spans.taken(len(ours)))
+
+    def doubts(self, domains: Sequence[Haplotype]) -> Iterator[tuple[int, int, Doubles]]:
+        """A domain, a sibling, and by column the most that a swap there gains.
+
+        Exchanging one side is exchanging the other, and a domain is known by its larger part.
+        """
+        for a, b, gains, taken in self.swaps(domains):
+            sides = np.r_[taken, ~taken] & (domains[a].codes != domains[b].codes)
+            sizes = sides.sum(axis=1, keepdims=True)
+            in_doubt = sides & (sizes <= _SMALLER_SIDE * sizes.max())
+            by_column = np.where(in_doubt, np.tile(gains, 2)[:, None], -np.inf).max(axis=0)
+            yield a, b, by_column
+            yield b, a, by_column
+
+    def _by_genes(self, ours: Codes, theirs: Codes, spans: "_Spans") -> Doubles:
+        scores = np.zeros(len(spans.starts))
+        for table in self.tables:
+            change = np.zeros((len(ours), len(table.log_usage)), np.float32)
+            change[table.columns] = table.along(theirs) - table.along(ours)
+            change = spans.sums(change[spans.columns])
+            scores += (table.scores(ours) + change).max(axis=1)
+            scores += (table.scores(theirs) - change).max(axis=1)
+        return scores
+
+
+class _Spans(NamedTuple):
+    """Runs of the `columns` in which two domains differ, each from a start to before a stop."""
+
+    columns: NDArray[np.int_]
+    starts: NDArray[np.int_]
+    stops: NDArray[np.int_]
 
     @classmethod
-    def of(cls, draft: Draft) -> "Haplotype":
-        cells, last = [""] * draft.setting.template.width, 0
-        for letter, column in zip(draft.sequence, draft.aligned.columns.tolist(), strict=True):
-            last = last if column == INSERTED else max(column, last)
-            cells[last] += letter
-        return cls(tuple(cells))
+    def between(cls, ours: Codes, theirs: Codes) -> "_Spans":
+        """The empty run, and all that do not split a difference in a loop's length."""
+        columns = np.flatnonzero(ours != theirs)
+        in_length = ((ours == ABSENT) | (theirs == ABSENT))[columns]
+        cuts = np.flatnonzero(~(np.r_[False, in_length] & np.r_[in_length, False]))
+        starts, stops = (np.r_[0, cuts[ends]] for ends in np.triu_indices(len(cuts), 1))
+        return cls(columns, starts, stops)
 
-    @property
-    def sequence(self) -> str:
-        return "".join(self.cells)
+    def sums(self, values: NDArray) -> NDArray:
+        """Over each run, of values by difference."""
+        sums = np.cumsum(np.insert(values, 0, 0, axis=0), axis=0)
+        return sums[self.stops] - sums[self.starts]
 
-    @property
-    def codes(self) -> Codes:
-        """By column, with `UNKNOWN` where it has no residue."""
-        return seen_codes("".join(cell[:1] or "X" for cell in self.cells))
-
-    def taking(self, other: "Haplotype", start: int, stop: int) -> "Haplotype":
-        return Haplotype(self.cells[:start] + other.cells[start:stop] + self.cells[stop:])
-
-
-class Move(NamedTuple):
-    """The columns from `start` to before `stop` of `source` go to `target`, and in a swap back."""
-
-    gain: float
-    target: int
-    source: int
-    start: int
-    stop: int
+    def taken(self, width: int) -> NDArray[np.bool_]:
+        """[run, column]. A column goes with the nearest difference, and so does an acid in it."""
+        nearest = ((self.columns[:-1] + self.columns[1:]) / 2).searchsorted(np.arange(width))
+        return (self.starts[:, None] <= nearest) & (nearest < self.stops[:, None])
 
 
-class Mixture:
-    """The `domains` of one chain type, and further `donors` of stretches, beside the reads."""
-
-    def __init__(
-        self, chain: str, domains: Sequence[Haplotype], donors: Sequence[Haplotype], sample: Sample
-    ) -> None:
-        self._count, self._all = len(domains), [*domains, *donors]
-        self._families = variable_family(chain), joining_family(chain)
-        self._codes, self._confidence = _reads_by_column(self._all, sample)
-        self._floor = _MATCH * _UNEXPLAINED_SHARE * self._confidence.sum(axis=1)
-        self._tables = [self._scores_so_far(each) for each in self._all]
-
-    @property
-    def domains(self) -> list[Haplotype]:
-        return self._all[: self._count]
-
-    def improve(self, progress: Progress) -> None:
-        for _ in range(_MOST_MOVES):
-            progress.check()
-            swap = max(self._moves(swapping=True), default=None)
-            if swap and swap.gain > _LEAST_SWAP_GAIN:
-                self._make(swap, swapping=True)
-            elif (copy := max(self._moves(swapping=False), default=None)) and (
-                copy.gain > _LEAST_COPY_GAIN
-            ):
-                self._make(copy, swapping=False)
-            else:
-                break
-
-    def close_swaps(self) -> Iterator[tuple[int, str, float]]:
-        """A domain's index, what a swap that loses little would make of it, and the log-odds."""
-        for gain, a, b, start, stop in self._moves(swapping=True):
-            if gain > -_RIVAL_MARGIN:
-                for ours, theirs in ((a, b), (b, a)):
-                    own, other = self._all[ours], self._all[theirs]
-                    differs = own.codes != other.codes
-                    # Swapping one end is swapping the other. It is the smaller that is in doubt.
-                    if 2 * differs[start:stop].sum() <= differs.sum():
-                        yield ours, own.taking(other, start, stop).sequence, gain
-
-    def _make(self, move: Move, swapping: bool) -> None:
-        _, target, source, start, stop = move
-        old = list(self._all)
-        for ours, theirs in [(target, source), (source, target)][: 2 if swapping else 1]:
-            self._all[ours] = old[ours].taking(old[theirs], start, stop)
-            self._tables[ours] = self._scores_so_far(self._all[ours])
-
-    def _scores_so_far(self, haplotype: Haplotype) -> list[NDArray]:
-        """[column, row] sums over the columns before each: of reads, of V genes, and of J genes."""
-        codes, (variable, joining) = haplotype.codes, self._families
-        split = variable.rows.shape[1]
-        of_variable = np.pad(
-            variable.log_likelihoods(codes[:split]), ((0, 0), (0, len(codes) - split))
-        )
-        of_joining = np.pad(joining.log_likelihoods(codes[split:]), ((0, 0), (split, 0)))
-        of_reads = _MATCH * self._confidence * (self._codes == AMIDE[codes])
-        by_column = (np.pad(rows, ((0, 0), (1, 0))) for rows in (of_reads, of_variable, of_joining))
-        return [np.cumsum(rows.T, axis=0, dtype=np.float32) for rows in by_column]
-
-    def _moves(self, swapping: bool) -> Iterator[Move]:
-        rows = range(self._count)
-        pairs = combinations(rows, 2) if swapping else product(rows, range(len(self._all)))
-        for target, source in pairs:
-            spans = _spans(self._all[target], self._all[source], swapping)
-            if spans:
-                starts, stops = np.array(spans).T
-                gains = self._gains(target, source, starts, stops, swapping).tolist()
-                yield from (Move(g, target, source, *s) for g, s in zip(gains, spans, strict=True))
-
-    def _gains(
-        self, target: int, source: int, starts: NDArray, stops: NDArray, swapping: bool
-    ) -> Doubles:
-        changed = {target: 1, source: -1} if swapping else {target: 1}
-        # The first row is of no move at all.
-        starts, stops = np.r_[0, starts], np.r_[0, stops]
-        tables = [b - a for a, b in zip(self._tables[target], self._tables[source], strict=True)]
-        touched = np.flatnonzero(tables[0].any(axis=0))
-        tables[0] = tables[0][:, touched]
-        of_reads, *of_genes = (table[stops] - table[starts] for table in tables)
-        likelihoods = _sharpened(self._floor[touched]) + np.zeros(of_reads.shape)
-        totals = np.zeros(len(starts))
-        for row in range(self._count):
-            reads, *genes = (table[-1] for table in self._tables[row])
-            sign = changed.get(row, 0)
-            likelihoods += _sharpened(reads[touched] + (sign * of_reads if sign else 0))
-            for family, own, change in zip(self._families, genes, of_genes, strict=True):
-                totals += (own + sign * change + family.log_usage).max(axis=1) if sign else 0
-        totals += _READ_SHARE / _SHARPNESS * np.log(likelihoods).sum(axis=1)
-        return totals[1:] - totals[0]
-
-
-def _sharpened(scores: NDArray) -> Doubles:
-    return np.exp(np.minimum(_SHARPNESS * scores, _LARGEST_EXPONENT), dtype=float)
-
-
-def _spans(ours: Haplotype, theirs: Haplotype, swapping: bool) -> list[tuple[int, int]]:
-    """Runs of columns that start and end where the two differ.
-
-    A loop's length varies as a whole, so a run of differences is never split. No copy is made of
-    a stretch that only weighs the same: that is how reads are misread.
-    """
-    differs = AMIDE[ours.codes] != AMIDE[theirs.codes]
-    used = np.flatnonzero((ours.codes != UNKNOWN) | (theirs.codes != UNKNOWN))
-    edges = np.flatnonzero(np.diff(differs[used], prepend=False, append=False))
-    runs = [(int(used[a]), int(used[b - 1]) + 1) for a, b in edges.reshape(-1, 2)]
-
-    def weigh(haplotype: Haplotype, start: int, stop: int) -> float:
-        return PLACING_MASS[seen_codes("".join(haplotype.cells[start:stop]))].sum()
-
-    shifts = np.cumsum([0, *(weigh(ours, *run) - weigh(theirs, *run) for run in runs)])
-    return [
-        (runs[i][0], runs[j][1])
-        for i, j in combinations_with_replacement(range(len(runs)), 2)
-        if i in (0, j) or j == len(runs) - 1 or runs[j][1] - runs[i][0] <= _LONGEST_SPAN
-        if swapping or abs(shifts[j + 1] - shifts[i]) > MASS_TOLERANCE
-    ]
-
-
-def _reads_by_column(haplotypes: Sequence[Haplotype], sample: Sample) -> tuple[Codes, NDArray]:
-    """[read, column] residues and confidences, with each read on the domain that it fits best."""
-    width = len(haplotypes[0].cells)
-    placements = [sample.place(each.sequence) for each in haplotypes]
-    reads = np.unique(np.concatenate([each.reads for each in placements]))
-    matches = np.zeros((len(haplotypes), len(reads)))
-    for row, placed in zip(matches, placements, strict=True):
-        row[reads.searchsorted(placed.reads)] = placed.matches
-    codes = np.full((len(reads), width), UNKNOWN, np.uint8)
-    confidence = np.zeros(codes.shape, np.float32)
-    for number, (haplotype, placed) in enumerate(zip(haplotypes, placements, strict=True)):
-        own = matches.argmax(axis=0)[reads.searchsorted(placed.reads)] == number
-        lengths = sample.lengths[placed.reads[own]]
-        places = spread(sample.starts[placed.reads[own]], lengths)
-        offsets = spread(placed.columns[own], lengths)
-        columns = [
-            c if not at else -1 for c, cell in enumerate(haplotype.cells) for at in range(len(cell))
-        ]
-        column = np.r_[columns, -1][offsets.clip(-1, len(columns))]
-        rows = np.repeat(reads.searchsorted(placed.reads[own]), lengths)[column >= 0]
-        places, column = places[column >= 0], column[column >= 0]
-        codes[rows, column] = AMIDE[sample.index.codes[places]]
-        confidence[rows, column] = sample.index.confidence[places]
-    return codes, confidence
+def _by_depth(ours: Codes, theirs: Codes, spans: _Spans, depths: Doubles) -> Doubles:
+    """What each swap earns by leaving one domain the deeper all along."""
+    columns = spans.columns
+    ours, theirs = ours[columns], theirs[columns]
+    ratios = np.log1p(depths[columns, ours]) - np.log1p(depths[columns, theirs])
+    neighbours = (np.abs(columns[:, None] - columns) <= _DEPTH_REACH).sum(axis=1)
+    weights = ((ours != ABSENT) & (theirs != ABSENT)) / neighbours
+    lead = ratios @ weights - 2 * spans.sums(ratios * weights)
+    return lead**2 / (2 * _DEPTH_SPREAD**2 * (weights.sum() + _PRIOR_PLACES))

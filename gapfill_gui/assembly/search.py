@@ -5,7 +5,7 @@ vouches for a residue only after it has matched a few before it.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,11 +41,16 @@ class Setting:
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """A sequence, with I as L, and the log-odds of each rival edit against it."""
+    """A sequence, with I as L, and the log-odds of each rival edit against it.
+
+    `contested` has the same of stretches that may be another chain's, with that chain's in their
+    place.
+    """
 
     setting: Setting
     sequence: str
     rivals: dict[Edit, float]
+    contested: dict[Edit, float] = field(default_factory=dict)
 
     def after(self, before: str) -> "Draft":
         """The same draft, with this known to come before it."""

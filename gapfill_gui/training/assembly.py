@@ -16,8 +16,6 @@ from Bio.Align import PairwiseAligner
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from gapfill_gui.antibodies.germlines import genes
-from gapfill_gui.antibodies.matching import match_germlines
 from gapfill_gui.assembly.confidence import FEATURES, MODEL_KIND, features
 from gapfill_gui.assembly.drafting import draft_chains
 from gapfill_gui.assembly.placing import Sample
@@ -27,18 +25,26 @@ from gapfill_gui.formats.reads.files import load_reads
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.reads import ReadSet
 from gapfill_gui.sequences.residues import merge_isoleucine
-from gapfill_gui.sequences.types import Record, Scaffold
-from gapfill_gui.training import simulated_reads
+from gapfill_gui.sequences.types import Record
+from gapfill_gui.training import simulated_mixtures, simulated_reads
 from gapfill_gui.training.data import data_folder
 from gapfill_gui.training.variable_domains import is_scored, therapeutic_antibodies
 
 # All set by hand. The real samples whose whole chains are known, and the shares of their reads.
 REAL_SAMPLES = ("trastuzumab", "trastuzumab_poor", "wigg1", "2b4", "nanobody_nb6")
 SHARES = (0.03, 0.1, 0.3, 0.7)
-SIMULATED = 40
+SIMULATED = 66
 HIDDEN_LAYERS = (16, 8)
-# Simulated heavy chains are those of a Fab: the Fc would only repeat what CH1 teaches.
-_FD = 103
+# Real samples that are also pooled, each with the share of its reads.
+POOLS = (
+    {"trastuzumab_poor": 1.0, "wigg1": 0.3, "2b4": 0.4},
+    {"trastuzumab": 0.15, "nanobody_nb6": 1.0},
+    {"trastuzumab": 0.1, "2b4": 0.7},
+)
+# The range of reads over each residue: of one protein, and of a mixture's first antibody.
+_DEPTHS, _MIXTURE_DEPTHS = (4, 80), (25, 130)
+_LEAST_ABUNDANCE = 0.15
+_ALIKE_SHARE = 0.65
 _LONGEST_PROTEIN = 300
 _MOST_HOMOLOGS = 30
 
@@ -66,45 +72,46 @@ def real_case(folder: Path, share: float, rng: Generator) -> Case:
     return Case(f"{folder.name} {share}", reads, ["".join(e.split("\n")[1:]) for e in entries])
 
 
-def fabs(records: Iterable[Record]) -> list[list[str]]:
-    """The chains of each antibody that has one heavy and one light domain, as a human Fab."""
-    domains: dict[str, list[str]] = {}
-    for record in records:
-        domains.setdefault(record.name.partition("_")[0], []).append(record.residues)
-    return [pair for pair in domains.values() if len(pair) == 2]
+def pooled_case(cases: Sequence[Case]) -> Case:
+    reads = [each for case in cases for each in case.reads]
+    truths = [each for case in cases for each in case.truths]
+    return Case(" + ".join(case.name for case in cases), reads, truths, len(cases))
 
 
-def with_constant(domain: str) -> str:
-    chain = match_germlines(Scaffold("", domain)).domains[0].placement.chain
-    return domain + genes("constant", chain)[0].residues[: _FD if chain == "heavy" else None]
-
-
-def simulated_cases(data: Path, count: int, rng: Generator, scored: bool = False) -> Iterator[Case]:
-    """Of four: two antibodies, a mixture, and another protein with or without its homologs."""
+def simulated_cases(data: Path, count: int, rng: Generator) -> Iterator[Case]:
+    """Of six: an antibody, another protein with or without its homologs, and four mixtures."""
     profiles = simulated_reads.real_profiles(data)
-    antibodies = fabs(r for r in therapeutic_antibodies(data) if is_scored(r) == scored)
-    half = simulated_reads.scoring_half if scored else simulated_reads.fitting_half
-    families = half(simulated_reads.families(data))
+    records = (record for record in therapeutic_antibodies(data) if not is_scored(record))
+    antibodies = simulated_mixtures.paired_domains(records)
+    families = simulated_reads.fitting_half(simulated_reads.families(data))
     for number in range(count):
         profile = profiles[rng.integers(len(profiles))].varied(rng)
-        mixed, homologs, depths = 1, [], (4, 80)
-        if number % 4 == 3:
+        asked, homologs, depth = 1, [], np.exp(rng.uniform(*np.log(_DEPTHS)))
+        if number % 6 == 1:
             family = families[rng.integers(len(families))]
             target, *homologs = (family[row] for row in rng.permutation(len(family)))
-            truths = [target.residues[:_LONGEST_PROTEIN]]
-            homologs = homologs[:_MOST_HOMOLOGS] if number % 8 == 3 else []
+            truths, shares = [target.residues[:_LONGEST_PROTEIN]], [1.0]
+            homologs = homologs[:_MOST_HOMOLOGS] if number % 12 == 1 else []
         else:
-            if number % 4 == 2:
-                mixed, depths = int(rng.integers(2, 4)), (20, 100)
-            chosen = rng.choice(len(antibodies), mixed, replace=False)
-            truths = [with_constant(domain) for row in chosen for domain in antibodies[row]]
-        depth = np.exp(rng.uniform(*np.log(depths)))
-        reads = simulated_reads.noise(int(100 * depth), profile, rng)
-        for truth in truths:
-            reads += simulated_reads.digest(truth, depth * rng.uniform(0.5, 1.5), profile, rng)
-        yield Case(
-            f"simulated {number} at {depth:.0f}", [ReadSet.of(reads)], truths, mixed, homologs
-        )
+            truths, shares = _antibody_chains(antibodies, number % 6 > 1, rng)
+            if number % 6 > 1:
+                depth = np.exp(rng.uniform(*np.log(_MIXTURE_DEPTHS)))
+                asked = 1 if number % 6 == 2 else len(truths) // 2
+        depths = depth * rng.uniform(0.7, 1.3, len(truths)) * shares
+        reads = ReadSet.of(simulated_mixtures.mixed_reads(truths, depths.tolist(), profile, rng))
+        yield Case(f"simulated {number} at {depth:.0f}", [reads], truths, asked, homologs)
+
+
+def _antibody_chains(
+    antibodies: Sequence[simulated_mixtures.Domains], is_mixture: bool, rng: Generator
+) -> tuple[list[str], list[float]]:
+    """The chains of one antibody or of a mixture, each with its share of the first one's depth."""
+    first = antibodies[int(rng.integers(len(antibodies)))]
+    more, alike = int(rng.integers(1, 3)) * is_mixture, rng.random() < _ALIKE_SHARE
+    chosen = [first, *simulated_mixtures.companions(first, antibodies, more, alike, rng)]
+    shares = [1.0, *np.exp(rng.uniform(np.log(_LEAST_ABUNDANCE), 0, more))]
+    chains = [simulated_mixtures.with_constant(domain) for each in chosen for domain in each]
+    return chains, np.repeat(shares, 2).tolist()
 
 
 def right_residues(sequence: str, truths: Sequence[str]) -> NDArray[np.bool_]:
@@ -134,6 +141,8 @@ def cases(data: Path, shares: Sequence[float], simulated: int) -> Iterator[Case]
     rng = np.random.default_rng(0)
     for name in REAL_SAMPLES:
         yield from (real_case(data / "assembly" / name, share, rng) for share in shares)
+    for pool in POOLS:
+        yield pooled_case([real_case(data / "assembly" / n, s, rng) for n, s in pool.items()])
     yield from simulated_cases(data, simulated, rng)
 
 

@@ -13,6 +13,7 @@ from tests.benchmarks import (
     score_audit,
     score_chemistry,
     score_corrections,
+    score_mixtures,
     score_reads,
     score_spectra,
 )
@@ -117,3 +118,11 @@ def assembled_antibodies(product, data):
         chains = score_assembly.assemble(replace(product, options=()), sample)
         total.update(score_assembly.assembly_figures(score_assembly.read_truths(sample), chains))
     return {"n": total["residues"], **total}
+
+
+def assembled_mixture(product, data):
+    """Three alike antibodies at uneven depths."""
+    (mixture,) = score_mixtures.simulated_classes(data, False, 1, [(3, "alike", "uneven")])
+    outcome = score_mixtures.judge(mixture, score_mixtures.assemble(mixture.reads, 3), 3)
+    figures = score_mixtures.mixture_figures([outcome])
+    return {"n": figures["chains"], **figures}

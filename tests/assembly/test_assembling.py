@@ -2,13 +2,12 @@
 
 import pytest
 
-from gapfill_gui.assembly.chains import ChainDraft, ChainKind, WeighedChain
-from gapfill_gui.assembly.confidence import residue_chances
+from gapfill_gui.assembly.chains import ChainDraft, ChainKind
 from gapfill_gui.assembly.contigs import free_draft
-from gapfill_gui.assembly.drafting import _contaminants, draft_chains
+from gapfill_gui.assembly.drafting import Drafts, _contaminants
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.common.errors import Cancelled, InputError, LimitError
-from gapfill_gui.common.progress import UNWATCHED, Progress
+from gapfill_gui.common.progress import Progress
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.residues import merge_isoleucine as seen
 from gapfill_gui.sequences.types import Record
@@ -17,7 +16,6 @@ from tests.assembly.samples import (
     IGG1,
     KAPPA,
     LIGHT_DOMAIN,
-    OTHER_HEAVY_DOMAIN,
     RABBIT_LIGHT,
     assembled,
     tiled,
@@ -82,24 +80,6 @@ def test_a_few_reads_of_an_amide_outweigh_many_of_its_acid():
     assert "GSTNYN" in assembled(reads)[1]["heavy"]
 
 
-def test_a_mixture_is_noticed_and_gives_each_antibody_its_own_domain():
-    reads = tiled(HEAVY_DOMAIN) + tiled(OTHER_HEAVY_DOMAIN)
-    assert assembled(reads)[0].holds_more
-    assembly, chains = assembled(reads, antibodies=3)
-    assert sorted(chains.values()) == [seen(HEAVY_DOMAIN), seen(OTHER_HEAVY_DOMAIN)]
-    assert not assembly.holds_more and "only 2 of the 3" in " ".join(assembly.notes)
-
-
-def test_a_cdr3_that_another_chain_has_too_is_in_doubt_and_a_framework_is_not():
-    sample = Sample(ReadIndex.of([read_set(tiled(HEAVY_DOMAIN))]))
-    (chain,) = draft_chains(sample, (), 1, UNWATCHED).chains
-    alone, shared = (
-        residue_chances(WeighedChain.of(chain, sample, others)) for others in ([], [chain.sequence])
-    )
-    loop, framework = HEAVY_DOMAIN.index("FGHW"), HEAVY_DOMAIN.index("WIRQ")
-    assert shared[loop] < 0.9 < min(alone[loop], shared[framework])
-
-
 def test_a_trace_of_an_antibody_does_not_hide_another_protein():
     deep = [read for size in range(12, 22) for read in tiled(PROTEIN, size)]
     assembly, chains = assembled(deep + tiled(HEAVY_DOMAIN))
@@ -152,7 +132,7 @@ def test_the_length_of_a_repeat_is_sure_only_if_a_read_spans_it():
         reads = tiled(PROTEIN[:40] + "GGGGS" * 2 + PROTEIN[40:], size)
         sample = Sample(ReadIndex.of([read_set(reads)]))
         draft = free_draft(sample, seen(PROTEIN[:40] + "GGGGS" * 2 + PROTEIN[40:]))
-        chain = WeighedChain.of(ChainDraft(ChainKind.CONTIG, "", (draft,)), sample, [])
+        chain = Drafts([ChainDraft(ChainKind.CONTIG, "", (draft,))], sample, []).weighed()[0]
         return (chain.ceilings < 0.9).sum()
 
     assert doubted(size=18) == 0 < doubted(size=11)

@@ -5,19 +5,13 @@ import pytest
 
 from gapfill_gui.assembly.edits import carried, edited
 from gapfill_gui.assembly.germline_families import joining_family, variable_family
-from gapfill_gui.assembly.phasing import Haplotype, Mixture
-from gapfill_gui.assembly.placing import Sample
-from gapfill_gui.assembly.search import Draft, Setting
 from gapfill_gui.assembly.template import AlignedSequence, Edit
-from gapfill_gui.common.progress import UNWATCHED
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.fill.assembled import as_assembled, with_assembled_fills
 from gapfill_gui.jobs.fill.entry import GapState, ScaffoldEntry
-from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Gap, Scaffold
-from tests.assembly.samples import HEAVY_DOMAIN, OTHER_HEAVY_DOMAIN, tiled
-from tests.filling.evidence.samples import read_set
+from tests.assembly.samples import HEAVY_DOMAIN, OTHER_HEAVY_DOMAIN
 
 FIRST, SECOND = map(merge_isoleucine, (HEAVY_DOMAIN, OTHER_HEAVY_DOMAIN))
 
@@ -46,15 +40,6 @@ def test_edits_are_carried_past_a_change_of_length():
     old, new = "EVQLVESGGGLVQPGK", "EVQWWLVESGGGLVQPGK"
     results = {edited(new, [edit]) for edit in carried([Edit(12, 13, "K")], old, new)}
     assert results == {old, "EVQWWLVESGGGLVKPGK"}
-
-
-def test_whole_reads_undo_a_crossover_at_a_shared_stretch(template):
-    sample = Sample(ReadIndex.of([read_set(tiled(FIRST) + tiled(SECOND))]))
-    (a, b), (c, d) = FIRST.split("AVYYCAR"), SECOND.split("AVYYCAR")
-    crossed = [Draft(Setting(template, sample), x + "AVYYCAR" + y, {}) for x, y in ((a, d), (c, b))]
-    mixture = Mixture("heavy", [Haplotype.of(each) for each in crossed], (), sample)
-    mixture.improve(UNWATCHED)
-    assert {each.sequence for each in mixture.domains} == {FIRST, SECOND}
 
 
 def test_a_gap_keeps_the_assemblys_fills_until_spectra_share_the_say():

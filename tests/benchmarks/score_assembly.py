@@ -78,7 +78,7 @@ def read_files(sample: Path) -> list[Path]:
     return sorted(sample.glob("reads*"))
 
 
-def _faults(truth: Truth, chain: Assembled) -> tuple[list[Fault], list[float]]:
+def chain_faults(truth: Truth, chain: Assembled) -> tuple[list[Fault], list[float]]:
     """The chain's faults, and the probabilities of its residues that are scored."""
     columns = ALIGNER.align(_merged(truth.residues), _merged(chain.residues))[0].indices.T.tolist()
     # A column is a position in each sequence, or -1 where one has none.
@@ -99,7 +99,7 @@ def _faults(truth: Truth, chain: Assembled) -> tuple[list[Fault], list[float]]:
     return faults, scored
 
 
-def _partners(truths: Sequence[Truth], chains: Sequence[Assembled]) -> dict[int, int]:
+def pair_chains(truths: Sequence[Truth], chains: Sequence[Assembled]) -> dict[int, int]:
     """By true chain, its assembled one. Antibodies are paired by their variable domains."""
 
     def likeness(pair: tuple[int, int]) -> float:
@@ -124,7 +124,7 @@ def _has_cdr3(truth: Truth, chain: Assembled) -> bool:
 
 
 def assembly_figures(truths: Sequence[Truth], chains: Sequence[Assembled]) -> Figures:
-    partners = _partners(truths, chains)
+    partners = pair_chains(truths, chains)
     total = Counter(extra=len(chains) - len(partners))
     for number, truth in enumerate(truths):
         total.update(cdr3=bool(truth.cdr3), residues=len(truth.residues))
@@ -132,7 +132,7 @@ def assembly_figures(truths: Sequence[Truth], chains: Sequence[Assembled]) -> Fi
             total.update(errors=len(truth.residues), v_errors=truth.v_end)
             continue
         chain = chains[partners[number]]
-        faults, scored = _faults(truth, chain)
+        faults, scored = chain_faults(truth, chain)
         for fault in faults:
             total[fault.kind] += 1
             total[f"v_{fault.kind}"] += fault.place < truth.v_end

@@ -122,10 +122,11 @@ def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]
     if counts[ChainKind.PROTEIN]:
         yield "A chain along homologs starts and ends where its reads do. The protein may go on."
     if drafts.further:
-        kinds = " and ".join(drafts.further)
+        more = Counter(kind for kind, _ in drafts.further)
+        kinds = " and ".join(f"{more[kind]} more {kind}" for kind in ChainKind if more[kind])
         yield (
-            f"The reads suggest more {kinds} chains than the {antibodies} asked for. In a mixture, "
-            "a chain may take residues from those that were left out."
+            f"The reads suggest more chains than were asked for: at least {kinds}. Those that are "
+            "read most deeply are given."
         )
     if 0 < found < antibodies:
         yield f"The reads hold only {found} of the {antibodies} antibodies that were asked for."
