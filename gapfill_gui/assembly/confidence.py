@@ -31,6 +31,10 @@ _RANGE = 8.0  # by hand, refit
 
 # The chance that a chain ends where its reads give out.
 _TRUE_END = 0.5  # by hand
+# Cells clip the last K off most heavy chains. This is the chance of one that few reads reach.
+_UNCLIPPED = 0.5  # by hand
+# No residue is sure where more reads, that no other chain accounts for, agree on another.
+_IF_OUTREAD = 0.89  # by hand
 # Where two chains depart from their templates alike, the reads may all be of one of them. This is
 # the chance that a residue is a chain's own, if the templates give it less than `_EXPECTED_FROM`
 # and its reads that fit that chain best weigh less than `_TIED_FROM`.
@@ -132,6 +136,10 @@ def residue_chances(chain: WeighedChain) -> Doubles:
     """By place: the probability that the residue is right, with nothing missing beside it."""
     chances = expit(shipped_network()(features(chain)).astype(float))
     chances[[0, -1]] *= np.where(chain.open_ends, _TRUE_END, 1)
+    holding, against = chain.ties.holding, chain.ties.against
+    if chain.sequence.endswith("GK") and 2 * holding[-1] <= holding[-2]:
+        chances[-1] *= _UNCLIPPED
+    chances[against > holding.clip(_TIED_FROM)] *= _IF_OUTREAD
     expected = as_seen(chain.expected)[np.arange(len(chances)), seen_codes(chain.sequence)]
     untied = chain.shared & (expected < _EXPECTED_FROM) & (chain.ties.tied < _TIED_FROM)
     own = np.where(untied, _OWN_IF_SHARED, 1) * expit(-_SWAP_TEMPERING * _contest(chain))

@@ -37,7 +37,8 @@ class Standing(NamedTuple):
 # can add up to a large gain, but not to a large share.
 _ASKED = Standing(6, 0.02)  # by hand
 _UNASKED = Standing(25, 0.05)  # by hand
-# A thinner one hardly misleads the search for the deepest, and gets no search of its own.
+# A thinner one hardly misleads the others. Unless it was asked for, it only takes up the reads that
+# they leave, and no further one is looked for.
 _RIVALLING = Standing(25, 0.2)  # by hand
 # So many domains of a type are looked for, or one more than were asked for.
 _USUAL_MOST = 4  # by hand
@@ -142,7 +143,7 @@ def _probed(siblings: Siblings, sample: Sample) -> tuple[Siblings, Standing]:
 def _grown(
     siblings: Siblings, sample: Sample, least: Standing, progress: Progress
 ) -> tuple[Siblings, bool]:
-    """With one more domain if the reads hold one, and whether they do."""
+    """With one more domain if the reads hold one, and whether to look for another."""
     first = siblings.first
     donor = first_draft(_left_by(siblings, sample), [first.chain], progress, first.given)
     drafted = [Haplotype.of(donor.draft)] if donor else []
@@ -155,8 +156,11 @@ def _grown(
     ]
     ends = (_improved(phasing, start, progress) for start in starts)
     more = max(ends, key=lambda each: phasing.score(each.domains))
-    if not _standing(phasing, fewer, more).reaches(least):
+    standing = _standing(phasing, fewer, more)
+    if not standing.reaches(least):
         return (fewer if len(fewer.domains) > 1 else siblings), False
+    if least == _UNASKED and not standing.reaches(_RIVALLING):
+        return starts[0], False
     return replace(more, donors=tuple(dict.fromkeys([*more.donors, *siblings.domains]))), True
 
 
