@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 pytest.importorskip("torch")
 
@@ -12,9 +13,11 @@ from gapfill_gui.cath.sequence.classifier import shipped_classifier
 from gapfill_gui.cath.structure import cutting
 from gapfill_gui.common.model_files import load_model
 from gapfill_gui.sequences.residues import encode
+from gapfill_gui.structures.geometry import breaks
 from gapfill_gui.structures.types import Chain, Domain
 from gapfill_gui.training.cutter import fit, network
 from gapfill_gui.training.cutter.chains import Sources
+from gapfill_gui.training.cutter.joints import Joints
 from gapfill_gui.training.cutter.labelled import LabelledChain
 from gapfill_gui.training.cutter.reassembled import reassembled_chains
 from gapfill_gui.training.sequence import boundaries
@@ -40,7 +43,7 @@ def labelled(chain, domains, codes):
 
 
 def test_the_cutter_learns_which_structures_to_part(tmp_path, monkeypatch):
-    monkeypatch.setattr(network, "BATCH", 4)
+    monkeypatch.setattr(network, "BATCH", 320)
     nanobody, protease = example_chain(RECEPTOR_COMPLEX, "N"), example_chain(UROKINASE, "U")
     helix = example_chain(RECEPTOR_COMPLEX, "B").part(Domain(((0, 34),)))
     singles = [
@@ -69,3 +72,18 @@ def test_domains_that_were_moved_to_the_origin_are_put_back_together():
     rebuilt = reassembled_chains(domains)["4zhlU"]
     assert rebuilt.labels.tolist() == [0] * 12 + [1] * 104 + [0] * 131
     assert np.ptp(rebuilt.points - chain.alpha_carbons, axis=0).max() < 1
+
+
+def test_a_joint_bonds_a_domain_unchanged_and_packs_it_closer_with_more_tries():
+    fixed = example_chain(RECEPTOR_COMPLEX, "N").alpha_carbons
+    piece = example_chain(CAPSID, "A").alpha_carbons
+    joints = Joints([fixed, piece], np.random.default_rng(0))
+    contacts = {20: [], 400: []}
+    for tries in [*contacts] * 8:
+        added = joints.bonded(fixed, piece, tries)
+        moved = added[-len(piece) :]
+        assert not len(breaks(np.concatenate([fixed, added])))
+        assert cdist(moved, moved) == pytest.approx(cdist(piece, piece), abs=0.01)
+        assert cdist(fixed[:-1], added).min() > 4
+        contacts[tries].append((cdist(fixed, moved) < 8).sum())
+    assert np.mean(contacts[400]) > 1.5 * np.mean(contacts[20])

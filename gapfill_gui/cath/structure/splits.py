@@ -29,23 +29,16 @@ _WORST_COST = 0.55
 # Residues. A split leaves no shorter segment: at an end if contiguous, anywhere if spectral.
 _SHORTEST_END = 10
 _SHORTEST_SPECTRAL_SEGMENT = 15
-# Residues. Only a larger part is tried for a discontinuous split.
-_SMALLEST_SPECTRAL_PART = 110
+# Residues. Only a larger chain is tried for a spectral split.
+_SMALLEST_SPECTRAL_CHAIN = 110
 # Two splits are one unless they differ by more residues than this.
 _DISTINCT_RESIDUES = 14
 # The ends of two contiguous splits are this many residues apart in all, and a tenth of the part.
 _DISTINCT_ENDS = 21
-
-
-class _Effort(NamedTuple):
-    """How many splits of a part are kept, and how many eigenvectors are tried for them."""
-
-    splits: int
-    eigenvectors: int
-
-
-# By depth in the tree; the last holds from there on.
-_EFFORTS = (_Effort(6, eigenvectors=2), _Effort(2, eigenvectors=1), _Effort(1, eigenvectors=0))
+# How many splits of a part are kept, by its depth in the tree; the last holds from there on.
+_SPLITS = (8, 2, 1)
+# Tried for the whole chain. Further down, they added nothing on held-out chains.
+_EIGENVECTORS = 2
 
 
 class Cut(NamedTuple):
@@ -106,13 +99,13 @@ class SplitTree:
     def _expand(self, index: int) -> None:
         part, depth = self.parts[index], self._depths[index]
         members = np.flatnonzero(part)
-        sizes, effort = self.sizes[members], _EFFORTS[min(depth, len(_EFFORTS) - 1)]
+        sizes, wanted = self.sizes[members], _SPLITS[min(depth, len(_SPLITS) - 1)]
         total, cuts = sizes.sum(), []
         if total >= 2 * MIN_DOMAIN_RESIDUES:
             weights = self.weights[members][:, members]
-            cuts = _contiguous_cuts(weights, sizes, effort.splits)
-            if effort.eigenvectors and total > _SMALLEST_SPECTRAL_PART:
-                cuts += _spectral_cuts(weights, sizes, effort.eigenvectors)
+            cuts = _contiguous_cuts(weights, sizes, wanted)
+            if index == WHOLE_CHAIN and total > _SMALLEST_SPECTRAL_CHAIN:
+                cuts += _spectral_cuts(weights, sizes)
             cuts.sort(key=lambda cut: cut.cost)
         self.lowest_costs.append(min([2 * _WORST_COST, *(cut.cost for cut in cuts)]))
         splits: list[Bipartition] = []
@@ -121,7 +114,7 @@ class SplitTree:
             # A side's complement is the same split.
             moved = (sizes[side != other].sum() for other in kept)
             is_new = all(_DISTINCT_RESIDUES < m < total - _DISTINCT_RESIDUES for m in moved)
-            if is_new and len(kept) < effort.splits and cost < _WORST_COST:
+            if is_new and len(kept) < wanted and cost < _WORST_COST:
                 first = part.copy()
                 first[members] = side
                 halves = self._add(first, depth + 1), self._add(part & ~first, depth + 1)
@@ -164,18 +157,21 @@ def _contiguous_cuts(weights: NDArray, sizes: NDArray, wanted: int) -> list[Cut]
     return found
 
 
-def _spectral_cuts(weights: NDArray, sizes: NDArray, wanted: int) -> list[Cut]:
+def _spectral_cuts(weights: NDArray, sizes: NDArray) -> list[Cut]:
     """Splits that the chain may cross many times: sweep cuts along the graph's eigenvectors.
 
     The first is the Fiedler vector of the normalised Laplacian.
     """
+    from scipy.linalg import eigh
+
     # The small addition keeps an element without contacts from dividing by zero.
     degrees = weights.sum(axis=1) + 1e-3
     roots = np.sqrt(degrees)
     # The leading eigenvector is constant, and parts nothing.
-    eigenvectors = np.linalg.eigh(weights / roots / roots[:, None]).eigenvectors.T[::-1][1:]
+    following = len(sizes) - 1 - _EIGENVECTORS, len(sizes) - 2
+    _, eigenvectors = eigh(weights / roots / roots[:, None], subset_by_index=following)
     found = []
-    for vector in eigenvectors[:wanted] / roots:
+    for vector in eigenvectors.T[::-1] / roots:
         # An eigenvector's sign is arbitrary, and differs between machines.
         order = np.argsort(vector * np.sign(vector[0]))
         internal = np.tril(weights[order][:, order]).sum(axis=1) * 2 - weights.diagonal()[order]

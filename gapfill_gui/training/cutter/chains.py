@@ -13,7 +13,7 @@ from gapfill_gui.formats.cath_folder import read_chains
 from gapfill_gui.structures.plausibility import has_core
 from gapfill_gui.training.cutter.labelled import LabelledChain
 from gapfill_gui.training.cutter.reassembled import reassembled_chains
-from gapfill_gui.training.cutter.synthetic import ChainBuilder
+from gapfill_gui.training.cutter.synthetic import SINGLE_HELIX, ChainBuilder
 from gapfill_gui.training.structure.samples import distorted, domains_of_chains
 
 # All set by hand. The shares held out: of the chains table, and of the smaller superfamilies.
@@ -24,8 +24,9 @@ _LARGEST_HELD_OUT_FAMILY = 60
 _FEWEST_FAMILIES = 20
 # In residues.
 _LONG_DOMAIN = 450
-# Lone helices, which CATH has as domains and the cutter does not.
-_SINGLE_HELIX = "1.20.5."
+# For each single domain that goes into a synthetic chain, the real chains of several that do.
+_REAL_NEIGHBOURS = 0.2
+_MAINLY_BETA = "2"
 
 
 class Sources(NamedTuple):
@@ -93,6 +94,13 @@ def _chances_of_singles(singles: Sequence[LabelledChain]) -> NDArray:
     return weights / weights.sum()
 
 
+def _chances_of_units(chains: Sequence[LabelledChain]) -> NDArray:
+    """Small domains count for more, as in long chains, and so do the too few mainly-beta ones."""
+    weights = _chances(chains) / [len(chain.points) ** 0.5 for chain in chains]
+    weights *= [2 if level(chain.codes[0], 1) == _MAINLY_BETA else 1 for chain in chains]
+    return weights / weights.sum()
+
+
 def _copies(
     chains: Sequence[LabelledChain], chances: NDArray, count: int, rng: np.random.Generator
 ) -> Iterator[LabelledChain]:
@@ -111,21 +119,15 @@ def _distorted(chain: LabelledChain, rng: np.random.Generator) -> LabelledChain:
 def synthetic_chains(
     sources: Sources, count: int, rng: np.random.Generator
 ) -> Iterator[LabelledChain]:
-    helices = [
-        chain.points
-        for chain in sources.singles
-        if chain.codes[0].startswith(_SINGLE_HELIX) and not has_core(chain.points)
-    ]
-    units = [*sources.singles, *sources.several]
-    totals = _chances(units).cumsum()
+    singles = [each for each in sources.singles if not each.codes[0].startswith(SINGLE_HELIX)]
+    units = [*singles, *sources.several]
+    chances = [_chances_of_units(singles), _REAL_NEIGHBOURS * _chances_of_units(sources.several)]
+    totals = np.concatenate(chances).cumsum()
 
     def draw() -> LabelledChain:
-        while True:
-            unit = units[int(np.searchsorted(totals, totals[-1] * rng.random()))]
-            if not unit.codes[0].startswith(_SINGLE_HELIX):
-                return unit
+        return units[int(np.searchsorted(totals, totals[-1] * rng.random()))]
 
-    builder = ChainBuilder(draw, helices, rng)
+    builder = ChainBuilder(draw, sources.singles, rng)
     return (builder.chain() for _ in range(count))
 
 
@@ -139,12 +141,12 @@ def long_domains(
 
 
 def fitted_chains(sources: Sources, count: int) -> Iterator[LabelledChain]:
-    """About `count` chains: half single domains, a third real chains of several, the rest made."""
+    """About `count` chains: single domains, real chains of several, and made ones, as 4:3:3."""
     rng = np.random.default_rng(0)
     singles = [chain for chain in sources.singles if has_core(chain.points)]
-    yield from _copies(singles, _chances_of_singles(singles), count // 2, rng)
-    yield from _copies(sources.several, _chances(sources.several), count // 3, rng)
-    yield from synthetic_chains(sources, count // 6, rng)
+    yield from _copies(singles, _chances_of_singles(singles), count * 2 // 5, rng)
+    yield from _copies(sources.several, _chances(sources.several), count * 3 // 10, rng)
+    yield from synthetic_chains(sources, count * 3 // 10, rng)
     yield from long_domains(singles, count // 60, rng)
 
 

@@ -1,4 +1,4 @@
-"""Refit the cutter of structures. Needs torch, 3 GB and about 20 minutes of one core.
+"""Refit the cutter of structures. Needs torch, 4 GB and 20 minutes of a core that has bfloat16.
 
     python -m gapfill_gui.training.cutter.fit DATA/cath
 
@@ -28,7 +28,7 @@ from gapfill_gui.training.cutter.labelled import LabelledChain
 from gapfill_gui.training.cutter.network import fit_network
 
 # Set by hand: how many chains are drawn, and the steps of the fit.
-CHAINS, STEPS = 21000, 7000
+CHAINS, STEPS = 30000, 11000
 
 
 def _outcome(labelled: LabelledChain, weights: Weights) -> Outcome:

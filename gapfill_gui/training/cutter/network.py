@@ -1,6 +1,7 @@
 """Fitting the cutter's network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import torch
@@ -10,14 +11,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from gapfill_gui.cath.names import level
 from gapfill_gui.cath.structure import part_network
+from gapfill_gui.cath.structure.graph import Graph
 from gapfill_gui.training.cutter.examples import Example
 from gapfill_gui.training.structure.learning import TorchLayers, fit, prefixed, stacked
 
-# All set by hand.
-BATCH = 24
+# All set by hand. The elements in a batch: about 22 chains, and more than any one piece has.
+BATCH = 1664
 _RATE, _DECAY = 4e-3, 0.15
 # The shares of the fit after which the weights are kept for their mean.
-_SNAPSHOTS = (2 / 7, 2 / 5)
+_SNAPSHOTS = (0.4, 0.6, 0.8)
 # A part that overlaps a domain by this much is taught that domain's fold.
 _NEAR_MATCH = 0.7
 # The weights of the other losses, beside that of the overlaps.
@@ -34,7 +36,7 @@ class CutterLoss:
     """
 
     def __init__(self, examples: Sequence[Example], learner: TorchLayers) -> None:
-        self._examples, self._learner = examples, learner
+        self._learner = learner
         features = np.concatenate([example.features for example in examples])
         # The floor keeps a nearly constant feature from shouting.
         self.centre, self.scale = features.mean(axis=0), 1 / (features.std(axis=0) + 0.05)
@@ -44,10 +46,9 @@ class CutterLoss:
         self._fold_counts = [len(each) for each in names]
         self._folds = dict(zip(codes, np.transpose(numbers), strict=True))
 
-    def __call__(self, chosen: NDArray) -> Tensor:
-        batch, learner = [self._examples[index] for index in chosen], self._learner
-        graph, _ = stacked([example.graph for example in batch], hidden=0.04)
-        outputs = part_network.read_elements(learner, graph)
+    def __call__(self, batch: list[Example]) -> Tensor:
+        learner = self._learner
+        outputs, present = self._read(batch)
         together, loose, overlaps = (
             _joined([getattr(example, name) for example in batch])
             for name in ("together", "loose", "overlaps")
@@ -55,13 +56,25 @@ class CutterLoss:
         embedding = self._embedding(batch, outputs)
         logits = part_network.overlap_logits(learner, embedding)
         weights = _joined([_part_weights(example) for example in batch])
-        present = (graph.neighbours >= 0).float()
         return (
             binary_cross_entropy_with_logits(logits, overlaps, weights / weights.mean())
             + _EDGE_WEIGHT * binary_cross_entropy_with_logits(outputs.together, together, present)
             + _LOOSE_WEIGHT * binary_cross_entropy_with_logits(outputs.loose, loose)
             + _FOLD_WEIGHT * self._fold_loss(batch, embedding, overlaps > _NEAR_MATCH)
         )
+
+    def _read(self, batch: list[Example]) -> tuple[part_network.ElementOutputs, Tensor]:
+        """What the network says of the elements, and which of their edges are present.
+
+        bfloat16 saves a quarter of the time, but only if every batch has the same shape.
+        """
+        count, first = sum(len(example.sizes) for example in batch), batch[0].graph
+        padding = Graph(*(np.full((BATCH - count, *a.shape[1:]), -1, a.dtype) for a in first))
+        graph, _ = stacked([*(example.graph for example in batch), padding], hidden=0.04)
+        with torch.autocast("cpu", torch.bfloat16):
+            padded = part_network.read_elements(self._learner, graph)
+        outputs = part_network.ElementOutputs(*(each[:count].float() for each in padded))
+        return outputs, (graph.neighbours[:count] >= 0).float()
 
     def _embedding(self, batch: list[Example], outputs: part_network.ElementOutputs) -> Tensor:
         counts = [len(example.sizes) for example in batch]
@@ -93,16 +106,29 @@ def _joined(arrays: list[NDArray]) -> Tensor:
 
 
 def _part_weights(example: Example) -> NDArray:
-    """A part counts as its share of the chain, and for less where it has many rivals."""
-    return example.parts @ example.sizes / example.sizes.sum() / len(example.parts) ** 0.5
+    """A part counts for more the larger its share of the chain, and the fewer its rivals."""
+    return np.sqrt(example.parts @ example.sizes / example.sizes.sum() / len(example.parts))
+
+
+def _batches(examples: Sequence[Example]) -> Iterator[list[Example]]:
+    """Without end, in a new order for each epoch: as many examples as a batch has room for."""
+    rng, room = np.random.default_rng(0), BATCH
+    batch: list[Example] = []
+    while True:
+        for index in rng.permutation(len(examples)):
+            size = len(examples[index].sizes)
+            if size > room:
+                yield batch
+                batch, room = [], BATCH
+            batch.append(examples[index])
+            room -= size
 
 
 def fit_network(examples: Sequence[Example], steps: int) -> dict[str, NDArray]:
     """The weights of each of `cutting.NETWORKS`, and the scaling of the features."""
-    learner, rng = TorchLayers(), np.random.default_rng(0)
+    learner = TorchLayers()
     loss = CutterLoss(examples, learner)
-    epochs = [rng.permutation(len(examples)) for _ in range(steps * BATCH // len(examples) + 1)]
-    batches = np.concatenate(epochs)[: steps * BATCH].reshape(steps, -1)
+    batches = list(islice(_batches(examples), steps))
     snapshots = []
 
     def loss_at(step: NDArray) -> Tensor:

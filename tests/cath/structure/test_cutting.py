@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from gapfill_gui.cath.structure.cutting import cut_domains
+from gapfill_gui.cath.structure.leftovers import tidied
 from gapfill_gui.structures.disorder import ordered_residues
 from gapfill_gui.structures.edits import Edge, merge, move_boundary, split
 from gapfill_gui.structures.types import Chain, Domain
@@ -73,8 +74,37 @@ def test_a_piece_that_touches_nothing_joins_no_domain():
 
 
 def test_a_lone_helix_is_no_domain():
-    helix = example_chain(RECEPTOR_COMPLEX, "B").backbone[:34]
-    assert cut(joined(helix + 200, NANOBODY.backbone)) == [Domain(((34, 162),))]
+    short = example_chain(RECEPTOR_COMPLEX, "B").backbone[:34]
+    assert cut(joined(short + 200, NANOBODY.backbone)) == [Domain(((34, 162),))]
+
+
+def helix(size, start):
+    turns = np.radians(100) * np.arange(size)
+    points = np.stack([1.5 * np.arange(size), 2.3 * np.cos(turns), 2.3 * np.sin(turns)], axis=1)
+    return start + points[:, None].repeat(3, axis=1)
+
+
+def test_a_helix_as_long_as_a_coiled_coil_is_listed_without_a_probability():
+    chain = joined(helix(70, 200), NANOBODY.backbone, helix(40, -200))
+    coil, nanobody = cut_domains(chain, ordered_residues(chain))
+    assert (coil.domain, coil.probability) == (Domain(((0, 70),)), None)
+    assert nanobody.domain == Domain(((70, 198),))
+
+
+def test_an_end_of_a_predicted_domain_is_trimmed_where_its_plddt_dips():
+    plddt = np.full(128, 95, np.float32)
+    plddt[:6] = plddt[60:66] = 72
+    (domain,) = cut(replace(NANOBODY, plddt=plddt))
+    ((start, stop),) = domain.spans
+    assert (start, stop > 122) == (6, True)
+
+
+def test_free_ends_are_trimmed_in_a_predicted_model_but_not_in_a_crystal():
+    chain = joined(NANOBODY.backbone, stretched(4, NANOBODY.backbone[-1, 1] + 20))
+    every = np.arange(132)
+    predicted = replace(chain, plddt=np.full(132, 90, np.float32))
+    assert tidied(chain, every, every >= 0) == chain.whole
+    assert 122 < tidied(predicted, every, every >= 0).spans[-1][1] <= 128
 
 
 def test_a_domain_alone_is_surer_than_a_barrel_that_packs_against_another():
