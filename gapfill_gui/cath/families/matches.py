@@ -23,8 +23,8 @@ _LENGTH_POWER = 0.2
 # Set by hand, on held-out domains: the log score that a whole unit of cosine is worth in ranking.
 _COSINE_WEIGHT = 1.5
 
-# Set by hand, on held-out domains: the probability from which a level is named. At this, just
-# under one in twenty domains of new superfamilies is given a known one.
+# Set by hand, on held-out domains: the probability from which a level is named. At this, one in
+# thirty of those whose superfamily has no profile is given another.
 NAMED_FROM = 0.8
 
 _MEASURES = ("strength", "log score", "cosine")
