@@ -120,7 +120,9 @@ def pools(data: Path, tuning: bool) -> Iterator[Mixture]:
                 first, _antibodies(data, tuning), len(added), True, rng
             )
             more = simulated("", like, added, simulated_reads.real_profiles(data)[0], rng)
-            reads, truths, depths = reads + more.reads, truths + more.truths, depths + more.depths
+            reads, depths = reads + more.reads, depths + more.depths
+            # These are Fabs, and no read can say that the real antibody's Fc is not theirs too.
+            truths += [truth._replace(partial=True) for truth in more.truths]
         name = "real and simulated" if added else "real"
         yield Mixture(name, reads, truths, depths, len(shares) + len(added))
 
