@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from xml.sax.saxutils import escape
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -45,7 +45,11 @@ def has_true_fills(rows):
 def has_true_architectures(rows):
     """A nanobody and urokinase, two of the example structures."""
     named = (row for row in rows if row["architecture"])
-    found = {(Path(row["file"]).name[:4], row["chain"], row["architecture"][:4]) for row in named}
+    # This kind of path splits at either slash.
+    found = {
+        (PureWindowsPath(row["file"]).name[:4], row["chain"], row["architecture"][:4])
+        for row in named
+    }
     return {("7CFN", "N", "2.60"), ("4ZHL", "U", "2.40")} <= found
 
 

@@ -31,15 +31,17 @@ def script(name):
     return windows_path(ROOT / "packaging" / name)
 
 
-def from_checkout():
-    variables = {"PYTHONPATH": windows_path(ROOT)}
+def from_checkout(wine):
+    # PyInstaller looks along the path for the libraries that conda keeps apart from its Python.
+    libraries = wine.python.parent / "Library" / "bin"
+    variables = {"PYTHONPATH": windows_path(ROOT), "WINEPATH": windows_path(libraries)}
     if data := os.environ.get("GAPFILL_DATA"):
         variables["GAPFILL_DATA"] = windows_path(Path(data).resolve())
     return {"cwd": ROOT, "variables": variables}
 
 
 def run_tests(wine, arguments=()):
-    status = wine.run(wine.python, "-m", "pytest", "-rfEs", *arguments, **from_checkout())
+    status = wine.run(wine.python, "-m", "pytest", "-rfEs", *arguments, **from_checkout(wine))
     require(status == 0, "the tests pass")
 
 
@@ -63,7 +65,7 @@ def check_launcher(wine):
 
 def build_bundle(wine):
     flags = ["--no-archive", "--folder", windows_path(wine.folder)]
-    wine.check(wine.python, script("bundle/build.py"), *flags, **from_checkout())
+    wine.check(wine.python, script("bundle/build.py"), *flags, **from_checkout(wine))
 
 
 def build_installer(wine):
@@ -112,11 +114,14 @@ def use_window(wine):
     folder = wine.drive / INSTALLED
     with tempfile.TemporaryDirectory() as scratch:
         variables = {"GAPFILL_HOME": windows_path(Path(scratch, "home"))}
-        start = partial(wine.start, cwd=scratch, variables=variables)
-        window = partial(start, folder / "gapfill-window.exe")
-        project = check_window(window, Path(scratch), windows_path)
+        start = partial(wine.start, folder / "gapfill-window.exe", cwd=scratch, variables=variables)
+        project = check_window(start, Path(scratch), windows_path)
         wine.shut_down()
-        start("start", windows_path(project))
+        # Wine, unlike Windows, looks for file types only among those of the whole machine.
+        for key in (".gapfill", "GapFill.File"):
+            places = [rf"{root}\Software\Classes\{key}" for root in ("HKCU", "HKLM")]
+            wine.check("reg", "copy", *places, "/s", "/f")
+        wine.check("start", windows_path(project), variables=variables)
         opened = wait_for(lambda: window_named(f"^{project.stem}.*GapFill$"))
         require(opened, "a project opens by its file type")
         before = files_in(folder)
