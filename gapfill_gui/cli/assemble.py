@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     files = partial(
         parser.add_argument, type=Path, nargs="+", action="extend", default=[], metavar="FILE"
     )
-    files("--homologs", help="templates for a protein that is no antibody")
+    files("--homologs", help="templates for another protein, or for another species' antibody")
     parser.add_argument(
         "--database",
         type=Path,

@@ -86,6 +86,11 @@ def test_a_modified_residue_is_not_rewritten():
     assert not audited(PROTEIN.replace("FAG", "FM[+15.995]G"), digest())[0].corrections
 
 
+def test_a_his_tag_is_not_rewritten():
+    tagged = PROTEIN[:40] + "HHHHHH" + PROTEIN[40:]
+    assert audited(tagged, digest(tagged.replace("HHHHHH", "HHFQHH")))[1] == tagged
+
+
 def test_deamidation_is_flagged_and_not_corrected():
     found, residues = audited(PROTEIN, digest(PROTEIN.replace("ENV", "EDV")))
     assert residues == PROTEIN and flagged(PROTEIN, found) == [(FlagKind.D_OR_N, "N")]

@@ -42,6 +42,8 @@ _BEYOND_CHANCE = 8  # by hand
 # What every read may have in place of a residue: the deamidated acids, and for an oxidised M
 # the residue of nearly its mass.
 _CHEMICAL_READINGS = {("N", "D"), ("Q", "E"), ("M", "F")}
+# A run of histidines fragments poorly, and a tool misreads it the same way in every read.
+_HIS_TAG = "H" * 6
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,9 @@ def _is_allowed(change: Change, sequence: str, is_fixed: NDArray[np.bool_]) -> b
     if (is_adduct and "G" in text and len(text) == len(written) + 1) or (
         (written, text) in _CHEMICAL_READINGS
     ):
+        return False
+    around = sequence[max(start - len(_HIS_TAG) + 1, 0) : stop + len(_HIS_TAG) - 1]
+    if set(written) == {"H"} and text.strip("H") and _HIS_TAG in around:
         return False
     if start == stop:
         return not is_fixed[max(start - 1, 0) : start + 1].all()
