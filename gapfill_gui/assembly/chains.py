@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gapfill_gui.assembly.forks import forks, merged_pairs
 from gapfill_gui.assembly.isobars import amide_log_odds, isoleucine_shares
 from gapfill_gui.assembly.pileup import Pileup
 from gapfill_gui.assembly.placing import Sample
@@ -26,6 +27,8 @@ _LEAST_AMIDE_READS = 2.0  # by hand
 _SHARED_RUN = 10  # by hand
 # The chance that the residues beside a true join are right, and in the right order.
 _RIGHT_AT_JOIN = 0.8  # by hand
+# The chance of a residue that no template expects, where more reads have another.
+_RIGHT_IF_DISPUTED = 0.75  # by hand
 # The units of a repeat, such as a His tag or a linker, are counted only by a template that expects
 # it, or by a read that holds it with a flank on each side. Else its last unit has this chance.
 _REPEAT = re.compile(r"(.)\1{4,}|(.{2})\2{2,}|(.{3,7})\3+")
@@ -138,10 +141,15 @@ def _end_to_end(chain: ChainDraft, edits: Sequence[dict[Edit, float]]) -> dict[E
 
 
 def _ceilings(chain: ChainDraft, sample: Sample, expected: Doubles) -> Doubles:
-    """By place: the highest probability that a join or a repeat there allows."""
+    """By place: the highest probability that a join, a fork or a repeat there allows."""
     sequence, ceilings = chain.sequence, np.ones(len(expected))
     for place, chance in chain.joins:
         ceilings[place - 1 : place + 1] = _RIGHT_AT_JOIN * chance
+    disputed = merged_pairs(sequence, sample) & (expected < _EXPECTED)
+    if chain.kind is ChainKind.CONTIG:
+        # With the reads of the other contigs, into which this one may have strayed.
+        disputed |= forks(sequence, chain.pieces[0].setting.sample)
+    ceilings[disputed] = ceilings[disputed].clip(max=_RIGHT_IF_DISPUTED)
     for repeat in _REPEAT.finditer(sequence):
         start, stop = repeat.span()
         flanked = sequence[max(start - _FLANK, 0) : stop + _FLANK]

@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 
 from gapfill_gui.assembly.edits import carried, edited
+from gapfill_gui.assembly.forks import forks, merged_pairs
 from gapfill_gui.assembly.germline_families import joining_family, variable_family
+from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.assembly.template import AlignedSequence, Edit
 from gapfill_gui.filling.results import Candidate
 from gapfill_gui.jobs.fill.assembled import as_assembled, with_assembled_fills
 from gapfill_gui.jobs.fill.entry import GapState, ScaffoldEntry
+from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.residues import merge_isoleucine
 from gapfill_gui.sequences.types import Gap, Scaffold
-from tests.assembly.samples import HEAVY_DOMAIN, OTHER_HEAVY_DOMAIN
+from tests.assembly.samples import HEAVY_DOMAIN, OTHER_HEAVY_DOMAIN, tiled
+from tests.filling.evidence.samples import read_set
 
 FIRST, SECOND = map(merge_isoleucine, (HEAVY_DOMAIN, OTHER_HEAVY_DOMAIN))
 
@@ -60,3 +64,12 @@ def test_a_gap_keeps_the_assemblys_fills_until_spectra_share_the_say():
     unmeasured = replace(theirs, candidates=(replace(theirs.candidates[0], spectra=0),))
     filled = replace(result, gaps=(unmeasured,))
     assert ranked(has_spectra=True) == [("N", 0.6), ("D", 0.3)]
+
+
+def test_a_residue_is_disputed_where_more_reads_go_on_otherwise():
+    split = FIRST.replace("LRQAP", "LRGAAP")
+    strayed = FIRST[:60] + SECOND[20:40]
+    sample = Sample(ReadIndex.of([read_set(tiled(FIRST) + tiled(SECOND))]))
+    assert not merged_pairs(FIRST, sample).any()
+    assert np.flatnonzero(merged_pairs(split, sample)).tolist() == [39, 40]
+    assert forks(strayed, sample)[60] and not forks(strayed, sample)[45:55].any()
