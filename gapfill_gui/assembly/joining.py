@@ -38,7 +38,8 @@ _TRUST = 0.6  # by hand
 # No mass is taken to be rarer than this between two cleavages.
 _LEAST_CHANCE = 0.005  # by hand
 
-# The log-odds of a join, by logistic regression on the contigs of real and simulated samples.
+# The log-odds of a join, from one logistic regression that no script repeats: on the contigs of
+# the seven public samples, `binder` among them, whole or thinned, and of twelve simulated ones.
 # Counts of reads enter as the log of one more.
 _WEIGHTS = {
     "met": 0.67,  # the log-likelihood ratio of the cleavages that the reads meet
