@@ -23,23 +23,23 @@ from gapfill_gui.assembly.template import Edit
 from gapfill_gui.common.progress import Progress
 
 
-class Standing(NamedTuple):
+class DomainSupport(NamedTuple):
     """One more domain's `gain` in nats, and the thinnest one's `share` of the deepest's reads."""
 
     gain: float
     share: float
 
-    def reaches(self, least: "Standing") -> bool:
+    def reaches(self, least: "DomainSupport") -> bool:
         return self.gain >= least.gain and self.share >= least.share
 
 
 # What a further domain needs if it was asked for, and if not. A deeply read chain's misreadings
 # can add up to a large gain, but not to a large share.
-_ASKED = Standing(6, 0.02)  # by hand
-_UNASKED = Standing(25, 0.05)  # by hand
+_ASKED = DomainSupport(6, 0.02)  # by hand
+_UNASKED = DomainSupport(25, 0.05)  # by hand
 # A thinner one hardly misleads the others. Unless it was asked for, it only takes up the reads that
 # they leave, and no further one is looked for.
-_RIVALLING = Standing(25, 0.2)  # by hand
+_RIVALLING = DomainSupport(25, 0.2)  # by hand
 # So many domains of a type are looked for, or one more than were asked for.
 _USUAL_MOST = 4  # by hand
 # A donor is drafted without the reads of which a domain has this share of the residues.
@@ -108,10 +108,10 @@ def sibling_sets(
     sets = {first.chain: Siblings.of(first) for first in firsts}
     if asked == 1 and not sets.keys() >= set(LIGHT):
         probes = [_probed(each, _of_type(sample, each, [*sets.values()])) for each in sets.values()]
-        if not any(standing.reaches(_RIVALLING) for _, standing in probes):
+        if not any(support.reaches(_RIVALLING) for _, support in probes):
             return [
-                more if standing.reaches(_UNASKED) else alone
-                for alone, (more, standing) in zip(sets.values(), probes, strict=True)
+                more if support.reaches(_UNASKED) else alone
+                for alone, (more, support) in zip(sets.values(), probes, strict=True)
             ]
     growing = list(sets)
     while growing:
@@ -133,15 +133,15 @@ def _of_type(sample: Sample, siblings: Siblings, every: Sequence[Siblings]) -> S
     return own_reads(sample, ours, others)
 
 
-def _probed(siblings: Siblings, sample: Sample) -> tuple[Siblings, Standing]:
+def _probed(siblings: Siblings, sample: Sample) -> tuple[Siblings, DomainSupport]:
     """With one more domain, from only the reads that lie on those that there are. It is quick."""
     phasing = siblings.phasing(sample)
     more = siblings.with_complement(phasing, siblings.domains)
-    return more, _standing(phasing, siblings, more)
+    return more, _support(phasing, siblings, more)
 
 
 def _grown(
-    siblings: Siblings, sample: Sample, least: Standing, progress: Progress
+    siblings: Siblings, sample: Sample, least: DomainSupport, progress: Progress
 ) -> tuple[Siblings, bool]:
     """With one more domain if the reads hold one, and whether to look for another."""
     first = siblings.first
@@ -156,18 +156,18 @@ def _grown(
     ]
     ends = (_improved(phasing, start, progress) for start in starts)
     more = max(ends, key=lambda each: phasing.score(each.domains))
-    standing = _standing(phasing, fewer, more)
-    if not standing.reaches(least):
+    support = _support(phasing, fewer, more)
+    if not support.reaches(least):
         return (fewer if len(fewer.domains) > 1 else siblings), False
-    if least == _UNASKED and not standing.reaches(_RIVALLING):
+    if least == _UNASKED and not support.reaches(_RIVALLING):
         return starts[0], False
     return replace(more, donors=tuple(dict.fromkeys([*more.donors, *siblings.domains]))), True
 
 
-def _standing(phasing: Phasing, fewer: Siblings, more: Siblings) -> Standing:
+def _support(phasing: Phasing, fewer: Siblings, more: Siblings) -> DomainSupport:
     reads = phasing.own_weights(more.domains)
     gain = phasing.score(more.domains) - phasing.score(fewer.domains)
-    return Standing(gain, reads.min() / max(reads.max(), 1))
+    return DomainSupport(gain, reads.min() / max(reads.max(), 1))
 
 
 def _left_by(siblings: Siblings, sample: Sample) -> Sample:

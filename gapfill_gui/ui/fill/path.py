@@ -54,7 +54,7 @@ class Next(StrEnum):
 
 
 @dataclass(frozen=True)
-class Standing:
+class ScaffoldStatus:
     """How far the scaffold in view has come. `checks` is None while they are being worked out."""
 
     document: FillDocument

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton
 from gapfill_gui.jobs.fill.reading import Role
 from gapfill_gui.ui.fill.assembling import Assembling
 from gapfill_gui.ui.fill.commands import Commands
-from gapfill_gui.ui.fill.path import Next, Page, Standing, State, Step
+from gapfill_gui.ui.fill.path import Next, Page, ScaffoldStatus, State, Step
 from gapfill_gui.ui.fill.session import Selection, Session
 from gapfill_gui.ui.widgets.controls import Glyph, Slot, button, row
 from gapfill_gui.ui.widgets.icons import icon
@@ -110,7 +110,7 @@ class PathBar(QFrame):
         in_view = Step.ASSEMBLE if session.document.inputs.reads else None
         self._has_result = bool(review and review.result)
         if review and page:
-            standing = Standing(
+            status = ScaffoldStatus(
                 session.document,
                 review,
                 session.answers.checks(review),
@@ -121,9 +121,9 @@ class PathBar(QFrame):
                 others_are_checked=self._unchecked() is None,
                 is_exported=self._commands.exports.exported == session.document,
             )
-            states, in_view = standing.steps(), page.step
+            states, in_view = status.steps(), page.step
             if review.result:
-                self._next = standing.next()
+                self._next = status.next()
         for step, each in self.steps.items():
             each.show_state(*states[step])
             each.setChecked(step is in_view)
