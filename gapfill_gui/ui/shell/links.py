@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.project.opening import changed_among, changed_files, link_notes, with_changed_files
 from gapfill_gui.project.project_file import Project, find_missing
+from gapfill_gui.ui.runner import Task
 from gapfill_gui.ui.topics import ShellTopic
 from gapfill_gui.ui.widgets import dialogs
 from gapfill_gui.ui.widgets.controls import Slot
@@ -17,17 +18,27 @@ if TYPE_CHECKING:
 
 
 def report_links(window: "MainWindow") -> None:
+    """The files are looked at on a worker: a batch has thousands, perhaps on a network drive."""
     for workspace in window.workspaces.values():
         workspace.messages.clear(ShellTopic.MISSING_FILES)
     project = window.projects.snapshot()
-    if not (project.missing or changed_files(project)):
-        # Spares the window a walk through every row of a batch.
-        return
+    if project.set_aside():
+        task = Task("", partial(_inspect, project), lambda found: _warn(window, project, *found))
+        window.runner.start(ShellTopic.MISSING_FILES, task)
+
+
+def _inspect(project: Project, _: Progress) -> tuple[list[str], list[Path]]:
+    """The notes on the files that the project still links to, and those that have changed."""
     linked = project.contents()
-    if not (notes := link_notes(project, linked)):
+    changed = [Path(own) for path, own in changed_files(project).items() if path in linked]
+    return link_notes(project, linked), changed
+
+
+def _warn(window: "MainWindow", project: Project, notes: list[str], changed: list[Path]) -> None:
+    if not notes:
         return
     actions: dict[str, Slot] = {}
-    if changed := [Path(own) for path, own in changed_files(project).items() if path in linked]:
+    if changed:
         add = partial(window.open_paths, changed)
         actions["Use the changed files"] = partial(take_up_changed, window, changed, add)
     if project.missing:

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -259,12 +259,12 @@ class Projects(QObject):
         self.note_change()
         self._report_links()
 
-    def files_set_aside(self) -> list[Path]:
+    def files_set_aside(self) -> Iterator[Path]:
         """The user's files that are missing, or that the project reads from its own copies."""
-        return list(map(Path, self._stored.set_aside().values())) if self._stored else []
+        return map(Path, self._stored.set_aside().values() if self._stored else ())
 
     def take_up_changed(self, paths: Sequence[Path], then: Slot) -> None:
-        if self.files_set_aside():
+        if any(self.files_set_aside()):
             from gapfill_gui.ui.shell.links import take_up_changed
 
             take_up_changed(self._window, paths, then)
@@ -350,6 +350,7 @@ class Projects(QObject):
         self._stored = replace(project, fill=None, classify=None) if project else None
 
     def _report_links(self) -> None:
+        self._window.runner.discard(ShellTopic.MISSING_FILES)
         if self._stored:
             from gapfill_gui.ui.shell.links import report_links
 
