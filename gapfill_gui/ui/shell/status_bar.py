@@ -59,12 +59,13 @@ class StatusBar(QStatusBar):
         if not (tray := self._tray):
             return
         width = round(self.width() * _TRAY_SHARE) if tray.banners else 0
+        # First, since a hidden banner's buttons count as taking no room.
+        tray.setVisible(bool(width))
         if width:
             height = max(tray.heightForWidth(width), tray.minimumSizeHint().height())
             bottom = self.geometry().bottom() - max((self.height() - height) // 2 - 1, 1)
             tray.setGeometry(6, bottom - height + 1, width, height)
             tray.raise_()
-        tray.setVisible(bool(width))
         self.text.setContentsMargins(width + 12, 0, 0, 0)
         self._task.setMaximumWidth(self.width() - width - 12)
 

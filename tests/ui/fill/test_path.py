@@ -116,13 +116,22 @@ def test_banners_move_no_control_and_the_gravest_is_in_view(example):
     assert all(each.isVisible() for each in messages.banners.values()) and places() == before
 
 
-def test_a_long_banner_is_shown_whole(user):
+@pytest.mark.parametrize("actions", [{}, {"Choose another…": print}], ids=["plain", "button"])
+@pytest.mark.parametrize("is_first", [True, False], ids=["first", "replacing"])
+def test_a_banner_of_any_length_is_shown_whole(user, actions, is_first):
     messages = user.workspace.messages
-    messages.error("No such file. " * 40, ShellTopic.OPEN, {"Choose another…": print})
-    user.settle()
-    words = messages.banners[ShellTopic.OPEN].findChild(QLabel)
-    assert words.height() >= words.heightForWidth(words.width()) > 2 * words.fontMetrics().height()
-    assert user.window.rect().contains(messages.geometry())
+    for count in range(4, 80, 4):
+        if is_first:
+            messages.clear()
+        else:
+            messages.error("No such file.", ShellTopic.OPEN)
+        user.settle()
+        messages.error("chains " * count, ShellTopic.OPEN, actions)
+        user.settle()
+        words = messages.banners[ShellTopic.OPEN].findChild(QLabel)
+        assert words.height() >= words.heightForWidth(words.width()), count
+        assert user.window.rect().contains(messages.geometry())
+    assert words.height() > 2 * words.fontMetrics().height()
 
 
 def test_known_residues_are_deleted_by_mouse_and_come_back(example):
