@@ -1,6 +1,7 @@
 """Work for the batch tests, in a module that worker processes can import."""
 
 import os
+import secrets
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from gapfill_gui.common.errors import InputError
+
+
+def stamp():
+    """Tells one call from any other, which Windows' coarse clock does not."""
+    return secrets.randbits(62)
 
 
 @dataclass(frozen=True)
@@ -18,18 +24,18 @@ class Scale:
 
     def __call__(self, number):
         time.sleep(self.seconds)
-        return [number * self.factor, os.getpid(), time.time()]
+        return [number * self.factor, os.getpid(), stamp()]
 
 
 @dataclass(frozen=True)
 class Weighed:
     name: str
     masses: tuple[float, ...]
-    when: float
+    stamp: int
 
 
 def weigh(name):
-    return [Weighed(name, (np.float32(0.5), float("inf")), time.time())]
+    return [Weighed(name, (np.float32(0.5), float("inf")), stamp())]
 
 
 def refuse(number):

@@ -199,11 +199,11 @@ class TestResume:
         command = [sys.executable, "-c", script, output]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(command, cwd=ROOT, **pipes) as run:
-            times = [float(line) for line in islice(run.stdout, 10)]
+            stamps = [int(line) for line in islice(run.stdout, 10)]
             assert len(psutil.Process(run.pid).children()) >= 2
             run.kill()
             # The pipe ends only when the workers, which inherited it, are gone too.
             run.communicate(timeout=60)
         after = list(run_batch(Scale(2, 0.01), range(20), Batching(1, resume_beside=output)))
-        assert [result[2] for result in after[:10]] == times
+        assert [result[2] for result in after[:10]] == stamps
         assert values(after) == [2 * n for n in range(20)]
