@@ -77,9 +77,12 @@ def variable_domains(
         domains[row] = redrafted(domain, own, after, progress)
     deepest = max((sample.depth(domain.sequence) for domain in domains), default=0)
     found: dict[bool, list[Joined]] = {True: [], False: []}
-    for domain, asked in zip(contested(domains, variable), is_asked, strict=True):
-        if is_borne_out(domain, sample, deepest):
-            found[asked].append((domain, _region(domain, domains, sample)))
+    for row, domain in enumerate(contested(domains, variable)):
+        region = _region(domain, domains, sample)
+        # A constant region that is read has some variable domain, however little of that is.
+        vouching = _following(region) if kinds[row] not in kinds[:row] else ""
+        if is_borne_out(domain, sample, deepest, vouching):
+            found[is_asked[row]].append((domain, region))
     return found[True], found[False]
 
 

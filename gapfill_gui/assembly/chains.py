@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from gapfill_gui.assembly.forks import forks, merged_pairs
 from gapfill_gui.assembly.isobars import amide_log_odds, isoleucine_shares
 from gapfill_gui.assembly.pileup import Pileup
-from gapfill_gui.assembly.placing import Sample
+from gapfill_gui.assembly.placing import WORD, Sample
 from gapfill_gui.assembly.search import Draft
 from gapfill_gui.assembly.template import Edit, as_seen
 from gapfill_gui.assembly.ties import Ties
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.sequences.alphabet import seen_codes
-from gapfill_gui.sequences.residues import spell
+from gapfill_gui.sequences.residues import LEUCINE, spell
 
 # With fewer reads of it than this, an amide or acid is left as the search had it.
 _LEAST_AMIDE_READS = 2.0  # by hand
@@ -89,6 +89,11 @@ class WeighedChain:
     ties: Ties
     contested: dict[Edit, float]
 
+    @property
+    def expects_leucine(self) -> NDArray[np.bool_]:
+        """By place: whether the templates have I or L there."""
+        return as_seen(self.expected)[:, LEUCINE] > _EXPECTED
+
     @classmethod
     def of(
         cls, chain: ChainDraft, sample: Sample, others: Sequence[str], ties: Ties
@@ -149,6 +154,11 @@ def _ceilings(chain: ChainDraft, sample: Sample, expected: Doubles) -> Doubles:
     if chain.kind is ChainKind.CONTIG:
         # With the reads of the other contigs, into which this one may have strayed.
         disputed |= forks(sequence, chain.pieces[0].setting.sample)
+    elif len(chain.pieces) > 1:
+        # Each piece may be well read and yet not follow the last, as in an engineered format.
+        forked = forks(sequence, sample)
+        for joint in accumulate(len(piece.sequence) for piece in chain.pieces[:-1]):
+            disputed[joint : joint + WORD] |= forked[joint : joint + WORD]
     ceilings[disputed] = ceilings[disputed].clip(max=_RIGHT_IF_DISPUTED)
     for repeat in _REPEAT.finditer(sequence):
         start, stop = repeat.span()

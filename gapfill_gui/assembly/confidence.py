@@ -143,6 +143,10 @@ def residue_chances(chain: WeighedChain) -> Doubles:
     expected = as_seen(chain.expected)[np.arange(len(chances)), seen_codes(chain.sequence)]
     untied = chain.shared & (expected < _EXPECTED_FROM) & (chain.ties.tied < _TIED_FROM)
     own = np.where(untied, _OWN_IF_SHARED, 1) * expit(-_SWAP_TEMPERING * _contest(chain))
+    for edit, log_odds in chain.rivals.items():
+        # A G that was taken for an adduct may be real, and the network cannot see that.
+        if edit.replacement == "G" and edit.start == edit.stop:
+            chances[touched(edit)] = chances[touched(edit)].clip(max=expit(-log_odds))
     return np.minimum(chances, own)
 
 

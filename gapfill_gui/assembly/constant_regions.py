@@ -5,10 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gapfill_gui.antibodies.germlines import Gene, genes
-from gapfill_gui.assembly.domains import LIGHT, TRACE_SHARE, VariableDomain, own_reads
+from gapfill_gui.assembly.domains import LIGHT, TRACE_SHARE, VariableDomain
 from gapfill_gui.assembly.germline_families import GivenGenes
 from gapfill_gui.assembly.placing import WORD, Sample
-from gapfill_gui.assembly.relatives import family_around, follow, is_significant, read_span
+from gapfill_gui.assembly.relatives import (
+    family_around,
+    follow,
+    is_significant,
+    read_span,
+    read_words,
+)
 from gapfill_gui.assembly.search import Draft
 from gapfill_gui.common.progress import Progress
 from gapfill_gui.sequences.types import Record
@@ -18,6 +24,8 @@ _CH1 = 98  # published (IMGT), of IgG
 _FC_FROM = 125  # by hand
 # A part with less than this share of the other's evidence for each word is not there.
 _ABSENT_SHARE = 0.15  # by hand
+# What an unread word of the hinge counts against a Fab that ends after it. A read one counts 1.
+_UNREAD_COST = 0.5  # by hand
 # A gene's score is its evidence for each word, as a share of the best gene's. Reads across the
 # joint to the variable domain add at most the first, and the V gene's species adds the second.
 _JOINT_BONUS = 0.6  # by hand
@@ -95,9 +103,7 @@ def _part_read(gene: Gene, sample: Sample, given: GivenGenes) -> ConstantRegion:
     parts = [residues[:_CH1], residues[_FC_FROM:]]
     ch1, fc = sample.evidence(parts) / [len(part) for part in parts]
     if fc < _ABSENT_SHARE * ch1:
-        # CH1 and CH2 start alike, so misreadings of the one can pass for the other.
-        reads = own_reads(sample, residues[_CH1 // 2 : _FC_FROM], [residues[: _CH1 // 2]])
-        return whole._replace(stop=max(read_span(reads, residues[:_FC_FROM])[1], _CH1))
+        return whole._replace(stop=_fab_end(residues, sample))
     # One enzyme can leave CH1 unread. A light constant region pairs with it, and so vouches for it.
     partners = [
         each.residues for chain in LIGHT for each in given.beside_shipped("constant", chain)
@@ -106,6 +112,16 @@ def _part_read(gene: Gene, sample: Sample, given: GivenGenes) -> ConstantRegion:
     if max(ch1, light) < _ABSENT_SHARE * fc:
         return whole._replace(start=_CH1 + read_span(sample, residues[_CH1:])[0])
     return whole
+
+
+def _fab_end(residues: str, sample: Sample) -> int:
+    """How far into the hinge most words are read.
+
+    CH2 starts much as CH1 and the kappa constant region do, so a few of its words prove nothing.
+    """
+    is_read = read_words(sample, residues[_CH1 - WORD + 1 : _FC_FROM])
+    lead = np.cumsum(np.where(is_read, 1, -_UNREAD_COST))
+    return _CH1 + int(np.append(0, lead).argmax())
 
 
 def constant_draft(region: ConstantRegion, sample: Sample, progress: Progress) -> Draft:

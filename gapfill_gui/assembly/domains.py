@@ -92,9 +92,12 @@ def first_draft(
     return VariableDomain(chain, draft, variable_genes(chain, given)[evidence.argmax()], given)
 
 
-def is_borne_out(domain: VariableDomain, sample: Sample, deepest: float) -> bool:
-    is_trace = sample.depth(domain.sequence) < TRACE_SHARE * deepest
-    return not is_trace and domain.draft.support.mean() >= _LEAST_SUPPORT
+def is_borne_out(domain: VariableDomain, sample: Sample, deepest: float, constant: str) -> bool:
+    """Whether enough of it is read or, failing that, of a `constant` region that no other has."""
+    least = TRACE_SHARE * deepest
+    if sample.depth(domain.sequence) >= least and domain.draft.support.mean() >= _LEAST_SUPPORT:
+        return True
+    return bool(constant) and sample.depth(constant) > least
 
 
 def redrafted(

@@ -101,7 +101,9 @@ def _deeper_contigs(
     """
     sequences = [chain.sequence for chain in chains]
     is_fc = any(chain.kind is ChainKind.FC for chain in chains)
-    least = (PART_SHARE if is_fc else _OVER_TRACE) * max(map(sample.depth, sequences), default=0)
+    # A chain that is mostly unread has a depth of nothing, which any contig would pass.
+    depth = max((max(sample.depth(sequence), 1) for sequence in sequences), default=0)
+    least = (PART_SHARE if is_fc else _OVER_TRACE) * depth
     others = unexplained(sample, sequences)
     if chains and np.count_nonzero(others.words[1] >= least) < _SHORTEST_FURTHER_CHAIN:
         return []

@@ -15,7 +15,6 @@ from gapfill_gui.sequences.types import Scaffold
 _SETTLED = 3.0  # by hand
 _NETWORK_SHARE = 0.5  # by hand
 # Where the templates expect neither letter, nothing has measured or encoded it, and it is not sure.
-_EXPECTED = 0.5  # by hand
 _MOST_UNEXPECTED = 2.0  # by hand
 
 
@@ -27,6 +26,5 @@ def with_filler_leucines(chain: WeighedChain, filler: MosaicFiller) -> WeighedCh
     letters = np.where(letters == "L", either, letters)
     network = isoleucine_log_odds(filler, Scaffold("", "".join(letters)))
     shift = np.where(letters == "J", _NETWORK_SHARE * (network - templates), 0)
-    is_expected = chain.expected[:, [ISOLEUCINE, LEUCINE]].sum(axis=1) > _EXPECTED
-    most = np.where(is_expected, np.inf, _MOST_UNEXPECTED)
+    most = np.where(chain.expects_leucine, np.inf, _MOST_UNEXPECTED)
     return replace(chain, isoleucine=expit((logit(chain.isoleucine) + shift).clip(-most, most)))

@@ -107,12 +107,9 @@ def sibling_sets(
     """All domains of each first draft's type. The types take turns, since they share some words."""
     sets = {first.chain: Siblings.of(first) for first in firsts}
     if asked == 1 and not sets.keys() >= set(LIGHT):
-        probes = [_probed(each, _of_type(sample, each, [*sets.values()])) for each in sets.values()]
-        if not any(support.reaches(_RIVALLING) for _, support in probes):
-            return [
-                more if support.reaches(_UNASKED) else alone
-                for alone, (more, support) in zip(sets.values(), probes, strict=True)
-            ]
+        probes = (_probed(each, _of_type(sample, each, [*sets.values()])) for each in sets.values())
+        if not any(support.reaches(_UNASKED) for support in probes):
+            return list(sets.values())
     growing = list(sets)
     while growing:
         chain = growing.pop(0)
@@ -133,11 +130,10 @@ def _of_type(sample: Sample, siblings: Siblings, every: Sequence[Siblings]) -> S
     return own_reads(sample, ours, others)
 
 
-def _probed(siblings: Siblings, sample: Sample) -> tuple[Siblings, DomainSupport]:
-    """With one more domain, from only the reads that lie on those that there are. It is quick."""
+def _probed(siblings: Siblings, sample: Sample) -> DomainSupport:
+    """Of one more domain, from only the reads that lie on those that there are. It is quick."""
     phasing = siblings.phasing(sample)
-    more = siblings.with_complement(phasing, siblings.domains)
-    return more, _support(phasing, siblings, more)
+    return _support(phasing, siblings, siblings.with_complement(phasing, siblings.domains))
 
 
 def _grown(

@@ -37,6 +37,9 @@ _DEPTH_REACH = 8  # by hand
 _PRIOR_PLACES = 2  # by hand
 # A swap puts in doubt whichever side of it has up to this share of the differences.
 _SMALLER_SIDE = 0.6  # by hand
+# A read that goes wrong may match anything by chance. Each of its residues that no domain has
+# leaves this share of its say in a swap.
+_AFTER_MISREADING = 0.5  # by hand
 
 
 class Swaps(NamedTuple):
@@ -95,6 +98,7 @@ class Phasing:
         """For each pair of domains, every exchange of one stretch. The first is of nothing."""
         losses = self.losses(domains)
         totals, depths = losses.sum(axis=1), self.counts / self.held(domains).clip(1)
+        says = _AFTER_MISREADING ** np.count_nonzero(losses.min(axis=0), axis=0)
         for a, b in combinations(range(len(domains)), 2):
             ours, theirs = domains[a].codes, domains[b].codes
             spans = _Spans.between(ours, theirs)
@@ -105,7 +109,7 @@ class Phasing:
             elsewhere = np.delete(own, (a, b), axis=0).min(axis=0, initial=np.inf)
             of_reads = np.minimum(np.minimum(own[a] + change, own[b] - change), elsewhere)
             scores = self._by_genes(ours, theirs, spans) + _by_depth(ours, theirs, spans, depths)
-            scores -= of_reads.sum(axis=1)
+            scores -= of_reads @ says[linking]
             yield Swaps(a, b, scores - scores[0], spans.taken(len(ours)))
 
     def doubts(self, domains: Sequence[Haplotype]) -> Iterator[tuple[int, int, Doubles]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gapfill_gui.assembly.family import Family
 from gapfill_gui.assembly.placing import WORD, Sample
@@ -68,9 +69,14 @@ def family_around(centre: Record, others: Sequence[Record], rate: float, indels:
     return replace(family, rates=rates, usual=usual / usual.sum(axis=1, keepdims=True))
 
 
+def read_words(sample: Sample, sequence: str) -> NDArray[np.bool_]:
+    """By the place where it starts: whether reads hold the word."""
+    return sample.word_support(sequence) >= _READ_WORD
+
+
 def read_span(sample: Sample, sequence: str) -> tuple[int, int]:
     """From the first to after the last residue that reads hold; empty if they hold none."""
-    read = sample.word_support(sequence) >= _READ_WORD
+    read = read_words(sample, sequence)
     runs = np.flatnonzero(np.convolve(read, np.ones(_READ_RUN), "valid") == _READ_RUN)
     return (int(runs[0]), int(runs[-1]) + _READ_RUN - 1 + WORD) if len(runs) else (0, 0)
 

@@ -97,12 +97,14 @@ class _Spelling:
         odds = dict(self._rivals(start, stop))
         scale = min(best, (1 - best) / max(sum(odds.values()), 1e-9))
         sources = [ResidueSource.READS if r else ResidueSource.HOMOLOGS for r in self._is_read]
+        own, expected = self.letters[start:stop], self._chain.expects_leucine[start:stop]
         first = Candidate(
-            own := self.letters[start:stop],
+            own,
             MassScale().weigh(own),
             probability=best,
             residue_probabilities=tuple(self.chances[start:stop].tolist()),
             sources=tuple(sources[start:stop]),
+            open_leucines=tuple(at for at, r in enumerate(own) if r in "IL" and not expected[at]),
         )
         others = sorted(odds, key=lambda text: -odds[text])[: _LISTED_FILLS - 1]
         return first, *(

@@ -13,7 +13,7 @@ import numpy as np
 from gapfill_gui.assembly.beam import READ_WEIGHT, residue_log_odds, spell_along
 from gapfill_gui.assembly.edits import carried, differences, edit_between, edited
 from gapfill_gui.assembly.placing import Sample
-from gapfill_gui.assembly.template import AlignedSequence, Edit, Template
+from gapfill_gui.assembly.template import INSERTED, AlignedSequence, Edit, Template
 from gapfill_gui.common.probabilities import Doubles
 from gapfill_gui.common.progress import UNWATCHED, Progress
 from gapfill_gui.reads.index import ReadIndex
@@ -27,6 +27,10 @@ _JOINS = 16  # by hand
 _MOST_ROUNDS = 6  # by hand
 # In nats behind the sequence: where a rival is forgotten.
 _RIVAL_MARGIN = 12.0  # by hand
+# Iodoacetamide also reacts with other residues than cysteine, and adds what a glycine weighs. Then
+# every read of the place has a G too many, so reads can give one G no more than these log-odds.
+# That is more than an insertion costs in a CDR, and less than it does in a framework.
+_MOST_FOR_A_GLYCINE = 10.0  # by hand
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +91,7 @@ def search(setting: Setting, progress: Progress = UNWATCHED, earlier: Draft | No
     edits |= carried({edit_between(backward, text[::-1]) for text in variants}, backward, forward)
     draft = Draft(setting, forward, {})
     edits |= set(_joins(draft, Draft(setting, backward, {})))
+    edits |= set(_without_inserted_glycines(draft))
     if earlier:
         edits |= carried(earlier.rivals, earlier.sequence, forward)
     return polished(draft, edits, progress)
@@ -135,11 +140,15 @@ def _gains(draft: Draft, edits: Sequence[Edit]) -> Doubles:
     reads = _log_odds(setting.sample.index, parts, False) + _log_odds(
         setting.sample.index, mirrored, True
     )
-    scores = READ_WEIGHT * reads / 2 + draft.aligned.log_weights(versions)
+    scores = np.column_stack([READ_WEIGHT * reads / 2, draft.aligned.log_weights(versions)])
     score_of = dict(zip(versions, scores, strict=True))
-    return np.array(
-        [score_of[new] - score_of[old] for new, old in zip(edits, unchanged, strict=True)]
-    )
+    pairs = list(zip(edits, unchanged, strict=True))
+    of_reads, of_template = np.transpose([score_of[new] - score_of[old] for new, old in pairs])
+    changes = np.array([(old.replacement, new.replacement) for new, old in pairs])
+    adds, drops = ((changes == change).all(axis=1) for change in (("", "G"), ("G", "")))
+    of_reads[adds] = of_reads[adds].clip(max=_MOST_FOR_A_GLYCINE)
+    of_reads[drops] = of_reads[drops].clip(min=-_MOST_FOR_A_GLYCINE)
+    return of_reads + of_template
 
 
 def _log_odds(index: ReadIndex, parts: Sequence[tuple[str, str, str]], backward: bool) -> Doubles:
@@ -147,6 +156,13 @@ def _log_odds(index: ReadIndex, parts: Sequence[tuple[str, str, str]], backward:
     walk = ReadWalk.after(index, [before for before, _, _ in parts], backward)
     texts = [(middle + after[:_FLANK]) or "X" for _, middle, after in parts]
     return log_odds_along(walk, texts).sum(axis=1)
+
+
+def _without_inserted_glycines(draft: Draft) -> Iterator[Edit]:
+    """No search proposes these if all the reads have the G."""
+    for place in np.flatnonzero(draft.aligned.columns == INSERTED).tolist():
+        if draft.sequence[place] == "G":
+            yield Edit(place, place + 1, "")
 
 
 def _joins(forward: Draft, backward: Draft) -> Iterator[Edit]:

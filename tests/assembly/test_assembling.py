@@ -8,6 +8,7 @@ from gapfill_gui.assembly.drafting import Drafts, _contaminants
 from gapfill_gui.assembly.placing import Sample
 from gapfill_gui.common.errors import Cancelled, InputError, LimitError
 from gapfill_gui.common.progress import Progress
+from gapfill_gui.jobs.fill.fragments import leucine_grounds
 from gapfill_gui.reads.index import ReadIndex
 from gapfill_gui.sequences.residues import merge_isoleucine as seen
 from gapfill_gui.sequences.types import Record
@@ -80,6 +81,38 @@ def test_a_few_reads_of_an_amide_outweigh_many_of_its_acid():
     assert "GSTNYN" in assembled(reads)[1]["heavy"]
 
 
+def test_a_glycine_that_all_reads_insert_outside_the_loops_is_an_adduct():
+    chain = LIGHT_DOMAIN + KAPPA
+    alkylated = chain.replace("WYQQKPG", "WYQQGKPG").replace("VQWKVD", "VQWGKVD")
+    assembly, chains = assembled(tiled(alkylated), tiled(alkylated, size=12))
+    assert chains == {"light": seen(chain)}
+    (entry,) = assembly.entries
+    assert "YQQKPG" not in entry.scaffold.residues
+
+
+def test_a_glycine_that_reads_add_to_a_loop_stays():
+    chain = HEAVY_DOMAIN.replace("GSHYFG", "GSHGYFG")
+    assert assembled(tiled(chain))[1] == {"heavy": seen(chain)}
+
+
+def test_a_chain_whose_constant_region_is_read_is_given_however_thin_its_domain():
+    reads = tiled(HEAVY_DOMAIN + IGG1) + tiled(LIGHT_DOMAIN[20:52]) + tiled(KAPPA)
+    assembly, chains = assembled(reads)
+    assert seen(LIGHT_DOMAIN[22:50]) in chains["light"] and chains["light"].endswith(seen(KAPPA))
+    assert "YYC" not in assembly.entries[1].scaffold.residues
+
+
+def test_a_stray_word_of_ch2_does_not_lengthen_a_fab():
+    fab = HEAVY_DOMAIN + IGG1[:103]
+    assert assembled([*tiled(fab), "TKGGPSVFLAP", "AGGPSVFLK"])[1] == {"heavy": seen(fab)}
+
+
+def test_a_joint_is_in_doubt_where_the_reads_go_on_otherwise():
+    crossed = tiled(HEAVY_DOMAIN + "AS" + KAPPA[2:]) + tiled(LIGHT_DOMAIN + "SS" + IGG1[:103])
+    for reads, is_sure in ((tiled(HEAVY_DOMAIN + IGG1[:103]), True), (crossed, False)):
+        assert ("VSSASTKG" in assembled(reads)[0].entries[0].scaffold.residues) == is_sure
+
+
 def test_a_trace_of_an_antibody_does_not_hide_another_protein():
     deep = [read for size in range(12, 22) for read in tiled(PROTEIN, size)]
     assembly, chains = assembled(deep + tiled(HEAVY_DOMAIN))
@@ -99,6 +132,9 @@ def test_without_a_template_the_reads_make_contigs_whose_ends_are_in_doubt():
     (entry,) = assembly.entries
     ends = [entry.scaffold.gaps[end].position for end in (0, -1)]
     assert ends == [0, len(entry.scaffold.residues)]
+    fills = [state.assembled[0] for state in entry.states]
+    grounds = {ground.partition(" by ")[2] for fill in fills for ground in leucine_grounds(fill)}
+    assert grounds == {"how common each is"}
 
 
 def test_contigs_are_joined_by_a_read_that_weighs_right_and_the_join_is_a_gap():

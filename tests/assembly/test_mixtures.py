@@ -61,21 +61,32 @@ def test_no_read_may_belong():
     assert not len(LaidReads.of(sample_of(["PEPTLDEK"]), FIRST).reads)
 
 
-def test_whole_reads_undo_a_crossover_at_a_shared_stretch():
+def best_swap(peptides, *sequences):
+    """The two sequences after the exchange that the reads favour most."""
     variable, joining = (
         family.template(np.full(len(family.rows), 1 / len(family.rows)))
         for family in (variable_family("heavy"), joining_family("heavy"))
     )
-    sample = sample_of(tiled(FIRST) + tiled(SECOND))
-    (a, b), (c, d) = FIRST.split("AVYYCAR"), SECOND.split("AVYYCAR")
-    one, other = (
-        Haplotype.of(Draft(Setting(variable + joining, sample), x + "AVYYCAR" + y, {}))
-        for x, y in ((a, d), (c, b))
-    )
+    sample = sample_of(peptides)
+    setting = Setting(variable + joining, sample)
+    one, other = (Haplotype.of(Draft(setting, sequence, {})) for sequence in sequences)
     phasing = Phasing(gene_tables("heavy", NONE_GIVEN), ReadColumns.of(sample, [one, other], []))
     (swaps,) = phasing.swaps([one, other])
     best = swaps.taken[swaps.gains.argmax()]
-    assert {one.taking(other, best).sequence, other.taking(one, best).sequence} == {FIRST, SECOND}
+    return {one.taking(other, best).sequence, other.taking(one, best).sequence}
+
+
+def test_whole_reads_undo_a_crossover_at_a_shared_stretch():
+    (a, b), (c, d) = FIRST.split("AVYYCAR"), SECOND.split("AVYYCAR")
+    crossed = a + "AVYYCAR" + d, c + "AVYYCAR" + b
+    assert best_swap(tiled(FIRST) + tiled(SECOND), *crossed) == {FIRST, SECOND}
+
+
+def test_reads_that_have_gone_wrong_link_no_loop():
+    # No sound read is long enough to link a V gene to its loop. Depth does.
+    sound = tiled(FIRST, 9) + tiled(FIRST, 8) + tiled(FIRST, 7) + tiled(SECOND, 8)
+    astray = [f"NSLRAEDTAVY{junk}STY" for junk in ("KHWM", "WPEH", "HMKW", "MWHP")]
+    assert best_swap(sound + astray, FIRST, SECOND) == {FIRST, SECOND}
 
 
 def test_each_antibody_gets_its_own_domain_and_none_is_made_up():

@@ -130,7 +130,7 @@ def _notes(drafts: Drafts, has_homologs: bool, antibodies: int) -> Iterator[str]
         )
     if 0 < found < antibodies:
         yield f"The reads hold only {found} of the {antibodies} antibodies that were asked for."
-    if heavy and light and heavy + light > 2:
+    if (heavy and light and heavy + light > 2) or counts[ChainKind.SCFV] > 1:
         yield "Reads cannot pair heavy with light: the chains' numbers say nothing of partners."
     if heavy and light and heavy != light:
         yield f"The reads gave {heavy} heavy and {light} light. A chain may be shared, or missed."
